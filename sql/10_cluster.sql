@@ -1,0 +1,16 @@
+CREATE TABLE fairshare.cluster (
+    name text PRIMARY KEY,
+    time_zone text,
+    jobs text,
+    associations text,
+    data_through timestamptz
+);
+SELECT pg_catalog.pg_extension_config_dump('fairshare.cluster', '');
+
+COMMENT ON TABLE fairshare.cluster IS 'One row for each Slurm cluster';
+COMMENT ON COLUMN fairshare.cluster.name IS 'ClusterName';
+COMMENT ON COLUMN fairshare.cluster.time_zone IS 'The controller''s time zone, for local times and periodic resets';
+-- Names, not regclass: they must survive a dump, an upgrade and logical replication.
+COMMENT ON COLUMN fairshare.cluster.jobs IS 'Qualified name of the attached job table, read in place of fairshare.job';
+COMMENT ON COLUMN fairshare.cluster.associations IS 'Qualified name of the attached tree, read in place of fairshare.association';
+COMMENT ON COLUMN fairshare.cluster.data_through IS 'How far the loaded jobs reach';
