@@ -7,7 +7,7 @@ SQL_PARTS = $(sort $(wildcard sql/*.sql))
 DATA_built = fairshare--$(EXTVERSION).sql
 
 CLI_OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/cli/*.c)))
-SCRIPTS_built = $(if $(CLI_OBJS),build/fairshare)
+SCRIPTS_built = build/fairshare
 
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
 # Ties are decided by exact equality, so a * b + c must round the same way wherever it is inlined.

@@ -1,0 +1,64 @@
+/*
+ * statement.h
+ *	  Running SQL from C: under a known role and search_path, with rows passed on as they come.
+ */
+#ifndef FAIRSHARE_STATEMENT_H
+#define FAIRSHARE_STATEMENT_H
+
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+
+#define STATEMENT_MAX_ARGS 12
+
+/*
+ * A query on our own tables. Declare it static, so that its plan is kept:
+ *
+ *		static Statement find = {"SELECT ... WHERE name = $1", {TEXTOID}};
+ */
+typedef struct Statement
+{
+	const char *sql;
+	Oid types[STATEMENT_MAX_ARGS];
+	bool plan_each_time; /* the best plan depends on the arguments */
+	SPIPlanPtr plan;
+} Statement;
+
+/* Called in the caller's memory context. The values last only until it returns. */
+typedef void (*RowCallback)(const Datum *values, const bool *nulls, void *arg);
+
+/*
+ * These run as the extension's owner, so the caller's access must have been checked. An argument
+ * that is passed by reference is NULL if its pointer is. Both return the number of rows, and the
+ * callback may be NULL.
+ *
+ * Reading uses the active snapshot, so all reads of one call see one state. Writing takes a new
+ * snapshot for each statement, as a volatile function does, and sees earlier writes.
+ */
+extern uint64 statement_read(Statement *statement, const Datum *args, RowCallback callback,
+							 void *arg);
+extern uint64 statement_write(Statement *statement, const Datum *args, RowCallback callback,
+							  void *arg);
+
+/* Reads with SQL that was built for this call, as "role". */
+extern uint64 statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg);
+
+extern Oid extension_owner(void);
+
+/* Brackets other work that must be done as "role". An error needs no role_leave(). */
+typedef struct SavedRole
+{
+	Oid user;
+	int security_context;
+	int guc_level;
+} SavedRole;
+
+extern SavedRole role_enter(Oid role);
+extern void role_leave(SavedRole saved);
+
+/* Conversions in which a NULL pointer stands for SQL's NULL. */
+extern Datum text_or_null(const char *string);
+extern char *string_or_null(Datum value, bool is_null);
+
+#define ARG_STRING(n) string_or_null(PG_GETARG_DATUM(n), PG_ARGISNULL(n))
+
+#endif
