@@ -1,0 +1,32 @@
+/*
+ * times.h
+ *	  Points in time, as Slurm's commands and spreadsheets write them.
+ */
+#ifndef FAIRSHARE_TIMES_H
+#define FAIRSHARE_TIMES_H
+
+#include "datatype/timestamp.h"
+
+#include "slurm/reader.h"
+
+/* Empty, 0, "Unknown", "None" or "N/A" */
+#define NO_TIME DT_NOBEGIN
+
+/* The two differ only for a local time in the hour that repeats when summer time ends. */
+typedef struct TimeReading
+{
+	TimestampTz earlier;
+	TimestampTz later;
+} TimeReading;
+
+/*
+ * Returns false if the text is no time; NULL is NO_TIME. A local time is in the zone of
+ * "cluster", or of the file's cluster if that is NULL. It is an error if that zone is unknown,
+ * or if day and month could be swapped.
+ */
+extern bool time_parse(Input *input, const char *cluster, const char *text, TimeReading *time);
+
+/* Unix seconds, as from json_number(). NO_TIME unless it is a time after the epoch. */
+extern TimestampTz time_from_unix(double seconds);
+
+#endif
