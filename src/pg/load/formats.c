@@ -1,0 +1,12 @@
+/*
+ * formats.c
+ *	  Every export that can be loaded: who reads it, and who stores what was read.
+ */
+#include "postgres.h"
+
+#include "pg/load/load.h"
+
+/* Where two readers fit a file equally well, the first has it. */
+const Format load_formats[] = {
+	{NULL, NULL},
+};
