@@ -1,0 +1,57 @@
+/*
+ * command.h
+ *		What a subcommand declares, and the options that all of them take.
+ */
+#ifndef FAIRSHARE_CLI_COMMAND_H
+#define FAIRSHARE_CLI_COMMAND_H
+
+#include <limits.h>
+
+typedef enum ExitStatus
+{
+	EXIT_OK = 0,
+	EXIT_PROBLEMS = 1, /* the work was done, and found something wrong */
+	EXIT_FAILED = 2,   /* some or all of the work was not done */
+} ExitStatus;
+
+/* A long option. It has either an argument and a value, or a flag. */
+typedef struct Option
+{
+	const char *name;
+	const char *argument; /* as --help shows it, such as "TIME" */
+	const char *help;
+	const char **value;
+	bool *flag;
+	char letter; /* the short form, if any */
+} Option;
+
+#define ANY_NUMBER INT_MAX
+
+typedef struct Command
+{
+	const char *name;
+	const char *operands; /* as --help shows them, such as "[USER]"; may be NULL */
+	int min_operands;
+	int max_operands;
+	const char *summary;	 /* one line, for the list of commands */
+	const char *description; /* wrapped when printed */
+	const char *example;	 /* one command to a line */
+	const Option *options;	 /* ends with a NULL name; may be NULL */
+	bool has_formats;		 /* takes --csv and --json */
+
+	/* Called with the database connected. */
+	ExitStatus (*run)(int operand_count, char **operands);
+} Command;
+
+typedef struct CommonOptions
+{
+	const char *cluster; /* NULL if not given */
+	bool csv;
+	bool json;
+} CommonOptions;
+
+extern CommonOptions common_options;
+
+/* Each is defined in the file of its name, and listed in main.c. */
+
+#endif

@@ -1,0 +1,249 @@
+/*
+ * database.c
+ *		Connects as psql does, runs queries, and cancels them when interrupted.
+ */
+#include "postgres_fe.h"
+
+#include <math.h>
+#include <signal.h>
+
+#include "common/connect.h"
+#include "common/string.h"
+#include "pqexpbuffer.h"
+
+#include "cli/command.h"
+#include "cli/database.h"
+#include "cli/message.h"
+
+#define SCHEMA_PLACEHOLDER "@extschema@"
+
+PGconn *database;
+
+static char *extension_schema; /* quoted */
+static PGcancel *volatile cancel_key;
+
+/* Dying is not enough: the server would work on until it next wrote to us. */
+static void
+cancel_and_die(int signal_number)
+{
+	char ignored[256];
+
+	if (cancel_key)
+		PQcancel(cancel_key, ignored, sizeof(ignored));
+	(void) signal(signal_number, SIG_DFL);
+	(void) raise(signal_number);
+}
+
+static void
+cancel_on(int signal_number)
+{
+	if (signal(signal_number, cancel_and_die) == SIG_IGN)
+		(void) signal(signal_number, SIG_IGN);
+}
+
+static void
+report_detail_and_hint(const PGresult *result)
+{
+	const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+
+	if (detail)
+		report_detail("%s", detail);
+	if (hint)
+		report_hint("%s", hint);
+}
+
+static void
+receive_notice(void *unused, const PGresult *notice)
+{
+	report_warning("%s", PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
+	report_detail_and_hint(notice);
+}
+
+static PGconn *
+open_connection(const ConnectionOptions *options, const char *password)
+{
+	/* What follows dbname overrides a connection string given there. */
+	const char *const keywords[] = {"host",
+									"port",
+									"user",
+									"password",
+									"fallback_application_name",
+									"dbname",
+									"client_encoding",
+									NULL};
+	const char *const values[] = {options->host, options->port,	  options->user, password,
+								  "fairshare",	 options->dbname, "UTF8",		 NULL};
+
+	return PQconnectdbParams(keywords, values, true);
+}
+
+static void
+find_extension(void)
+{
+	PGresult *found = query("SELECT extnamespace::regnamespace AS schema, extversion AS version"
+							" FROM pg_extension WHERE extname = 'fairshare'",
+							NO_PARAMS);
+
+	if (PQntuples(found) == 0)
+	{
+		report_error("database \"%s\" does not have the fairshare extension", PQdb(database));
+		fail_with_hint("Choose another with -d, or run CREATE EXTENSION fairshare in it.");
+	}
+	if (strcmp(field(found, 0, "version"), FAIRSHARE_VERSION) != 0)
+	{
+		report_error("this command is version %s, but database \"%s\" has fairshare %s",
+					 FAIRSHARE_VERSION, PQdb(database), field(found, 0, "version"));
+		fail_with_hint("Install the same version for both, and run ALTER EXTENSION fairshare "
+					   "UPDATE.");
+	}
+	extension_schema = pg_strdup(field(found, 0, "schema"));
+	PQclear(found);
+}
+
+void
+database_connect(const ConnectionOptions *options)
+{
+	database = open_connection(options, NULL);
+	if (PQstatus(database) == CONNECTION_BAD && PQconnectionNeedsPassword(database) &&
+		!options->never_prompt)
+	{
+		char *password = simple_prompt("Password: ", false);
+
+		PQfinish(database);
+		database = open_connection(options, password);
+		free(password);
+	}
+	if (PQstatus(database) == CONNECTION_BAD)
+		fail("%s", PQerrorMessage(database));
+
+	PQsetNoticeReceiver(database, receive_notice, NULL);
+	cancel_key = PQgetCancel(database);
+	cancel_on(SIGINT);
+	cancel_on(SIGTERM);
+	cancel_on(SIGHUP);
+
+	execute(ALWAYS_SECURE_SEARCH_PATH_SQL, NO_PARAMS);
+	execute("SELECT set_config('DateStyle', 'ISO', false),"
+			" set_config('IntervalStyle', 'postgres', false),"
+			" set_config('extra_float_digits', '1', false),"
+			" set_config('client_min_messages', 'warning', false)",
+			NO_PARAMS);
+	find_extension();
+}
+
+void
+database_disconnect(void)
+{
+	PGcancel *key = cancel_key;
+
+	cancel_key = NULL;
+	PQfreeCancel(key);
+	PQfinish(database);
+	database = NULL;
+}
+
+PGresult *
+try_query(const char *sql, int count, const char *const *values)
+{
+	PQExpBufferData text;
+	const char *placeholder;
+	PGresult *result;
+
+	initPQExpBuffer(&text);
+	while ((placeholder = strstr(sql, SCHEMA_PLACEHOLDER)) != NULL)
+	{
+		appendBinaryPQExpBuffer(&text, sql, placeholder - sql);
+		appendPQExpBufferStr(&text, extension_schema);
+		sql = placeholder + strlen(SCHEMA_PLACEHOLDER);
+	}
+	appendPQExpBufferStr(&text, sql);
+
+	result = PQexecParams(database, text.data, count, NULL, values, NULL, NULL, 0);
+	termPQExpBuffer(&text);
+	if (PQstatus(database) == CONNECTION_BAD)
+		fail("%s", PQerrorMessage(database));
+	return result;
+}
+
+bool
+query_failed(const PGresult *result)
+{
+	return PQresultStatus(result) == PGRES_FATAL_ERROR;
+}
+
+bool
+failed_with(const PGresult *result, const char *sqlstate)
+{
+	const char *actual = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	return actual && strcmp(actual, sqlstate) == 0;
+}
+
+void
+report_query_error(const PGresult *result, const char *subject)
+{
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+
+	report_error("%s%s%s", subject ? subject : "", subject ? ": " : "",
+				 message ? message : PQerrorMessage(database));
+	report_detail_and_hint(result);
+}
+
+PGresult *
+query(const char *sql, int count, const char *const *values)
+{
+	PGresult *result = try_query(sql, count, values);
+
+	if (query_failed(result))
+	{
+		report_query_error(result, NULL);
+		exit(EXIT_FAILED);
+	}
+	return result;
+}
+
+/* The first cell, or NULL if it is NULL or there is no row. */
+char *
+query_value(const char *sql, int count, const char *const *values)
+{
+	PGresult *result = query(sql, count, values);
+	char *value = NULL;
+
+	if (PQntuples(result) > 0 && !PQgetisnull(result, 0, 0))
+		value = pg_strdup(PQgetvalue(result, 0, 0));
+	PQclear(result);
+	return value;
+}
+
+void
+execute(const char *sql, int count, const char *const *values)
+{
+	PQclear(query(sql, count, values));
+}
+
+const char *
+field(const PGresult *result, int row, const char *column)
+{
+	int number = PQfnumber(result, column);
+
+	if (number < 0)
+		fail("the server's answer has no column \"%s\"", column);
+	return PQgetisnull(result, row, number) ? NULL : PQgetvalue(result, row, number);
+}
+
+double
+field_number(const PGresult *result, int row, const char *column)
+{
+	const char *text = field(result, row, column);
+
+	return text ? strtod(text, NULL) : NAN;
+}
+
+bool
+field_is_true(const PGresult *result, int row, const char *column)
+{
+	const char *text = field(result, row, column);
+
+	return text && *text == 't';
+}

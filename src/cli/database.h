@@ -1,0 +1,53 @@
+/*
+ * database.h
+ *		The command's one connection.
+ *
+ * The search_path is empty, so that no other role's objects are ever called.
+ * As in the install script, a query writes @extschema@ for the schema of the
+ * public functions.
+ */
+#ifndef FAIRSHARE_CLI_DATABASE_H
+#define FAIRSHARE_CLI_DATABASE_H
+
+#include "libpq-fe.h"
+
+typedef struct ConnectionOptions
+{
+	const char *dbname;
+	const char *host;
+	const char *port;
+	const char *user;
+	bool never_prompt;
+} ConnectionOptions;
+
+extern PGconn *database;
+
+/* Exits unless the database has this version of the extension. */
+extern void database_connect(const ConnectionOptions *options);
+extern void database_disconnect(void);
+
+/* The parameters of a query, as text; NULL is SQL's NULL. */
+#define PARAMS(...)                                                                                \
+	(int) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)),                          \
+		((const char *[]){__VA_ARGS__})
+#define NO_PARAMS 0, NULL
+
+/* These report an error and exit. The caller frees the result. */
+extern PGresult *query(const char *sql, int count, const char *const *values);
+extern char *query_value(const char *sql, int count, const char *const *values);
+extern void execute(const char *sql, int count, const char *const *values);
+
+/* This returns a failed result, unless the connection is lost. */
+extern PGresult *try_query(const char *sql, int count, const char *const *values);
+extern bool query_failed(const PGresult *result);
+extern bool failed_with(const PGresult *result, const char *sqlstate);
+
+/* "subject" is what the query was about, such as a file's name; it may be NULL. */
+extern void report_query_error(const PGresult *result, const char *subject);
+
+/* A cell by its column's name. SQL's NULL gives NULL, NaN and false. */
+extern const char *field(const PGresult *result, int row, const char *column);
+extern double field_number(const PGresult *result, int row, const char *column);
+extern bool field_is_true(const PGresult *result, int row, const char *column);
+
+#endif

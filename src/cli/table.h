@@ -1,0 +1,24 @@
+/*
+ * table.h
+ *		A query's result on standard output.
+ */
+#ifndef FAIRSHARE_CLI_TABLE_H
+#define FAIRSHARE_CLI_TABLE_H
+
+#include "libpq-fe.h"
+
+/* Aligned under its column names, numbers to the right; the widest text is cut to fit the line. */
+extern void print_table(const PGresult *result, int indent);
+
+extern void print_csv(const PGresult *result);
+
+/* An array with an object for each row. */
+extern void print_json(const PGresult *result);
+
+/* One object, with such an array under each name. */
+extern void print_json_sections(int count, const char *const *names, PGresult *const *results);
+
+/* Prints the result as --csv or --json asks. Returns false, having done nothing, without them. */
+extern bool print_in_format(const PGresult *result);
+
+#endif
