@@ -18,9 +18,20 @@ EXTRA_CLEAN = build $(CLI_OBJS) $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 # The JIT has nothing to gain from inlining these functions, and bitcode would require clang.
 override with_llvm = no
 
+REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
+REGRESS_OPTS = --inputdir=$(srcdir)/test --load-extension=fairshare
+
 PG_CONFIG ?= pg_config
+export PG_CONFIG
+
+# "make demo" and "make test" must get far enough to install PostgreSQL.
+ifeq ($(wildcard $(shell $(PG_CONFIG) --includedir-server 2>/dev/null)/postgres.h),)
+all install installcheck:
+	$(error $(PG_CONFIG) finds no PostgreSQL server headers; install postgresql-server-dev-VERSION, or set PG_CONFIG)
+else
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+endif
 
 -include $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 
@@ -32,3 +43,15 @@ $(CLI_OBJS): override CPPFLAGS += -DFRONTEND -I$(includedir)
 build/fairshare: $(CLI_OBJS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils $(libpq_pgport) -lm -o $@
+
+# Each of these installs what it needs and runs its own server; see docs/testing.md.
+.PHONY: test test-system lint
+
+test:
+	@test/run.sh $(T)
+
+test-system:
+	@test/run.sh $(or $(T),$(wildcard test/system/*.t))
+
+lint:
+	@test/lint.sh $(T)

@@ -34,7 +34,8 @@ mirror_installation() {
 }
 
 install_build() {
-	make -s -C "$top" -j2 install DESTDIR="$dir/root" PG_CONFIG="$pg_config" >/dev/null
+	# Tests that run side by side share the build.
+	flock "$top/Makefile" make -s -C "$top" -j2 install DESTDIR="$dir/root" PG_CONFIG="$pg_config" >/dev/null
 	chmod -R a+rX "$dir/root"
 }
 
@@ -68,7 +69,7 @@ start)
 	;;
 install) install_build ;;
 stop)
-	[ -f "$dir/env" ] || exit 0
+	[ -d "$dir/run" ] || exit 0
 	control stop -m immediate 2>/dev/null || true
 	rm -rf "$dir"
 	;;
