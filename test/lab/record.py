@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Play a scenario on a real Slurm and save what its own commands print.
+
+usage: record.py SCENARIO.json OUT_DIR      (as root; see README.md)
+"""
+import json
+import subprocess
+import sys
+import time
+from datetime import datetime, timezone
+from pathlib import Path
+
+from lab import Lab, running_lab
+
+SACCT_FIELDS = ("JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,"
+                "Start,End,Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES,JobName")
+ASSOC_FIELDS = "ID,Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,QOS"
+QOS_FIELDS = "Name,Priority,UsageFactor,Flags,MaxTRESPU,MaxJobsPU"
+SQUEUE_FORMAT = ",".join(f"{field}:|" for field in (
+    "JobID Account UserName Partition QOS State Reason SubmitTime EligibleTime "
+    "AccrueTime TimeLimit Nice tres-alloc PriorityLong").split())
+
+
+def save(lab: Lab, folder: Path, name: str, *argv: str) -> None:
+    (folder / name).write_text(lab.run(*argv).stdout.replace(str(lab.work), "/var/spool/slurm"))
+
+
+def snapshot(lab: Lab, out: Path) -> None:
+    folder = out / "at" / datetime.fromtimestamp(lab.now, timezone.utc).strftime("%Y%m%dT%H%M%SZ")
+    folder.mkdir(parents=True)
+    time.sleep(0.3)
+    save(lab, folder, "sshare.txt", "sshare", "-a", "-l", "-m", "-P")
+    save(lab, folder, "sshare-tres.txt", "sshare", "-a", "-P", "-o", "Account,User,Partition,GrpTRESMins,GrpTRESRaw,TRESRunMins")
+    save(lab, folder, "sshare-columns.txt", "sshare", "-a", "-l")
+    save(lab, folder, "assoc.txt", "sacctmgr", "-P", "show", "assoc", f"format={ASSOC_FIELDS}")
+    if lab.scenario.get("policy_changes"):
+        save(lab, folder, "qos.txt", "sacctmgr", "-P", "show", "qos", f"format={QOS_FIELDS}")
+        save(lab, folder, "scontrol-config.txt", "scontrol", "show", "config")
+    if lab.run("squeue", "-h", "-t", "PD").stdout:
+        save(lab, folder, "sprio.txt", "sprio", "-o", "%i|%r|%u|%o|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T")
+        save(lab, folder, "squeue.txt", "squeue", "-t", "PD", "-O", SQUEUE_FORMAT)
+
+
+def export(lab: Lab, out: Path) -> None:
+    lab.wait_for_accounting()
+    window = ("-a", "-S", "2020-01-01", "-E", "now", "--duplicates")
+    save(lab, out, "sacct.txt", "sacct", *window, "-P", "-o", SACCT_FIELDS)
+    save(lab, out, "sacct-epoch.txt", "env", "SLURM_TIME_FORMAT=%s", "sacct", *window, "-X", "-P", "--noconvert",
+              "-o", SACCT_FIELDS.removesuffix(",JobName"))
+    save(lab, out, "scontrol-partitions.txt", "scontrol", "show", "partition")
+    save(lab, out, "assoc.txt", "sacctmgr", "-P", "show", "assoc", f"format={ASSOC_FIELDS}")
+    save(lab, out, "qos.txt", "sacctmgr", "-P", "show", "qos", f"format={QOS_FIELDS}")
+    lab.run("sacctmgr", "dump", "lab", f"file={out}/sacctmgr-dump.cfg")
+    save(lab, out, "slurm.conf", "cat", "slurm.conf")
+    save(lab, out, "scontrol-config.txt", "scontrol", "show", "config")
+    if lab.scenario.get("dump_mysql"):
+        tables = ["cluster_table", "qos_table", "tres_table", "lab_assoc_table", "lab_job_table", "lab_suspend_table"]
+        dump = subprocess.run(["mariadb-dump", "--no-defaults", "--skip-comments", "-S", lab.work / "mysql.sock",
+                               "slurm_acct_db", *tables], check=True, capture_output=True)
+        (out / "slurmdbd.sql").write_bytes(dump.stdout.replace(bytes(lab.work), b"/var/spool/slurm"))
+    facts = {"slurm": lab.run("sinfo", "-V").stdout.strip(), "time_zone": lab.env["TZ"],
+             "first_calculation": datetime.fromtimestamp(lab.start, timezone.utc).isoformat(),
+             "about": lab.scenario["about"]}
+    (out / "recording.json").write_text(json.dumps(facts, indent=1) + "\n")
+
+
+def main() -> None:
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    scenario, out = json.loads(Path(sys.argv[1]).read_text()), Path(sys.argv[2]).resolve()
+    with running_lab(scenario) as lab:
+        out.mkdir(parents=True)
+        for event in sorted(scenario["events"], key=lambda event: int(event["at"])):
+            lab.play(event)
+            if event["do"] == "snapshot":
+                snapshot(lab, out)
+        export(lab, out)
+
+
+if __name__ == "__main__":
+    main()
