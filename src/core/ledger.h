@@ -1,0 +1,43 @@
+/*
+ * ledger.h
+ *	  A number, its slot, for every name that is charged or has been in the tree.
+ *
+ * Usage is kept by slot and handed to the tree only when it is ranked, so that one pass over the
+ * jobs serves every version of the tree.
+ */
+#ifndef FAIRSHARE_LEDGER_H
+#define FAIRSHARE_LEDGER_H
+
+#define NO_SLOT (-1)
+#define ROOT_SLOT 0
+#define ROOT_ACCOUNT "root"
+
+typedef struct Slot
+{
+	const char *account;
+	const char *user;	   /* NULL for an account */
+	const char *partition; /* NULL unless it has one */
+	int wider; /* the slot without the partition, or else the user; NO_SLOT for an account */
+	bool has_partitions; /* some slot with a partition has this as its wider one */
+} Slot;
+
+typedef struct Ledger
+{
+	int count;
+	int capacity;
+	Slot *slots;
+	struct slot_map_hash *map;
+	MemoryContext context;
+} Ledger;
+
+extern Ledger *ledger_create(void);
+
+/* NULL and "" both mean none; no account is root. Adding a slot can move Ledger.slots. */
+extern int ledger_find(Ledger *ledger, const char *account, const char *user,
+					   const char *partition);
+extern int ledger_add(Ledger *ledger, const char *account, const char *user, const char *partition);
+
+/* Where a user's runs in a partition go: to the partition's slot, if there is one. */
+extern int ledger_narrow(Ledger *ledger, int user_slot, const char *partition);
+
+#endif

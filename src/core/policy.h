@@ -1,0 +1,170 @@
+/*
+ * policy.h
+ *	  The policy of a cluster, era by era.
+ */
+#ifndef FAIRSHARE_POLICY_H
+#define FAIRSHARE_POLICY_H
+
+#include "pgtime.h"
+
+#include "core/seconds.h"
+
+/* PriorityFlags */
+#define FLAG_NO_FAIR_TREE 0x0001
+#define FLAG_DEPTH_OBLIVIOUS 0x0002
+#define FLAG_MAX_TRES 0x0004
+#define FLAG_MAX_TRES_GRES 0x0008
+#define FLAG_ACCRUE_ALWAYS 0x0010
+#define FLAG_CALCULATE_RUNNING 0x0020
+#define FLAG_INCR_ONLY 0x0040
+#define FLAG_SMALL_RELATIVE_TO_TIME 0x0080
+#define FLAG_NO_NORMAL_ASSOC 0x0100
+#define FLAG_NO_NORMAL_PART 0x0200
+#define FLAG_NO_NORMAL_QOS 0x0400
+#define FLAG_NO_NORMAL_TRES 0x0800
+#define FLAGS_OF_BILLING (FLAG_MAX_TRES | FLAG_MAX_TRES_GRES)
+
+/* AccountingStorageEnforce */
+#define ENFORCE_LIMITS 0x1
+#define ENFORCE_SAFE 0x2
+
+/* The flags of a QOS that bear on usage and limits */
+#define QOS_NO_DECAY 0x1
+#define QOS_OVER_PART_QOS 0x2
+#define QOS_USAGE_FACTOR_SAFE 0x4
+
+typedef enum Algorithm
+{
+	ALGORITHM_FAIR_TREE,
+	ALGORITHM_CLASSIC,
+	ALGORITHM_DEPTH_OBLIVIOUS
+} Algorithm;
+
+typedef enum ResetPeriod
+{
+	RESET_NONE,
+	RESET_NOW,
+	RESET_DAILY,
+	RESET_WEEKLY,
+	RESET_MONTHLY,
+	RESET_QUARTERLY,
+	RESET_YEARLY
+} ResetPeriod;
+
+typedef enum Weight
+{
+	WEIGHT_AGE,
+	WEIGHT_ASSOC,
+	WEIGHT_FAIRSHARE,
+	WEIGHT_JOB_SIZE,
+	WEIGHT_PARTITION,
+	WEIGHT_QOS,
+	WEIGHT_COUNT
+} Weight;
+
+/*
+ * Limits stay text until someone needs them: a TRES_LIMITS list, or a number of jobs. NULL and -1
+ * mean none. In a QOS, LIMIT_MAX_JOBS is MaxJobsPerUser.
+ */
+typedef enum LimitKind
+{
+	LIMIT_GRP_TRES_MINS,
+	LIMIT_GRP_TRES_RUN_MINS,
+	LIMIT_GRP_TRES,
+	LIMIT_GRP_JOBS,
+	LIMIT_MAX_JOBS,
+	LIMIT_MAX_TRES_PER_USER,
+	LIMIT_COUNT
+} LimitKind;
+
+typedef struct Settings
+{
+	Seconds half_life;	 /* 0: no decay */
+	Seconds calc_period; /* 0: continuous decay */
+	Seconds boot_time;	 /* one of the ticks */
+	ResetPeriod reset_period;
+	uint32 flags;
+	uint32 enforce;
+	int64 dampening;
+	bool multifactor;
+	Seconds max_age;
+	bool favor_small;
+	int64 weights[WEIGHT_COUNT];
+	const char *tres_weights;
+	int version;		/* 2311 for 23.11; 0 if unknown */
+	int64 cluster_cpus; /* 0 if unknown */
+	int64 cluster_nodes;
+} Settings;
+
+typedef struct PartitionPolicy
+{
+	const char *name;
+	bool exists;				 /* else it is known from another era or a what-if */
+	const char *billing_weights; /* NULL if it has none */
+	bool reprice;				 /* the weights are a what-if's: ignore recorded billing */
+	Seconds max_time;			 /* SECONDS_MAX if unlimited */
+	int64 job_factor;
+	int64 tier;
+	const char *qos;
+	const char *total_tres;
+} PartitionPolicy;
+
+typedef struct QosPolicy
+{
+	const char *name;
+	bool exists;
+	double usage_factor;
+	int64 priority;
+	uint32 flags;
+	const char *limits[LIMIT_COUNT];
+} QosPolicy;
+
+/* Every era has the same partitions and QOS, in name order. The first of each is named "". */
+typedef struct Policy
+{
+	Seconds from;
+	Settings settings;
+	bool reprice; /* a what-if has changed FLAGS_OF_BILLING */
+	int partition_count;
+	PartitionPolicy *partitions;
+	int qos_count;
+	QosPolicy *qos;
+} Policy;
+
+/* The first era begins at SECONDS_MIN. */
+typedef struct Eras
+{
+	int count;
+	Policy *policies;
+} Eras;
+
+extern const Settings default_settings;
+
+extern Algorithm settings_algorithm(const Settings *settings);
+
+/* An unknown or NULL name gives the entry named "", which has the defaults. */
+extern PartitionPolicy *policy_partition(const Policy *policy, const char *name);
+extern QosPolicy *policy_qos(const Policy *policy, const char *name);
+
+/* Whether every run has the same rate under both; and whether it is also charged and decayed alike.
+ */
+extern bool policy_prices_alike(const Policy *a, const Policy *b);
+extern bool policy_charges_alike(const Policy *a, const Policy *b);
+
+extern const Policy *eras_policy_at(const Eras *eras, Seconds time);
+
+/* The ticks of one era's clock, as if it had always run. Continuous decay ticks every second. */
+extern Seconds settings_tick_period(const Settings *settings);
+extern Seconds settings_last_tick(const Settings *settings, Seconds time);
+
+/* Slurm's last calculation at or before "time", and its first after it. */
+extern Seconds eras_last_tick(const Eras *eras, Seconds time);
+extern Seconds eras_next_tick(const Eras *eras, Seconds time);
+
+/*
+ * The last periodic reset up to "time" cleared all that was charged through the time returned;
+ * SECONDS_MIN if there was none. "zone" may be NULL if no era has a reset period.
+ */
+extern Seconds eras_last_reset(const Eras *eras, Seconds time, pg_tz *zone);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * run.h
+ *	  One run of a job, wherever it is stored, and how far it is charged.
+ */
+#ifndef FAIRSHARE_RUN_H
+#define FAIRSHARE_RUN_H
+
+#include "core/policy.h"
+
+typedef struct Run
+{
+	const char *account;
+	const char *user;
+	const char *partition; /* each of these three may be NULL */
+	const char *qos;
+	const char *alloc_tres;
+	double billing;		 /* NaN: from alloc_tres */
+	double usage_factor; /* NaN: from the QOS */
+	Seconds start;		 /* SECONDS_MAX if it never started */
+	Seconds end;		 /* SECONDS_MAX while it is open */
+
+	/* These matter only while it is open. */
+	Seconds last_seen;	/* SECONDS_MAX if it is running still */
+	Seconds time_limit; /* SECONDS_MAX if it has none of its own */
+	Seconds suspended;
+	bool lost;
+} Run;
+
+/* When its own or its partition's time limit is up; SECONDS_MAX if it has neither. */
+extern Seconds run_deadline(const Run *run, const Eras *eras);
+
+/* Whether, seen from "as_of", an open run cannot still be running. */
+extern bool run_is_runaway(const Run *run, const Eras *eras, Seconds as_of);
+
+/* The end to which it is charged, seen from "as_of"; SECONDS_MAX if it is running then. */
+extern Seconds run_charged_until(const Run *run, const Eras *eras, Seconds as_of);
+
+#endif

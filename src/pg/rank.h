@@ -1,0 +1,17 @@
+/*
+ * rank.h
+ *	  The columns of fairshare_rank(), for every function that returns them.
+ */
+#ifndef FAIRSHARE_RANK_H
+#define FAIRSHARE_RANK_H
+
+#include "pg/result.h"
+#include "pg/site.h"
+
+/* Writes the 16 columns of a ranked node, from cluster to association_key. */
+extern void result_ranked_node(ResultSet *result, const Site *site, const Tree *tree,
+							   const TreeNode *node);
+
+extern void result_association_key(ResultSet *result, const Site *site, const TreeNode *node);
+
+#endif

@@ -1,0 +1,61 @@
+/*
+ * site.h
+ *	  One cluster as one call sees it: its policy, trees and balances, under a what-if.
+ */
+#ifndef FAIRSHARE_SITE_H
+#define FAIRSHARE_SITE_H
+
+#include "fmgr.h"
+#include "nodes/pg_list.h"
+
+#include "core/forest.h"
+
+/* A user's table or view, and whose rights it is read with. */
+typedef struct OwnTable
+{
+	Oid table; /* InvalidOid: our own table is read */
+	Oid role;
+} OwnTable;
+
+typedef struct SiteRequest
+{
+	const char *cluster; /* NULL: the only one */
+	const char *what_if;
+	Seconds as_of;	/* the last time that will be asked for; only to warn of idle what-ifs */
+	bool for_queue; /* priorities and limits are wanted */
+	Oid jobs;		/* tables that the caller names */
+	Oid associations;
+} SiteRequest;
+
+typedef struct Site
+{
+	const char *cluster;
+	const char *viewer; /* see access_viewer() */
+	pg_tz *zone;		/* NULL if unknown */
+	OwnTable jobs;
+	OwnTable associations;
+
+	List *changes; /* what the eras were built from */
+	Eras *eras;
+	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
+	Ledger *ledger;
+	Forest *forest; /* every version of the tree */
+	Forest *stored_forest;
+} Site;
+
+/* The names of all clusters, in order. */
+extern List *cluster_names(void);
+
+/* Checks a name; for NULL returns the only cluster, or NULL if there is none. Errors list them. */
+extern const char *cluster_resolve(const char *name);
+
+/* Checks the caller's access. Returns NULL if no cluster is named and the database has none. */
+extern Site *site_open(const SiteRequest *request);
+
+/* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
+extern bool *site_visible_nodes(const Site *site, const Tree *tree);
+
+/* An as_of argument. NULL is now; an infinite or absurd time is an error. */
+extern Seconds time_argument(FunctionCallInfo fcinfo, int n);
+
+#endif

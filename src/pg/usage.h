@@ -1,0 +1,74 @@
+/*
+ * usage.h
+ *	  The engine: a site's usage at any number of times, from one pass over its runs.
+ */
+#ifndef FAIRSHARE_USAGE_H
+#define FAIRSHARE_USAGE_H
+
+#include "core/billing.h"
+#include "pg/site.h"
+
+/* A run that is imagined. Its rate includes the usage factor. */
+typedef struct ImaginedRun
+{
+	int slot;
+	double rate;
+	Seconds start;
+	Seconds end;
+} ImaginedRun;
+
+/*
+ * Gets the tree in force at times[index], with usage but not ranked. It may change the nodes' usage
+ * and rank them. The last tree stays valid afterwards, until the site is asked again.
+ */
+typedef void (*UsageCallback)(Site *site, Tree *tree, int index, void *arg);
+
+typedef struct UsageQuery
+{
+	const Seconds *times; /* ascending */
+	int count;
+	Measure measure;
+	bool live; /* with the end slices since the last tick, as sshare prints it */
+
+	/* Real runs count only between these; 0 leaves a side open. Balances after "until" are ignored.
+	 */
+	Seconds since;
+	Seconds until;
+
+	const ImaginedRun *imagined;
+	int imagined_count;
+
+	UsageCallback callback; /* may be NULL */
+	void *arg;
+} UsageQuery;
+
+/* Returns the last tree. */
+extern Tree *usage_compute(Site *site, const UsageQuery *query);
+
+/* The ranked tree at one time. */
+extern Tree *site_rank(Site *site, Seconds as_of);
+
+/* The value of single runs at one time. */
+typedef struct Valuer Valuer;
+
+typedef struct RunValue
+{
+	int node;		/* in valuer_tree() */
+	double rate;	/* at its start, without the factor */
+	double factor;	/* at its start */
+	double charged; /* billing-seconds up to as_of, before any decay or reset */
+	long double remains;
+} RunValue;
+
+/*
+ * With "remains" it takes one pass over all runs, and its tree has usage. What a node's runs leave
+ * unexplained of that is a balance. Without, it reads no run and RunValue.remains is NaN.
+ */
+extern Valuer *valuer_create(Site *site, Seconds as_of, bool remains);
+extern Tree *valuer_tree(const Valuer *valuer);
+extern RunValue valuer_value(Valuer *valuer, const Run *run);
+
+/* The time of the last balance that replaced the node's usage, or SECONDS_MIN. */
+extern Seconds valuer_balance_time(Valuer *valuer, int node);
+
+#endif
