@@ -1,12 +1,15 @@
+top := $(dir $(firstword $(MAKEFILE_LIST)))
+objects = $(patsubst $(top)%.c,%.o,$(sort $(wildcard $(addprefix $(top),$1))))
+
 EXTENSION = fairshare
-EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" fairshare.control)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(top)fairshare.control)
 
 MODULE_big = fairshare
-OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/core/*.c src/slurm/*.c src/pg/*.c src/pg/*/*.c)))
-SQL_PARTS = $(sort $(wildcard sql/*.sql))
+OBJS := $(call objects,src/core/*.c src/slurm/*.c src/pg/*.c src/pg/*/*.c)
+SQL_PARTS = $(sort $(wildcard $(top)sql/*.sql))
 DATA_built = fairshare--$(EXTVERSION).sql
 
-CLI_OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/cli/*.c)))
+CLI_OBJS := $(call objects,src/cli/*.c)
 SCRIPTS_built = build/fairshare
 
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
@@ -18,7 +21,7 @@ EXTRA_CLEAN = build $(CLI_OBJS) $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 # The JIT has nothing to gain from inlining these functions, and bitcode would require clang.
 override with_llvm = no
 
-REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
+REGRESS = $(sort $(basename $(notdir $(wildcard $(top)test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=$(srcdir)/test --load-extension=fairshare
 
 PG_CONFIG ?= pg_config
@@ -33,16 +36,24 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 endif
 
+# A build in another folder takes the sources from here, but none of the objects.
+VPATH =
+vpath %.c $(top)
+vpath %.control $(top)
+$(OBJS) $(CLI_OBJS): | $(sort $(dir $(OBJS) $(CLI_OBJS)))
+src/%/:
+	mkdir -p $@
+
 -include $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 
-$(DATA_built): $(SQL_PARTS) sql
+$(DATA_built): $(SQL_PARTS) $(top)sql
 	cat $(SQL_PARTS) >$@
 
 $(CLI_OBJS): override CPPFLAGS += -DFRONTEND -I$(includedir)
 
 build/fairshare: $(CLI_OBJS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils $(libpq_pgport) -lm -o $@
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils -lpgcommon -lpgport $(libpq_pgport) -lm -o $@
 
 # Each of these installs what it needs and runs its own server; see docs/testing.md.
 .PHONY: test test-system lint

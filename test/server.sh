@@ -31,11 +31,25 @@ mirror_installation() {
 	done
 	find "$dir/root" -type l -name 'fairshare*' -delete
 	cp --remove-destination "$bindir"/{postgres,initdb,pg_ctl} "$dir/root$bindir"
+	[ ! -d "$bindir/../conda-meta" ] || relocate_conda_build
 }
 
+# conda's builds only look where conda wrote into them, and it leaves room there for longer paths.
+relocate_conda_build() {
+	OLD=${bindir%/bin} ROOT=$dir/root perl -0777 -pi -e \
+		's{(\Q$ENV{OLD}\E/[^\0]*)\0{${\length $ENV{ROOT}}}(?=\0)}{$ENV{ROOT}$1}g' "$dir/root$bindir/postgres"
+}
+
+# A build for another PostgreSQL, or with other options in COPT, has a folder of its own.
 install_build() {
+	local build=$top
+	if [ "$pg_config" != pg_config ] || [ -n "${COPT:-}" ]; then
+		build=$top/build/$(cksum <<<"$bindir ${COPT:-}" | cut -d' ' -f1)
+		mkdir -p "$build"
+	fi
 	# Tests that run side by side share the build.
-	flock "$top/Makefile" make -s -C "$top" -j2 install DESTDIR="$dir/root" PG_CONFIG="$pg_config" >/dev/null
+	flock "$build" make -s -C "$build" -f "$top/Makefile" -j2 install DESTDIR="$dir/root" \
+		PG_CONFIG="$pg_config" >/dev/null
 	chmod -R a+rX "$dir/root"
 }
 
