@@ -56,7 +56,10 @@ build/fairshare: $(CLI_OBJS)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils -lpgcommon -lpgport $(libpq_pgport) -lm -o $@
 
 # Each of these installs what it needs and runs its own server; see docs/testing.md.
-.PHONY: test test-system lint
+.PHONY: bench test test-system lint
+
+bench:
+	@bench/run.sh $(SECTIONS)
 
 test:
 	@test/run.sh $(T)

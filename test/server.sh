@@ -3,6 +3,7 @@
 #
 #   server.sh start DIR [SETTING=VALUE...]   create or restart it; then ". DIR/env" to connect
 #   server.sh install DIR                    copy in a new build, for new connections
+#   server.sh halt DIR                       stop it and keep DIR for another start
 #   server.sh stop DIR                       stop it and delete DIR
 #
 # PostgreSQL finds its files relative to its executable. DIR therefore holds a copy of that and
@@ -82,13 +83,14 @@ start)
 	if control status >/dev/null; then control restart -m fast; else control start; fi
 	;;
 install) install_build ;;
+halt) control stop -m fast --timeout 600 ;;
 stop)
 	[ -d "$dir/run" ] || exit 0
 	control stop -m immediate 2>/dev/null || true
 	rm -rf "$dir"
 	;;
 *)
-	echo "usage: server.sh start|install|stop DIR" >&2
+	echo "usage: server.sh start|install|halt|stop DIR" >&2
 	exit 2
 	;;
 esac

@@ -1,0 +1,15 @@
+# Explanations, history, forecasts and comparisons.
+# shellcheck shell=bash disable=SC2154  # run.sh and site.sh set the variables
+
+within 'history: 365 daily points of one account' \
+	"$(time_sql "SELECT * FROM fairshare_history('2026-01-02Z', '$as_of', '1 day', '$account')")" 5 "$(duckdb_ms)" DuckDB
+
+# answer NAME FACTOR CALL
+answer() { within "$1" "$(time_sql "SELECT * FROM $3")" "$2" "$(rank_ms)" 'a ranking'; }
+answer explain 1.5 "fairshare_explain('$user', as_of => '$as_of')"
+answer 'job usage' 1.5 "fairshare_job_usage('$user', as_of => '$as_of')"
+answer compare 2.5 "fairshare_compare('PriorityDecayHalfLife=14-0', as_of => '$as_of')"
+answer 'a 30-day forecast' 3 "fairshare_forecast('$user', as_of => '$as_of')"
+
+within 'fairshare show' "$(time_command fairshare show --as-of "$as_of")" '' "$(rank_ms)" 'a ranking'
+within 'fairshare explain' "$(time_command fairshare explain --as-of "$as_of" "$user")" '' "$(rank_ms)" 'a ranking'
