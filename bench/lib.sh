@@ -2,14 +2,10 @@
 # nothing, which the report shows as FAILED.
 # shellcheck shell=bash disable=SC2154  # run.sh and site.sh set the variables
 
+half_life=$((28 * 86400))
+
 # sql [QUERY [PSQL_OPTION...]]: without a query it reads standard input.
-sql() {
-	if [ $# = 0 ]; then
-		psql -XAtq -v ON_ERROR_STOP=1
-	else
-		psql -XAtq -v ON_ERROR_STOP=1 "${@:2}" <<<"$1"
-	fi
-}
+sql() { psql -XAtq -v ON_ERROR_STOP=1 "${@:2}" <<<"${1-$(cat)}"; }
 
 progress() { echo "  ($*)" >&2; }
 
@@ -80,7 +76,10 @@ count_verdicts() { grep -c "^  $1 " "$scratch/verdicts" || true; }
 # compare NAME MS faster|within FACTOR REFERENCE_MS REFERENCE_NAME
 compare() {
 	local fields
-	[ -n "$2" ] && [ -n "$5" ] || { verdict FAILED "$1" '' '' && return; }
+	if [ -z "$2" ] || [ -z "$5" ]; then
+		verdict FAILED "$1" '' ''
+		return
+	fi
 	mapfile -t fields < <(LC_ALL=C awk -v ours="$2" -v kind="$3" -v target="$4" -v theirs="$5" -v name="$6" '
 		function ms(t) { return sprintf(t < 10 ? "%.2f ms" : t < 100 ? "%.1f ms" : "%.0f ms", t) }
 		BEGIN {

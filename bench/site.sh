@@ -3,7 +3,6 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the variables
 
 as_of=2027-01-01T00:00:00Z
-half_life=$((28 * 86400))
 load=(fairshare load --cluster site --time-zone UTC --as-of "$as_of")
 
 # fresh_database NAME: replaces it with one that has the extension, and connects to it.

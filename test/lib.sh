@@ -74,13 +74,7 @@ run() {
 }
 
 # sql [QUERY [PSQL_OPTION...]]: prints bare rows as a|b. Without a query it reads standard input.
-sql() {
-	if [ $# = 0 ]; then
-		psql -XAtq -v ON_ERROR_STOP=1
-	else
-		psql -XAtq -v ON_ERROR_STOP=1 "${@:2}" <<<"$1"
-	fi
-}
+sql() { psql -XAtq -v ON_ERROR_STOP=1 "${@:2}" <<<"${1-$(cat)}"; }
 
 # wait_for QUERY [SECONDS]: until the query gives true.
 wait_for() {
@@ -101,7 +95,6 @@ empty_database() {
 }
 
 # new_database [CREATEDB_OPTION...]: the same, with the extension.
-# shellcheck disable=SC2120
 new_database() {
 	empty_database "$@"
 	sql 'CREATE EXTENSION fairshare'

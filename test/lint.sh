@@ -35,7 +35,7 @@ if [ ${#c_files[@]} -gt 0 ]; then
 	tidy '^(?!src/cli/)' || status=1
 	tidy '^src/cli/' -DFRONTEND || status=1
 fi
-[ ${#shell_files[@]} = 0 ] || shellcheck --external-sources "${shell_files[@]}" || status=1
+[ ${#shell_files[@]} = 0 ] || shellcheck "${shell_files[@]}" || status=1
 for file in "${python_files[@]}"; do
 	case $file in
 	test/*) mypy --cache-dir=build/mypy --no-error-summary "$file" || status=1 ;;

@@ -25,7 +25,7 @@ for round in {0..5}; do
 	more_jobs "$round"
 	fresh_database loading
 	time_once "${load[@]}" "$scratch/more.txt" >>"$scratch/empty.ms"
-	PGDATABASE=main
+	export PGDATABASE=main
 	time_once "${load[@]}" "$scratch/more.txt" >>"$scratch/big.ms"
 done
 within '1,000 jobs into the big site' "$(median <"$scratch/big.ms")" 3 "$(median <"$scratch/empty.ms")" 'an empty one'
