@@ -1,0 +1,39 @@
+/*
+ * lookup.h
+ *	  From the names that a caller gives to the nodes of a tree.
+ *
+ * Errors name the nearest known user or account, but never one that the site's viewer may not see.
+ */
+#ifndef FAIRSHARE_LOOKUP_H
+#define FAIRSHARE_LOOKUP_H
+
+#include "pg/site.h"
+
+/* NULL leaves a name open. */
+typedef struct Names
+{
+	const char *user;
+	const char *account;
+	const char *partition;
+} Names;
+
+/*
+ * The one association of a user, by default the current role; if several fit, the error lists them.
+ * Given an account, a missing or unknown partition leads to the association that has none, as it
+ * does for a job.
+ */
+extern int lookup_user(const Site *site, const Tree *tree, Names names);
+
+/* As filters: whether a node has all the names that are given. */
+extern bool names_match(Names names, const TreeNode *node);
+
+/* Raises an error unless the viewer may ask for these names, and some node has them. */
+extern void lookup_check(const Site *site, const Tree *tree, Names names);
+
+/* The first half of that, to refuse before any work is done. */
+extern void lookup_check_access(const Site *site, Names names);
+
+/* site_open(), for callers that need a user: it is an error if the database has no cluster. */
+extern Site *lookup_site(const SiteRequest *request);
+
+#endif
