@@ -14,6 +14,12 @@ typedef enum ExitStatus
 	EXIT_FAILED = 2,   /* some or all of the work was not done */
 } ExitStatus;
 
+static inline ExitStatus
+worse_status(ExitStatus a, ExitStatus b)
+{
+	return a > b ? a : b;
+}
+
 /* A long option. It has either an argument and a value, or a flag. */
 typedef struct Option
 {
@@ -53,5 +59,7 @@ typedef struct CommonOptions
 extern CommonOptions common_options;
 
 /* Each is defined in the file of its name, and listed in main.c. */
+extern const Command load_command;
+extern const Command sync_command;
 
 #endif

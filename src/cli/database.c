@@ -21,6 +21,8 @@ PGconn *database;
 
 static char *extension_schema; /* quoted */
 static PGcancel *volatile cancel_key;
+static DebugReceiver debug_receiver;
+static void *debug_argument;
 
 /* Dying is not enough: the server would work on until it next wrote to us. */
 static void
@@ -56,8 +58,23 @@ report_detail_and_hint(const PGresult *result)
 static void
 receive_notice(void *unused, const PGresult *notice)
 {
-	report_warning("%s", PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
-	report_detail_and_hint(notice);
+	const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+	const char *message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+
+	if (severity && strcmp(severity, "WARNING") == 0)
+	{
+		report_warning("%s", message);
+		report_detail_and_hint(notice);
+	}
+	else if (debug_receiver)
+		debug_receiver(message, debug_argument);
+}
+
+void
+on_debug_message(DebugReceiver receiver, void *argument)
+{
+	debug_receiver = receiver;
+	debug_argument = argument;
 }
 
 static PGconn *
@@ -129,6 +146,8 @@ database_connect(const ConnectionOptions *options)
 			" set_config('extra_float_digits', '1', false),"
 			" set_config('client_min_messages', 'warning', false)",
 			NO_PARAMS);
+	/* If we are killed outright, the server soon drops our work and locks. Not every system can. */
+	PQclear(try_query("SET client_connection_check_interval = '1s'", NO_PARAMS));
 	find_extension();
 }
 
@@ -143,8 +162,9 @@ database_disconnect(void)
 	database = NULL;
 }
 
-PGresult *
-try_query(const char *sql, int count, const char *const *values)
+static PGresult *
+send_query(const char *sql, int count, const char *const *values, const int *lengths,
+		   const int *formats)
 {
 	PQExpBufferData text;
 	const char *placeholder;
@@ -159,10 +179,31 @@ try_query(const char *sql, int count, const char *const *values)
 	}
 	appendPQExpBufferStr(&text, sql);
 
-	result = PQexecParams(database, text.data, count, NULL, values, NULL, NULL, 0);
+	result = PQexecParams(database, text.data, count, NULL, values, lengths, formats, 0);
 	termPQExpBuffer(&text);
 	if (PQstatus(database) == CONNECTION_BAD)
 		fail("%s", PQerrorMessage(database));
+	return result;
+}
+
+PGresult *
+try_query(const char *sql, int count, const char *const *values)
+{
+	return send_query(sql, count, values, NULL, NULL);
+}
+
+PGresult *
+try_query_with_bytes(const char *sql, int first_length, int count, const char *const *values)
+{
+	int *lengths = pg_malloc0(count * sizeof(int));
+	int *is_binary = pg_malloc0(count * sizeof(int));
+	PGresult *result;
+
+	lengths[0] = first_length;
+	is_binary[0] = true;
+	result = send_query(sql, count, values, lengths, is_binary);
+	pg_free(lengths);
+	pg_free(is_binary);
 	return result;
 }
 

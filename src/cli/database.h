@@ -39,11 +39,17 @@ extern void execute(const char *sql, int count, const char *const *values);
 
 /* This returns a failed result, unless the connection is lost. */
 extern PGresult *try_query(const char *sql, int count, const char *const *values);
+extern PGresult *try_query_with_bytes(const char *sql, int first_length, int count,
+									  const char *const *values); /* $1 is binary */
 extern bool query_failed(const PGresult *result);
 extern bool failed_with(const PGresult *result, const char *sqlstate);
 
 /* "subject" is what the query was about, such as a file's name; it may be NULL. */
 extern void report_query_error(const PGresult *result, const char *subject);
+
+/* Passes the server's DEBUG messages to "receiver"; NULL drops them again. */
+typedef void (*DebugReceiver)(const char *message, void *argument);
+extern void on_debug_message(DebugReceiver receiver, void *argument);
 
 /* A cell by its column's name. SQL's NULL gives NULL, NaN and false. */
 extern const char *field(const PGresult *result, int row, const char *column);

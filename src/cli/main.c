@@ -21,6 +21,8 @@
 
 /* In the order of --help. */
 static const Command *const commands[] = {
+	&load_command,
+	&sync_command,
 	NULL,
 };
 

@@ -1,0 +1,412 @@
+/*
+ * sync.c
+ *		fairshare sync: runs Slurm's commands and loads what they print.
+ *
+ * Each output is loaded in a transaction of its own, so whatever fails leaves
+ * what was there, and the next sync goes on from it.
+ */
+#include "postgres_fe.h"
+
+#include "cli/database.h"
+#include "cli/message.h"
+#include "cli/moment.h"
+#include "cli/slurm.h"
+#include "cli/upload.h"
+
+#define HOUR ((time_t) 3600)
+#define DAY (24 * HOUR)
+
+#define DEFAULT_TIMEOUT 600
+
+/* slurmdbd builds each answer in memory. The window follows the number of jobs found. */
+#define FIRST_WINDOW DAY
+#define SHORTEST_WINDOW HOUR
+#define LONGEST_WINDOW (32 * DAY)
+#define JOBS_PER_WINDOW 50000
+
+/* How far back a controller that cannot reach slurmdbd is waited for. */
+#define LONGEST_BACKLOG (7 * DAY)
+
+#define JOB_FIELDS                                                                                 \
+	"JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,Start,End,"           \
+	"Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES"
+#define STEP_FIELDS JOB_FIELDS ",TotalCPU,MaxRSS"
+
+static const char association_format[] =
+	"format=ID,Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,"
+	"GrpTRESRunMins,GrpTRES,GrpJobs,MaxJobs,QOS";
+static const char qos_format[] = "format=Name,Priority,UsageFactor,Flags,GrpTRESMins,"
+								 "GrpTRESRunMins,GrpTRES,GrpJobs,MaxTRESPU,MaxJobsPU";
+static const char queue_fields[] =
+	"JobID:|,Account:|,UserName:|,Partition:|,QOS:|,State:|,Reason:|,SubmitTime:|,"
+	"EligibleTime:|,AccrueTime:|,StartTime:|,TimeLimit:|,Nice:|,tres-alloc:|,PriorityLong:|";
+static const char priority_fields[] = "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T";
+static const char share_fields[] = "Account,User,Partition,RawShares,NormShares,RawUsage,"
+								   "NormUsage,EffectvUsage,FairShare,LevelFS,GrpTRESRaw";
+
+static const char *since_option;
+static const char *timeout_option;
+static bool with_steps;
+static bool is_quiet;
+
+static LoadSettings settings;
+static int timeout = DEFAULT_TIMEOUT;
+static ExitStatus outcome = EXIT_OK;
+
+/* A command's output, not yet loaded. */
+typedef struct Reply
+{
+	Source *source; /* NULL if the command failed */
+	time_t taken;
+} Reply;
+
+static Reply
+ask(SlurmCall call)
+{
+	Reply reply = {.taken = time(NULL)};
+
+	call.timeout = timeout;
+	reply.source = run_slurm(&call);
+	return reply;
+}
+
+static Reply
+ask_controller(const char *name, const char *const *argv)
+{
+	return ask((SlurmCall){name, argv, common_options.cluster});
+}
+
+static void
+discard(Reply reply)
+{
+	if (reply.source)
+		source_close(reply.source);
+}
+
+/* Returns the number of records, or -1 if nothing was loaded. */
+static int64
+store(Reply reply)
+{
+	char *as_of = format_moment(reply.taken);
+	PGresult *loaded = NULL;
+	int64 records = -1;
+
+	settings.as_of = as_of;
+	if (reply.source)
+		loaded = upload_source(reply.source, &settings);
+
+	/* Even a list of no jobs has a header. */
+	if (loaded && field(loaded, 0, "kind") == NULL)
+		report_error("%s printed nothing", reply.source->name);
+	else if (loaded)
+	{
+		records = (int64) field_number(loaded, 0, "records");
+		if (!is_quiet)
+			print_upload_summary(reply.source->name, loaded);
+	}
+	outcome = worse_status(outcome, records < 0 ? EXIT_FAILED : upload_status(loaded));
+
+	PQclear(loaded);
+	pg_free(as_of);
+	discard(reply);
+	return records;
+}
+
+static bool
+stored(Reply reply)
+{
+	return store(reply) >= 0;
+}
+
+static char *
+cluster_named_in(const Source *configuration)
+{
+	LoadSettings any_zone = {.time_zone = "UTC"};
+	PGresult *identity = identify_source(configuration, &any_zone);
+	char *cluster;
+
+	if (query_failed(identity))
+	{
+		report_query_error(identity, configuration->name);
+		exit(EXIT_FAILED);
+	}
+	if (field(identity, 0, "cluster") == NULL)
+		fail("%s printed no ClusterName", configuration->name);
+	cluster = pg_strdup(field(identity, 0, "cluster"));
+	PQclear(identity);
+	return cluster;
+}
+
+/* Takes the cluster's lock until we disconnect. Returns the time from which jobs are due. */
+static time_t
+start_sync(time_t now)
+{
+	char *since = since_option
+					  ? parse_moment("--since", since_option, settings.time_zone, settings.cluster)
+					  : NULL;
+	char *now_text = format_moment(now);
+	char *start = query_value("SELECT extract(epoch FROM fairshare.sync_start($1::text,"
+							  " $2::timestamptz, $3::timestamptz))::bigint",
+							  PARAMS(settings.cluster, since, now_text));
+	time_t result = (time_t) strtoll(start, NULL, 10);
+
+	pg_free(since);
+	pg_free(now_text);
+	pg_free(start);
+	return result;
+}
+
+/* Returns whether the tree was loaded. */
+static bool
+sync_tree_and_policy(void)
+{
+	char *of_cluster = psprintf("cluster=%s", settings.cluster);
+	bool has_tree;
+
+	store(ask_controller("scontrol show partition", WORDS("scontrol", "-a", "show", "partition")));
+	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "-o", "%N %c")));
+	store(
+		ask((SlurmCall){"sacctmgr show qos", WORDS("sacctmgr", "-P", "show", "qos", qos_format)}));
+	has_tree =
+		stored(ask((SlurmCall){"sacctmgr show assoc", WORDS("sacctmgr", "-P", "show", "assoc",
+															of_cluster, association_format)}));
+	pg_free(of_cluster);
+	return has_tree;
+}
+
+/* "selection" holds up to four words. */
+static int64
+fetch_jobs(const char *name, const char *const *selection)
+{
+	const char *argv[16] = {"sacct",
+							"-a",
+							"-P",
+							"--duplicates",
+							"--noconvert",
+							"-o",
+							with_steps ? STEP_FIELDS : JOB_FIELDS};
+	int count = 0;
+
+	while (argv[count])
+		count++;
+	if (!with_steps)
+		argv[count++] = "-X";
+	while (*selection)
+		argv[count++] = *selection++;
+	return store(ask((SlurmCall){name, argv, common_options.cluster, .in_utc = true}));
+}
+
+/* sacct takes no "Z"; it is run in UTC. */
+static char *
+sacct_time(time_t moment)
+{
+	char *text = format_moment(moment);
+
+	text[strlen(text) - 1] = '\0';
+	return text;
+}
+
+static int64
+fetch_window(time_t start, time_t end, time_t now)
+{
+	char *from = sacct_time(start);
+	char *until = end < now ? sacct_time(end) : pg_strdup("now");
+	char *name = psprintf("sacct from %sZ", from);
+	int64 jobs;
+
+	show_progress("%s, %.0f days to go", name, (double) (now - start) / DAY);
+	jobs = fetch_jobs(name, WORDS("-S", from, "-E", until));
+	pg_free(from);
+	pg_free(until);
+	pg_free(name);
+	return jobs;
+}
+
+static void
+advance_watermark(time_t through)
+{
+	char *text = format_moment(through);
+
+	execute("SELECT fairshare.sync_advance($1::text, $2::timestamptz)",
+			PARAMS(settings.cluster, text));
+	pg_free(text);
+}
+
+/* After an outage of slurmdbd, sacct works again well before it has every job. */
+static bool
+controller_has_backlog(void)
+{
+	static const char label[] = "DBD Agent queue size:";
+	Reply reply =
+		ask((SlurmCall){"sdiag", WORDS("sdiag"), common_options.cluster, .is_optional = true});
+	const char *line = reply.source ? strstr(reply.source->chunk.data, label) : NULL;
+	bool has_backlog = line && strtol(line + strlen(label), NULL, 10) > 0;
+
+	discard(reply);
+	return has_backlog;
+}
+
+static bool
+fetch_new_jobs(time_t start, time_t now)
+{
+	time_t settled = controller_has_backlog() ? now - LONGEST_BACKLOG : now;
+	time_t window = FIRST_WINDOW;
+
+	do
+	{
+		time_t end = Min(start + window, now);
+		int64 jobs = fetch_window(start, end, now);
+
+		if (jobs < 0)
+			return false;
+		advance_watermark(Min(end, settled));
+		if (jobs > JOBS_PER_WINDOW)
+			window = Max(window / 2, SHORTEST_WINDOW);
+		else if (jobs < JOBS_PER_WINDOW / 4)
+			window = Min(window * 2, LONGEST_WINDOW);
+		start = end;
+	} while (start < now);
+	return true;
+}
+
+/* An open run that no window showed has ended earlier, in a record that came late. */
+static bool
+fetch_open_runs(time_t now)
+{
+	char *now_text = format_moment(now);
+	PGresult *lists = query("SELECT * FROM fairshare.sync_open_runs($1::text, $2::timestamptz)",
+							PARAMS(settings.cluster, now_text));
+	bool succeeded = true;
+
+	for (int row = 0; succeeded && row < PQntuples(lists); row++)
+		succeeded = fetch_jobs("sacct of open runs", WORDS("-j", PQgetvalue(lists, row, 0))) >= 0;
+	PQclear(lists);
+	pg_free(now_text);
+	return succeeded;
+}
+
+static void
+mark_lost_runs(time_t queue_time)
+{
+	char *taken = format_moment(queue_time);
+	char *lost =
+		query_value("SELECT nullif(fairshare.sync_mark_lost($1::text, $2::timestamptz), 0)",
+					PARAMS(settings.cluster, taken));
+
+	if (lost)
+		report_warning("open runs that the controller no longer knows: %s; see "
+					   "fairshare.audit_runaway",
+					   lost);
+	pg_free(lost);
+	pg_free(taken);
+}
+
+/* Under priority/basic, sshare and sprio refuse to run. */
+static bool
+keeps_usage(const Source *configuration)
+{
+	return strstr(configuration->chunk.data, "priority/basic") == NULL;
+}
+
+static void
+sync_priorities(void)
+{
+	Reply reply = ask_controller("sprio", WORDS("sprio", "-o", priority_fields));
+
+	/* With no job waiting, some releases print not even a header. */
+	if (reply.source && reply.source->chunk.len == 0)
+		discard(reply);
+	else
+		store(reply);
+}
+
+static int
+read_timeout(const char *text)
+{
+	char *end;
+	long seconds = strtol(text, &end, 10);
+
+	if (*end != '\0' || seconds < 1 || seconds > DAY)
+		fail("--timeout must be a number of seconds from 1 to %d, not \"%s\"", (int) DAY, text);
+	return (int) seconds;
+}
+
+static ExitStatus
+run_sync(int operand_count, char **operands)
+{
+	Reply configuration;
+	Reply queue;
+	Reply shares = {NULL};
+	time_t start;
+	time_t now;
+	bool has_usage;
+	bool has_tree;
+	bool has_queue;
+	bool has_jobs;
+
+	if (timeout_option)
+		timeout = read_timeout(timeout_option);
+
+	configuration = ask_controller("scontrol show config", WORDS("scontrol", "show", "config"));
+	if (configuration.source == NULL)
+		return EXIT_FAILED;
+	settings.cluster = cluster_named_in(configuration.source);
+	if (settings.time_zone == NULL &&
+		(settings.time_zone = cluster_time_zone(settings.cluster)) == NULL)
+		settings.time_zone = machine_time_zone();
+	start = start_sync(configuration.taken);
+	has_usage = keeps_usage(configuration.source);
+	if (!stored(configuration))
+		return EXIT_FAILED;
+	has_tree = sync_tree_and_policy();
+
+	/* The controller is asked before sacct, so that the jobs reach as far as its answers. */
+	queue = ask_controller("squeue", WORDS("squeue", "-a", "-t", "all", "-O", queue_fields));
+	has_queue = stored(queue);
+	if (has_usage)
+	{
+		sync_priorities();
+		shares = ask_controller("sshare", WORDS("sshare", "-a", "-P", "-o", share_fields));
+	}
+	now = time(NULL);
+	has_jobs = fetch_new_jobs(start, now) && fetch_open_runs(now);
+
+	/* Whoever may not see the whole tree does not see the whole queue either. */
+	if (has_tree && has_queue && has_jobs)
+		mark_lost_runs(queue.taken);
+	if (has_usage && has_tree && has_jobs)
+		store(shares);
+	else
+		discard(shares);
+
+	execute("SELECT @extschema@.fairshare_refresh()", NO_PARAMS);
+	return outcome;
+}
+
+static const Option options[] = {
+	{"since", "TIME", "fetch the jobs from then on; the first sync goes back a year by default",
+	 &since_option},
+	{"steps", NULL, "also fetch TotalCPU and MaxRSS, for the audit of waste", .flag = &with_steps},
+	{"time-zone", "ZONE", "the controller's zone; by default the one stored, else this machine's",
+	 &settings.time_zone},
+	{"timeout", "SECONDS",
+	 "how long each command may take; " CppAsString2(DEFAULT_TIMEOUT) " by default",
+	 &timeout_option},
+	{"force", NULL, "accept a tree that drops most users", .flag = &settings.force},
+	{"quiet", NULL, "print only warnings and errors", .flag = &is_quiet, .letter = 'q'},
+	{NULL},
+};
+
+const Command sync_command = {
+	.name = "sync",
+	.summary = "run Slurm's commands and load what is new",
+	.description =
+		"Runs scontrol, sinfo, sacctmgr, squeue, sprio, sshare and sacct, loads what they print, "
+		"and refreshes the standing. Run it every few minutes, as root or a Slurm operator. A "
+		"sync that was interrupted goes on where it stopped.\n\n"
+		"The exit status is 1 if lines were rejected, and 2 if a command failed or another sync "
+		"of the cluster is running.",
+	.example = "fairshare sync -d slurm --since 2024-01-01",
+	.options = options,
+	.run = run_sync,
+};
