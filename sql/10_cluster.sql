@@ -3,7 +3,8 @@ CREATE TABLE fairshare.cluster (
     time_zone text,
     jobs text,
     associations text,
-    data_through timestamptz
+    data_through timestamptz,
+    purged_before timestamptz
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.cluster', '');
 
@@ -14,3 +15,4 @@ COMMENT ON COLUMN fairshare.cluster.time_zone IS 'The controller''s time zone, f
 COMMENT ON COLUMN fairshare.cluster.jobs IS 'Qualified name of the attached job table, read in place of fairshare.job';
 COMMENT ON COLUMN fairshare.cluster.associations IS 'Qualified name of the attached tree, read in place of fairshare.association';
 COMMENT ON COLUMN fairshare.cluster.data_through IS 'How far the loaded jobs reach';
+COMMENT ON COLUMN fairshare.cluster.purged_before IS 'Runs that ended before this time have been replaced by balances';

@@ -8,6 +8,7 @@
 #include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "pg/access.h"
@@ -39,4 +40,15 @@ access_require_read(const char *what)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied for %s", what),
 				errdetail("It would reveal other users' usage, and needs \"read\" access."));
+}
+
+PG_FUNCTION_INFO_V1(fairshare_viewer);
+Datum
+fairshare_viewer(PG_FUNCTION_ARGS)
+{
+	const char *viewer = access_viewer();
+
+	if (viewer == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(viewer));
 }
