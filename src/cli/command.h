@@ -61,5 +61,7 @@ extern CommonOptions common_options;
 /* Each is defined in the file of its name, and listed in main.c. */
 extern const Command load_command;
 extern const Command sync_command;
+extern const Command check_command;
+extern const Command adopt_command;
 
 #endif

@@ -21,9 +21,7 @@
 
 /* In the order of --help. */
 static const Command *const commands[] = {
-	&load_command,
-	&sync_command,
-	NULL,
+	&load_command, &sync_command, &check_command, &adopt_command, NULL,
 };
 
 CommonOptions common_options;
