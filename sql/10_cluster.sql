@@ -3,6 +3,7 @@ CREATE TABLE fairshare.cluster (
     time_zone text,
     jobs text,
     associations text,
+    provisional boolean NOT NULL DEFAULT false,
     data_through timestamptz,
     purged_before timestamptz
 );
@@ -16,3 +17,4 @@ COMMENT ON COLUMN fairshare.cluster.jobs IS 'Qualified name of the attached job 
 COMMENT ON COLUMN fairshare.cluster.associations IS 'Qualified name of the attached tree, read in place of fairshare.association';
 COMMENT ON COLUMN fairshare.cluster.data_through IS 'How far the loaded jobs reach';
 COMMENT ON COLUMN fairshare.cluster.purged_before IS 'Runs that ended before this time have been replaced by balances';
+COMMENT ON COLUMN fairshare.cluster.provisional IS 'No file has named the cluster yet; the first that does will rename it';

@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_JSON_H
 #define FAIRSHARE_JSON_H
 
+#define JSON_MAX_DEPTH 64
+
 typedef enum JsonKind
 {
 	JSON_KIND_NULL,
@@ -25,6 +27,9 @@ typedef struct Json
 /* Returns NULL if the text is not JSON. */
 extern Json *json_parse(char *text);
 
+/* Raises an error past JSON_MAX_DEPTH. */
+extern void json_check_depth(int depth);
+
 /*
  * These follow a path such as "time.limit" from "json"; "" is the value itself. They take NULL,
  * and treat a value of another kind as missing.
@@ -39,6 +44,9 @@ extern const char *json_string(const Json *json, const char *path);
 
 /* Plain, quoted or in {"set", "infinite", "number"}. NaN if not set; it may be infinite. */
 extern double json_number(const Json *json, const char *path);
+
+/* For one of Slurm's 32-bit fields, whose two highest values mean "not set" and "infinite". */
+extern double json_number32(const Json *json, const char *path);
 
 /*
  * A list of {"type", "name", "count"} or of {"name", "value"} as "cpu=4,gres/gpu=1", with memory

@@ -94,4 +94,7 @@ extern void input_warn(Input *input, const char *format, ...) pg_attribute_print
 /* A copy of the file's bytes as text of this database. */
 extern char *input_text(const Input *input, const char *bytes, int length);
 
+/* The beginning of the line at hand, as text of at most "limit" bytes. */
+extern char *input_excerpt(const Input *input, int limit);
+
 #endif

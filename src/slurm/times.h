@@ -17,6 +17,7 @@ typedef struct TimeReading
 {
 	TimestampTz earlier;
 	TimestampTz later;
+	bool coarse; /* a spreadsheet has dropped the seconds */
 } TimeReading;
 
 /*

@@ -12,7 +12,7 @@
 
 typedef struct Load
 {
-	Input input;
+	Input input; /* first, so that its callbacks can find the load */
 	const struct Store *store;
 
 	/* When the file was taken: as given, else as printed in it, else now. Set before "begin". */

@@ -1,0 +1,219 @@
+/*
+ * load_cluster.c
+ *	  Which cluster a file's records belong to.
+ *
+ * Loads of one cluster take turns on the lock of its row, which no reader needs.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/load/driver.h"
+#include "pg/statement.h"
+
+#define PROVISIONAL_NAME "default"
+#define MAX_CLUSTERS 100 /* in one file */
+#define MAX_CLUSTER_NAME 255
+
+static void
+take_string(const Datum *values, const bool *nulls, void *result)
+{
+	*(char **) result = string_or_null(values[0], nulls[0]);
+}
+
+pg_tz *
+load_find_zone(const char *name)
+{
+	pg_tz *zone = name ? pg_tzset(name) : NULL;
+
+	/* To the server "+02:00" and "UTC+2" are POSIX rules, and lie west of Greenwich. */
+	if (name && (zone == NULL || (strpbrk(name, "+-") && !strpbrk(name, "/,"))))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("time zone \"%s\" is not recognized", name),
+				errhint("Use a name from pg_timezone_names, such as Europe/Berlin or UTC."));
+	return zone;
+}
+
+pg_tz *
+load_peek_zone(Load *load)
+{
+	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
+							 " WHERE name = $1 OR $1 IS NULL OR provisional HAVING count(*) = 1",
+							 {TEXTOID}};
+	const char *name = load->input.identity.cluster;
+	char *zone = NULL;
+
+	if (load->given_zone)
+		return load->given_zone;
+	statement_read(&find, (Datum[]){text_or_null(name ? name : load->given_cluster)}, take_string,
+				   &zone);
+	return load_find_zone(zone);
+}
+
+/* Returns NULL if there is none yet. */
+static const char *
+only_cluster(void)
+{
+	static Statement all = {"SELECT string_agg(name, ', ' ORDER BY name) FROM fairshare.cluster"
+							" HAVING count(*) > 1"};
+	static Statement one = {"SELECT name FROM fairshare.cluster"};
+	char *names = NULL;
+
+	if (statement_write(&all, NULL, take_string, &names) > 0)
+		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
+				errmsg("the file does not name its cluster, and there are several: %s", names),
+				errhint("Say which with --cluster or, in SQL, cluster => '...'."));
+	statement_write(&one, NULL, take_string, &names);
+	return names;
+}
+
+/*
+ * Files without a name that came first are in a provisional cluster. Had they come later, they
+ * would have gone to the only one, so the first name that turns up is theirs too. A name that was
+ * merely given does not take over jobs, as it may be meant to keep a second site apart.
+ */
+static void
+name_provisional_cluster(Load *load, const char *name, bool from_file)
+{
+	static Statement rename = {
+		"UPDATE fairshare.cluster SET name = $1, provisional = false WHERE provisional"
+		" AND NOT EXISTS (SELECT FROM fairshare.cluster WHERE NOT provisional)"
+		" AND ($2 OR NOT EXISTS (SELECT FROM fairshare.job)) AND name <> $1",
+		{TEXTOID, BOOLOID}};
+	static Statement move = {"SELECT fairshare.move_cluster_rows('" PROVISIONAL_NAME "', $1)",
+							 {TEXTOID}};
+	Datum args[] = {CStringGetTextDatum(name), BoolGetDatum(from_file)};
+
+	/* Records of this very file may be waiting to be written under the old name. */
+	if (load->clusters == NIL && statement_write(&rename, args, NULL, NULL) > 0)
+	{
+		statement_write(&move, args, NULL, NULL);
+		ereport(NOTICE, errmsg("cluster \"%s\" is now called \"%s\"", PROVISIONAL_NAME, name));
+	}
+}
+
+/* Creates the row if need be, and returns its time zone. "name" is NULL if nobody has given one. */
+static char *
+lock_cluster(const char **name)
+{
+	static Statement lock = {
+		"SELECT time_zone FROM fairshare.cluster WHERE name = $1 FOR NO KEY UPDATE", {TEXTOID}};
+	static Statement create = {"INSERT INTO fairshare.cluster (name, provisional) VALUES ($1, $2)"
+							   " ON CONFLICT DO NOTHING",
+							   {TEXTOID, BOOLOID}};
+	bool nameless = *name == NULL;
+	char *zone = NULL;
+
+	/* While this waits for the lock, another load may rename the cluster. */
+	for (;;)
+	{
+		Datum args[2];
+
+		if (nameless && (*name = only_cluster()) == NULL)
+			*name = PROVISIONAL_NAME;
+		args[0] = CStringGetTextDatum(*name);
+		args[1] = BoolGetDatum(nameless);
+		if (statement_write(&lock, args, take_string, &zone) > 0)
+			return zone;
+		statement_write(&create, args, NULL, NULL);
+	}
+}
+
+static pg_tz *
+settle_zone(Load *load, const char *name, const char *stored)
+{
+	static Statement remember = {"UPDATE fairshare.cluster SET time_zone = $2 WHERE name = $1",
+								 {TEXTOID, TEXTOID}};
+	const char *given = load->given_zone ? pg_get_timezone_name(load->given_zone) : NULL;
+
+	if (given == NULL)
+		return load_find_zone(stored);
+	if (stored == NULL || pg_strcasecmp(stored, given) != 0)
+	{
+		statement_write(&remember, (Datum[]){text_or_null(name), text_or_null(given)}, NULL, NULL);
+		if (stored)
+			input_warn(&load->input, "the time zone of cluster \"%s\" was %s, and is now %s", name,
+					   stored, given);
+	}
+	return load->given_zone;
+}
+
+static LoadCluster *
+open_cluster(Load *load, const char *name, bool from_file)
+{
+	MemoryContext old = MemoryContextSwitchTo(load->input.context);
+	LoadCluster *cluster = palloc(sizeof(LoadCluster));
+	char *zone;
+
+	if (list_length(load->clusters) == MAX_CLUSTERS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the file names more clusters than the limit of %d", MAX_CLUSTERS));
+	if (name && strlen(name) > MAX_CLUSTER_NAME)
+		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
+				errmsg("a cluster's name is longer than the limit of %d bytes", MAX_CLUSTER_NAME));
+
+	if (name)
+		name_provisional_cluster(load, name, from_file);
+	zone = lock_cluster(&name);
+	*cluster = (LoadCluster){pstrdup(name), settle_zone(load, name, zone), DT_NOBEGIN};
+	load->clusters = lappend(load->clusters, cluster);
+	MemoryContextSwitchTo(old);
+	return cluster;
+}
+
+static LoadCluster *
+find_cluster(const Load *load, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, load->clusters)
+		if (strcmp(((LoadCluster *) lfirst(cell))->name, name) == 0)
+			return lfirst(cell);
+	return NULL;
+}
+
+LoadCluster *
+load_cluster(Load *load, const char *name)
+{
+	const char *in_file = load->input.identity.cluster;
+	LoadCluster *cluster;
+
+	if (name && name[0])
+	{
+		cluster = find_cluster(load, name);
+		return cluster ? cluster : open_cluster(load, name, true);
+	}
+	if (load->file_cluster == NULL)
+	{
+		name = in_file ? in_file : load->given_cluster;
+		cluster = name ? find_cluster(load, name) : NULL;
+		load->file_cluster = cluster ? cluster : open_cluster(load, name, in_file != NULL);
+	}
+	return load->file_cluster;
+}
+
+char *
+load_close_clusters(Load *load)
+{
+	static Statement advance = {"UPDATE fairshare.cluster SET data_through = $2 WHERE name = $1"
+								" AND $2 > coalesce(data_through, '-infinity')",
+								{TEXTOID, TIMESTAMPTZOID}};
+	StringInfoData names;
+	ListCell *cell;
+
+	initStringInfo(&names);
+	foreach(cell, load->clusters)
+	{
+		LoadCluster *cluster = lfirst(cell);
+		Datum args[] = {text_or_null(cluster->name), TimestampTzGetDatum(cluster->data_through)};
+
+		if (cluster->data_through != DT_NOBEGIN)
+			statement_write(&advance, args, NULL, NULL);
+		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "", cluster->name);
+	}
+	if (names.len > 0 && load->given_cluster && !find_cluster(load, load->given_cluster))
+		input_warn(&load->input, "the file names its own cluster, %s, so \"%s\" was not used",
+				   names.data, load->given_cluster);
+	return names.len > 0 ? names.data : NULL;
+}

@@ -1,0 +1,283 @@
+/*
+ * times.c
+ *	  Points in time, as Slurm's commands and spreadsheets write them.
+ *
+ * The server's own parser follows DateStyle, and so guesses where day and month could be swapped.
+ * It also picks one reading of the repeated hour, where we need both.
+ */
+#include "postgres.h"
+
+#include <ctype.h>
+
+#include "utils/datetime.h"
+
+#include "slurm/times.h"
+
+#define MAX_UNIX_SECONDS 1e11
+#define MAX_DIGITS 15
+
+typedef struct WrittenTime
+{
+	int date[3]; /* the numbers of the date, in the order written */
+	int digits[3];
+	int count;
+	int named_month;
+	int clock[3];
+	int clock_fields;
+	bool has_offset;
+	int offset; /* seconds east of UTC */
+} WrittenTime;
+
+static TimestampTz
+from_seconds(int64 seconds)
+{
+	return (seconds - (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY) *
+		   USECS_PER_SEC;
+}
+
+TimestampTz
+time_from_unix(double seconds)
+{
+	return seconds >= 1 && seconds < MAX_UNIX_SECONDS ? from_seconds((int64) seconds) : NO_TIME;
+}
+
+static inline bool
+is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+/* Returns how many digits it has read. */
+static inline int
+read_number(const char **text, int limit, int64 *value)
+{
+	const char *p = *text;
+	int64 number = 0;
+	int digits = 0;
+
+	for (; digits < limit && is_digit(p[digits]); digits++)
+		number = number * 10 + (p[digits] - '0');
+	*text += digits;
+	*value = number;
+	return digits;
+}
+
+/* H:M or H:M:S, whose fraction is dropped. */
+static bool
+read_clock(const char **p, int64 number, WrittenTime *time)
+{
+	if (time->clock_fields > 0)
+		return false;
+	time->clock[time->clock_fields++] = (int) number;
+	while (**p == ':' && time->clock_fields < 3)
+	{
+		(*p)++;
+		if (read_number(p, 2, &number) == 0)
+			return false;
+		time->clock[time->clock_fields++] = (int) number;
+	}
+	if (time->clock_fields == 3 && (**p == '.' || **p == ','))
+		*p += 1 + strspn(*p + 1, "0123456789");
+	return true;
+}
+
+/* +01, +0100 or +01:00 */
+static bool
+read_offset(const char **p, WrittenTime *time)
+{
+	int sign = *(*p)++ == '-' ? -1 : 1;
+	int64 hours;
+	int64 minutes;
+
+	if (read_number(p, 2, &hours) == 0)
+		return false;
+	*p += **p == ':';
+	read_number(p, 2, &minutes);
+	time->has_offset = true;
+	time->offset = sign * (int) (hours * SECS_PER_HOUR + minutes * SECS_PER_MINUTE);
+	return hours <= MAX_TZDISP_HOUR && minutes < MINS_PER_HOUR;
+}
+
+static bool
+read_word(const char **p, WrittenTime *time)
+{
+	char word[TOKMAXLEN + 1];
+	int length = 0;
+	int value;
+
+	while (isalpha((unsigned char) **p) && length < TOKMAXLEN)
+		word[length++] = (char) pg_ascii_tolower(*(*p)++);
+	word[length] = '\0';
+	if (strcmp(word, "z") == 0 || strcmp(word, "utc") == 0 || strcmp(word, "gmt") == 0)
+	{
+		time->has_offset = true;
+		return true;
+	}
+
+	switch (DecodeSpecial(0, word, &value))
+	{
+		case MONTH:
+			time->named_month = value;
+			return true;
+		case AMPM:
+			if (time->clock_fields == 0 || time->clock[0] > HOURS_PER_DAY / 2)
+				return false;
+			time->clock[0] = time->clock[0] % 12 + (value == PM ? 12 : 0);
+			return true;
+		case DOW:
+			return true;
+		default:
+			return false;
+	}
+}
+
+static bool
+read_fields(const char *p, WrittenTime *time)
+{
+	while (*p)
+	{
+		int64 number;
+		int digits = read_number(&p, 4, &number);
+
+		if (digits > 0 && *p == ':')
+		{
+			if (!read_clock(&p, number, time))
+				return false;
+		}
+		else if (digits > 0)
+		{
+			if (time->count == 3 || is_digit(*p))
+				return false;
+			time->date[time->count] = (int) number;
+			time->digits[time->count++] = digits;
+		}
+		else if ((*p == '+' || *p == '-') && time->clock_fields > 0)
+		{
+			if (!read_offset(&p, time))
+				return false;
+		}
+		else if (strchr("-/., ", *p) || (pg_ascii_toupper(*p) == 'T' && is_digit(p[1])))
+			p++;
+		else if (!read_word(&p, time))
+			return false;
+	}
+	return time->count + (time->named_month > 0) == 3;
+}
+
+static void
+refuse_ambiguous(const char *text, const char *why)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+			errmsg("the date \"%s\" is ambiguous: %s", text, why),
+			errhint("Save dates as YYYY-MM-DD, or export them with SLURM_TIME_FORMAT=%%s."));
+}
+
+/* Returns false if there is no such day. */
+static bool
+julian_day(const char *text, const WrittenTime *time, int *julian)
+{
+	const int *date = time->date;
+	bool year_first = time->digits[0] == 4;
+	int year = date[year_first ? 0 : time->count - 1];
+	int month = time->named_month;
+	int day = date[year_first ? time->count - 1 : 0];
+
+	if (!year_first && time->digits[time->count - 1] != 4)
+		refuse_ambiguous(text, month ? "day and year could be swapped"
+									 : "day, month and year could be swapped");
+	if (month == 0 && (year_first || date[0] > MONTHS_PER_YEAR || date[0] == date[1]))
+		month = date[1];
+	else if (month == 0 && date[1] > MONTHS_PER_YEAR)
+	{
+		month = date[0];
+		day = date[1];
+	}
+	else if (month == 0)
+		refuse_ambiguous(text, "day and month could be swapped");
+
+	if (year < 1970 || month < 1 || month > MONTHS_PER_YEAR || day < 1 ||
+		day > day_tab[isleap(year)][month - 1])
+		return false;
+	*julian = date2j(year, month, day);
+	return true;
+}
+
+/* "local" is the clock's reading in seconds, as if it were in UTC. */
+static void
+resolve_local(int64 local, const pg_tz *zone, TimeReading *time)
+{
+	pg_time_t day_before = local - SECS_PER_DAY;
+	pg_time_t change;
+	long offset_before;
+	long offset_after;
+	int summer_before;
+	int summer_after;
+	int found = pg_next_dst_boundary(&day_before, &offset_before, &summer_before, &change,
+									 &offset_after, &summer_after, zone);
+
+	if (found < 0)
+		elog(ERROR, "could not find the offset of time zone \"%s\"",
+			 pg_get_timezone_name(unconstify(pg_tz *, zone)));
+	time->earlier = time->later = from_seconds(local - offset_before);
+	if (found > 0 && local - offset_after >= change)
+	{
+		time->later = from_seconds(local - offset_after);
+		if (local - offset_before >= change)
+			time->earlier = time->later;
+	}
+}
+
+static bool
+is_no_time(const char *text)
+{
+	static const char *const words[] = {"", "Unknown", "None", "N/A", "(null)"};
+
+	for (size_t i = 0; i < lengthof(words); i++)
+		if (pg_strcasecmp(text, words[i]) == 0)
+			return true;
+	return false;
+}
+
+bool
+time_parse(Input *input, const char *cluster, const char *text, TimeReading *time)
+{
+	WrittenTime written = {0};
+	const char *rest = text;
+	const pg_tz *zone;
+	int64 seconds;
+	int julian;
+
+	*time = (TimeReading){NO_TIME, NO_TIME, false};
+	if (text == NULL || (!is_digit(text[0]) && is_no_time(text)))
+		return true;
+
+	/* A column of numbers with gaps comes back from a data frame as 1740823200.0. */
+	if (read_number(&rest, MAX_DIGITS, &seconds) > 0 && (*rest == '\0' || strcmp(rest, ".0") == 0))
+	{
+		time->earlier = time->later = time_from_unix((double) seconds);
+		return seconds == 0 || time->earlier != NO_TIME;
+	}
+
+	if (!read_fields(text, &written) || !julian_day(text, &written, &julian) ||
+		written.clock[0] >= HOURS_PER_DAY || written.clock[1] >= MINS_PER_HOUR ||
+		written.clock[2] > SECS_PER_MINUTE)
+		return false;
+	seconds =
+		(int64) (julian - UNIX_EPOCH_JDATE) * SECS_PER_DAY +
+		(written.clock[0] * SECS_PER_HOUR + written.clock[1] * SECS_PER_MINUTE + written.clock[2]);
+	time->coarse = written.clock_fields < 3;
+	if (written.has_offset)
+	{
+		time->earlier = time->later = from_seconds(seconds - written.offset);
+		return true;
+	}
+
+	zone = input->zone(input, cluster);
+	if (zone == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_TIME_ZONE_DISPLACEMENT_VALUE),
+				errmsg("\"%s\" is a local time, and no --time-zone is known for its cluster", text),
+				errhint("Give the zone once, as in --time-zone Europe/Berlin or, in SQL, "
+						"time_zone => 'Europe/Berlin'."));
+	resolve_local(seconds, zone, time);
+	return true;
+}
