@@ -55,14 +55,36 @@ build/fairshare: $(CLI_OBJS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils -lpgcommon -lpgport $(libpq_pgport) -lm -o $@
 
+# What comes with the command. A package points these at the system's own folders.
+unitdir = $(datadir)/fairshare
+completion = $(datadir)/fairshare/fairshare.bash
+
+.PHONY: install-command-files uninstall-command-files
+install: install-command-files
+uninstall: uninstall-command-files
+
+install-command-files:
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1' '$(DESTDIR)$(unitdir)' '$(DESTDIR)$(dir $(completion))'
+	$(INSTALL_DATA) $(top)docs/fairshare.1 '$(DESTDIR)$(mandir)/man1/'
+	$(INSTALL_DATA) $(top)packaging/fairshare.bash '$(DESTDIR)$(completion)'
+	$(INSTALL_DATA) $(top)packaging/fairshare-sync.timer '$(DESTDIR)$(unitdir)/'
+	sed 's|@bindir@|$(bindir)|' $(top)packaging/fairshare-sync.service.in >'$(DESTDIR)$(unitdir)/fairshare-sync.service'
+
+uninstall-command-files:
+	rm -f '$(DESTDIR)$(mandir)/man1/fairshare.1' '$(DESTDIR)$(completion)' '$(DESTDIR)$(unitdir)'/fairshare-sync.*
+
 # Each of these installs what it needs and runs its own server; see docs/testing.md.
-.PHONY: bench test test-system lint
+.PHONY: bench test test-slurm test-system lint
 
 bench:
 	@bench/run.sh $(SECTIONS)
 
 test:
 	@test/run.sh $(T)
+
+test-slurm:
+	@test/packages.sh slurmctld slurmd slurmdbd slurm-client mariadb-server munge iproute2
+	@test/run.sh $(wildcard test/slurm/*.t)
 
 test-system:
 	@test/run.sh $(or $(T),$(wildcard test/system/*.t))
