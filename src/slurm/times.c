@@ -11,6 +11,7 @@
 
 #include "utils/datetime.h"
 
+#include "core/seconds.h"
 #include "slurm/times.h"
 
 #define MAX_UNIX_SECONDS 1e11
@@ -28,17 +29,11 @@ typedef struct WrittenTime
 	int offset; /* seconds east of UTC */
 } WrittenTime;
 
-static TimestampTz
-from_seconds(int64 seconds)
-{
-	return (seconds - (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY) *
-		   USECS_PER_SEC;
-}
-
 TimestampTz
 time_from_unix(double seconds)
 {
-	return seconds >= 1 && seconds < MAX_UNIX_SECONDS ? from_seconds((int64) seconds) : NO_TIME;
+	return seconds >= 1 && seconds < MAX_UNIX_SECONDS ? seconds_to_timestamp((int64) seconds)
+													  : NO_TIME;
 }
 
 static inline bool
@@ -218,10 +213,10 @@ resolve_local(int64 local, const pg_tz *zone, TimeReading *time)
 	if (found < 0)
 		elog(ERROR, "could not find the offset of time zone \"%s\"",
 			 pg_get_timezone_name(unconstify(pg_tz *, zone)));
-	time->earlier = time->later = from_seconds(local - offset_before);
+	time->earlier = time->later = seconds_to_timestamp(local - offset_before);
 	if (found > 0 && local - offset_after >= change)
 	{
-		time->later = from_seconds(local - offset_after);
+		time->later = seconds_to_timestamp(local - offset_after);
 		if (local - offset_before >= change)
 			time->earlier = time->later;
 	}
@@ -268,7 +263,7 @@ time_parse(Input *input, const char *cluster, const char *text, TimeReading *tim
 	time->coarse = written.clock_fields < 3;
 	if (written.has_offset)
 	{
-		time->earlier = time->later = from_seconds(seconds - written.offset);
+		time->earlier = time->later = seconds_to_timestamp(seconds - written.offset);
 		return true;
 	}
 

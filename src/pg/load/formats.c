@@ -4,9 +4,12 @@
  */
 #include "postgres.h"
 
+#include "pg/load/job_table.h"
 #include "pg/load/load.h"
 
 /* Where two readers fit a file equally well, the first has it. */
 const Format load_formats[] = {
+	{&sacct_reader, &job_store},
+	{&sacct_json_reader, &job_store},
 	{NULL, NULL},
 };
