@@ -23,8 +23,24 @@ CREATE TABLE fairshare.association (
 CREATE UNIQUE INDEX association_name ON fairshare.association
     (cluster, account, coalesce(user_name, ''), coalesce(partition, ''), valid_from);
 SELECT pg_catalog.pg_extension_config_dump('fairshare.association', '');
-COMMENT ON COLUMN fairshare.association.shares IS 'Fairshare; NULL for "parent"';
+
+COMMENT ON TABLE fairshare.association IS 'The tree: one row for each account or user association, and each period in which it stayed the same';
+COMMENT ON COLUMN fairshare.association.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.association.account IS 'The account';
+COMMENT ON COLUMN fairshare.association.user_name IS 'The user; NULL for an account';
+COMMENT ON COLUMN fairshare.association.partition IS 'The partition, if the association is for one';
 COMMENT ON COLUMN fairshare.association.parent_account IS 'The parent of an account; NULL for root and for users';
+COMMENT ON COLUMN fairshare.association.shares IS 'Fairshare; NULL for "parent"';
+COMMENT ON COLUMN fairshare.association.valid_from IS 'When this came into force, as far as is known';
+COMMENT ON COLUMN fairshare.association.valid_until IS 'When it was replaced or removed';
+COMMENT ON COLUMN fairshare.association.priority IS 'The association''s Priority; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.grp_tres_mins IS 'GrpTRESMins: the limit on decayed usage, in TRES-minutes';
+COMMENT ON COLUMN fairshare.association.grp_tres_run_mins IS 'GrpTRESRunMins: the limit on the TRES-minutes that running jobs have left';
+COMMENT ON COLUMN fairshare.association.grp_tres IS 'GrpTRES: the limit on what running jobs hold';
+COMMENT ON COLUMN fairshare.association.grp_jobs IS 'GrpJobs: the limit on running jobs';
+COMMENT ON COLUMN fairshare.association.max_jobs IS 'MaxJobs: the limit on each user''s running jobs; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.qos IS 'The QOS that it may use, as the export lists them';
+COMMENT ON COLUMN fairshare.association.id IS 'A key for replication; it has no meaning';
 
 CREATE TABLE fairshare.setting (
     cluster text NOT NULL,
@@ -36,7 +52,13 @@ CREATE TABLE fairshare.setting (
     CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.setting', '');
-COMMENT ON TABLE fairshare.setting IS 'Settings as slurm.conf writes them, with BOOT_TIME (Unix seconds), SLURM_VERSION, ClusterCPUs and ClusterNodes';
+
+COMMENT ON TABLE fairshare.setting IS 'Settings as slurm.conf writes them, with the periods in which they were in force';
+COMMENT ON COLUMN fairshare.setting.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.setting.name IS 'The key of slurm.conf, or BOOT_TIME, SLURM_VERSION, ClusterCPUs, ClusterNodes or NoNormalFlags (what scontrol''s NO_NORMAL_ALL stands for)';
+COMMENT ON COLUMN fairshare.setting.value IS 'The value in the syntax of slurm.conf; BOOT_TIME is in Unix seconds';
+COMMENT ON COLUMN fairshare.setting.valid_from IS 'When this came into force, as far as is known';
+COMMENT ON COLUMN fairshare.setting.valid_until IS 'When it was replaced or removed';
 
 CREATE TABLE fairshare.partition (
     cluster text NOT NULL,
@@ -53,6 +75,18 @@ CREATE TABLE fairshare.partition (
     CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.partition', '');
+
+COMMENT ON TABLE fairshare.partition IS 'Partitions, with the periods in which they stayed the same';
+COMMENT ON COLUMN fairshare.partition.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.partition.name IS 'PartitionName';
+COMMENT ON COLUMN fairshare.partition.billing_weights IS 'TRESBillingWeights; NULL if a job is billed for its CPUs';
+COMMENT ON COLUMN fairshare.partition.max_time IS 'MaxTime; NULL if unlimited';
+COMMENT ON COLUMN fairshare.partition.priority_job_factor IS 'PriorityJobFactor';
+COMMENT ON COLUMN fairshare.partition.priority_tier IS 'PriorityTier';
+COMMENT ON COLUMN fairshare.partition.qos IS 'The partition''s QOS';
+COMMENT ON COLUMN fairshare.partition.total_tres IS 'The TRES of all its nodes';
+COMMENT ON COLUMN fairshare.partition.valid_from IS 'When this came into force, as far as is known';
+COMMENT ON COLUMN fairshare.partition.valid_until IS 'When it was replaced or removed';
 
 CREATE TABLE fairshare.qos (
     cluster text NOT NULL,
@@ -72,3 +106,45 @@ CREATE TABLE fairshare.qos (
     CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.qos', '');
+
+COMMENT ON TABLE fairshare.qos IS 'Each QOS, with the periods in which it stayed the same';
+COMMENT ON COLUMN fairshare.qos.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.qos.name IS 'The name of the QOS';
+COMMENT ON COLUMN fairshare.qos.usage_factor IS 'UsageFactor: what usage is multiplied by';
+COMMENT ON COLUMN fairshare.qos.priority IS 'The Priority of the QOS';
+COMMENT ON COLUMN fairshare.qos.flags IS 'Flags as sacctmgr prints them, such as NoDecay,OverPartQOS';
+COMMENT ON COLUMN fairshare.qos.grp_tres_mins IS 'GrpTRESMins: the limit on decayed usage, in TRES-minutes';
+COMMENT ON COLUMN fairshare.qos.grp_tres_run_mins IS 'GrpTRESRunMins: the limit on the TRES-minutes that running jobs have left';
+COMMENT ON COLUMN fairshare.qos.grp_tres IS 'GrpTRES: the limit on what running jobs hold';
+COMMENT ON COLUMN fairshare.qos.grp_jobs IS 'GrpJobs: the limit on running jobs';
+COMMENT ON COLUMN fairshare.qos.max_tres_per_user IS 'MaxTRESPerUser: the limit on what one user''s running jobs hold';
+COMMENT ON COLUMN fairshare.qos.max_jobs_per_user IS 'MaxJobsPerUser: the limit on one user''s running jobs';
+COMMENT ON COLUMN fairshare.qos.valid_from IS 'When this came into force, as far as is known';
+COMMENT ON COLUMN fairshare.qos.valid_until IS 'When it was replaced or removed';
+
+CREATE TABLE fairshare.snapshot (
+    cluster text NOT NULL,
+    topic text NOT NULL CHECK (topic IN ('association', 'setting', 'partition', 'qos')),
+    digest bigint NOT NULL,
+    authority integer NOT NULL,
+    carries text[] NOT NULL,
+    first_seen timestamptz NOT NULL,
+    last_seen timestamptz NOT NULL,
+    seen_earlier timestamptz[] NOT NULL DEFAULT '{}',
+    seen_lately timestamptz[] NOT NULL DEFAULT '{}',
+    PRIMARY KEY (cluster, topic, digest)
+);
+-- The long array stays out of line, where an update of the others does not copy it.
+ALTER TABLE fairshare.snapshot ALTER seen_lately SET STORAGE MAIN;
+SELECT pg_catalog.pg_extension_config_dump('fairshare.snapshot', '');
+
+COMMENT ON TABLE fairshare.snapshot IS 'Each distinct snapshot of the tree or the policy, and when it was seen';
+COMMENT ON COLUMN fairshare.snapshot.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.snapshot.topic IS 'The table that holds what it said';
+COMMENT ON COLUMN fairshare.snapshot.digest IS 'A hash of what it said';
+COMMENT ON COLUMN fairshare.snapshot.authority IS 'Decides between snapshots of one moment: 0 and 1 for sshare, 2 for a configuration file, 3 for the output of a command';
+COMMENT ON COLUMN fairshare.snapshot.carries IS 'The columns, or the settings, that its format could hold';
+COMMENT ON COLUMN fairshare.snapshot.first_seen IS 'The earliest time at which it was seen';
+COMMENT ON COLUMN fairshare.snapshot.last_seen IS 'The latest time at which it was seen';
+COMMENT ON COLUMN fairshare.snapshot.seen_earlier IS 'With seen_lately, all times at which it was seen';
+COMMENT ON COLUMN fairshare.snapshot.seen_lately IS 'The times that were added last';

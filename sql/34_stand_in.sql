@@ -1,0 +1,100 @@
+-- An sshare stands in for the tree until a real one is loaded, and for the jobs until either is.
+-- Whatever it left is then taken back, so that the order of loading does not matter.
+
+CREATE FUNCTION fairshare.lacks_tree(cluster text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT NOT EXISTS (SELECT FROM fairshare.cluster c WHERE c.name = $1 AND c.associations IS NOT NULL)
+       AND (NOT EXISTS (SELECT FROM fairshare.association a WHERE a.cluster = $1)
+            OR EXISTS (SELECT FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.authority <= 1))
+$$;
+COMMENT ON FUNCTION fairshare.lacks_tree IS 'Whether the cluster has no tree but that of sshare';
+
+CREATE FUNCTION fairshare.lacks_jobs(cluster text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT NOT EXISTS (SELECT FROM fairshare.cluster c WHERE c.name = $1 AND c.jobs IS NOT NULL)
+       AND (SELECT min(j.raw_job_id) FROM fairshare.job j WHERE j.cluster = $1) IS NULL
+$$;
+COMMENT ON FUNCTION fairshare.lacks_jobs IS 'Whether the cluster has no jobs, loaded or attached';
+
+CREATE FUNCTION fairshare.withdraw_sshare_tree(cluster text) RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM fairshare.balance b WHERE b.cluster = $1 AND b.provisional;
+
+    WITH seen AS (
+        DELETE FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.authority <= 1 RETURNING s.first_seen
+    )
+    DELETE FROM fairshare.association a
+    WHERE a.cluster = $1 AND EXISTS (SELECT FROM seen) AND a.valid_from >= (SELECT min(first_seen) FROM seen);
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.withdraw_sshare_tree FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.withdraw_sshare_tree IS 'Removes the tree and the balances that sshare gave';
+
+CREATE FUNCTION fairshare.withdraw_sshare_balances() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    cluster_name text;
+BEGIN
+    FOR cluster_name IN SELECT DISTINCT b.cluster FROM fairshare.balance b WHERE b.provisional LOOP
+        IF NOT (fairshare.lacks_jobs(cluster_name) AND fairshare.lacks_tree(cluster_name)) THEN
+            DELETE FROM fairshare.balance b WHERE b.cluster = cluster_name AND b.provisional;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.withdraw_sshare_balances FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.withdraw_sshare_balances IS
+    'Removes the balances that sshare gave from clusters that have got jobs or a tree';
+
+CREATE TRIGGER withdraw_sshare_balances AFTER INSERT ON fairshare.job
+    FOR EACH STATEMENT EXECUTE FUNCTION fairshare.withdraw_sshare_balances();
+CREATE TRIGGER withdraw_sshare_balances AFTER INSERT OR UPDATE OF jobs, associations ON fairshare.cluster
+    FOR EACH STATEMENT EXECUTE FUNCTION fairshare.withdraw_sshare_balances();
+
+-- GrpTRESRaw needs -o, so it often comes from a second run of sshare. That counts if it is within
+-- Slurm's usual calculation period of the first.
+CREATE FUNCTION fairshare.reported_usage(cluster text) RETURNS SETOF fairshare.reported_share
+LANGUAGE sql STABLE AS $$
+    SELECT s.cluster, s.line, s.account, s.user_name, s.partition, s.parent_account, s.raw_shares,
+           s.norm_shares, s.raw_usage, s.norm_usage, s.effective_usage, s.fairshare, s.level_fs,
+           coalesce(s.tres_minutes, s.counters), s.as_of
+    FROM (
+        -- A window in place of a join, whose plan would depend on statistics that a load outruns.
+        SELECT u.*, CASE WHEN count(*) OVER same = 2 AND max(u.as_of) OVER same - min(u.as_of) OVER same <= '5 min'
+                         THEN max(u.tres_minutes) OVER same END AS counters
+        FROM (
+            SELECT r.* FROM fairshare.reported_share r WHERE r.cluster = $1
+            UNION ALL
+            SELECT t.cluster, NULL, t.account, t.user_name, t.partition, NULL, NULL, NULL, NULL, NULL,
+                   NULL, NULL, NULL, t.tres_minutes, t.as_of
+            FROM fairshare.reported_tres t WHERE t.cluster = $1
+        ) u
+        WINDOW same AS (PARTITION BY u.account, u.user_name, u.partition)
+    ) s
+    WHERE s.raw_usage IS NOT NULL
+$$;
+COMMENT ON FUNCTION fairshare.reported_usage IS 'The latest sshare''s rows, with TRES counters where they are known';
+
+CREATE FUNCTION fairshare.join_reported_tres(cluster text) RETURNS void
+LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    usage fairshare.reported_share;
+BEGIN
+    PERFORM FROM fairshare.balance b WHERE b.cluster = cluster AND b.provisional LIMIT 1;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+
+    UPDATE fairshare.balance b SET tres_minutes = NULL
+    WHERE b.cluster = cluster AND b.provisional AND b.tres_minutes IS NOT NULL;
+    FOR usage IN SELECT * FROM fairshare.reported_usage(cluster) u WHERE u.tres_minutes IS NOT NULL LOOP
+        UPDATE fairshare.balance b SET tres_minutes = usage.tres_minutes
+        WHERE (b.cluster, b.at, coalesce(b.account, ''), coalesce(b.user_name, ''), coalesce(b.partition, ''))
+            = (cluster, usage.as_of, usage.account, coalesce(usage.user_name, ''), coalesce(usage.partition, ''))
+          AND b.provisional IS NOT FALSE;
+    END LOOP;
+END
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.join_reported_tres FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.join_reported_tres IS 'Gives the latest provisional balances their TRES counters';

@@ -1,0 +1,113 @@
+/*
+ * report_store.c
+ *	  Keeping only the latest of a report, and the stores of squeue and sprio.
+ */
+#include "postgres.h"
+
+#include "port/pg_bitutils.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/load/report_store.h"
+#include "slurm/reports.h"
+
+static Statement make_room = {
+	"SELECT * FROM fairshare.make_room_for_report($1, $2, $3, $4, $5, $6)",
+	{TEXTOID, TEXTOID, TIMESTAMPTZOID, INT4OID, INT8OID, BOOLOID}};
+
+typedef struct Room
+{
+	char *verdict;
+	int64 removed;
+} Room;
+
+static void
+read_room(const Datum *values, const bool *nulls, void *arg)
+{
+	*(Room *) arg = (Room){TextDatumGetCString(values[0]), DatumGetInt64(values[1])};
+}
+
+void
+report_replace(Load *load, RowBatch *batch, int detail)
+{
+	const char *cluster = load_cluster(load, NULL)->name;
+	Datum args[] = {CStringGetTextDatum(cluster),
+					CStringGetTextDatum(row_batch_table(batch)),
+					TimestampTzGetDatum(load->as_of),
+					Int32GetDatum(detail),
+					Int64GetDatum((int64) row_batch_digest(batch)),
+					BoolGetDatum(load->force)};
+	Room room;
+
+	statement_write(&make_room, args, read_room, &room);
+	if (strcmp(room.verdict, "rival") == 0)
+		input_warn(&load->input,
+				   "a different %s of the same moment stays in force; give this one a later "
+				   "--as-of, or load it with --force",
+				   load->input.reader->name);
+	load->changed += room.removed;
+	if (strcmp(room.verdict, "write") == 0)
+		load->added += (int64) row_batch_write(batch, cluster);
+	else
+		row_batch_discard(batch);
+}
+
+typedef struct JobReport
+{
+	Report report;
+	Load *load;
+	RowBatch *batch;
+	int field_count;
+	uint32 filled; /* a bit for each field that some row has */
+} JobReport;
+
+static void
+add_job(Report *report, const char *const *values)
+{
+	JobReport *jobs = (JobReport *) report;
+
+	for (int i = 0; i < jobs->field_count; i++)
+		jobs->filled |= (uint32) (values[i] != NULL) << i;
+	row_batch_add(jobs->batch, values, &jobs->load->as_of);
+	jobs->load->records++;
+}
+
+static void *
+begin_jobs(Load *load, RowTarget *target)
+{
+	JobReport *jobs = palloc(sizeof(JobReport));
+
+	*jobs = (JobReport){{add_job}, load, row_batch_begin(target), target->field_count};
+	return jobs;
+}
+
+static void *
+begin_queue(Load *load)
+{
+	static RowTarget target = {"queue", queue_fields, QUEUE_FIELDS, {"as_of"}};
+
+	return begin_jobs(load, &target);
+}
+
+static void *
+begin_priorities(Load *load)
+{
+	static RowTarget target = {"reported_priority", sprio_fields, SPRIO_FIELDS, {"as_of"}};
+
+	return begin_jobs(load, &target);
+}
+
+static void
+end_jobs(Load *load)
+{
+	JobReport *jobs = load->input.records;
+
+	/* A file without one good line does not show that the queue is empty. */
+	if (load->records == 0 && load->rejected > 0)
+		row_batch_discard(jobs->batch);
+	else
+		report_replace(load, jobs->batch, pg_popcount32(jobs->filled));
+}
+
+const Store queue_store = {"queue", begin_queue, end_jobs};
+const Store priority_store = {"priorities", begin_priorities, end_jobs};

@@ -1,0 +1,155 @@
+/*
+ * row_batch.c
+ *	  Inserting many rows of one cluster. They travel as JSON arrays, which wait in a tuplestore.
+ */
+#include "postgres.h"
+
+#include "executor/tuptable.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/json.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+#include "utils/tuplestore.h"
+
+#include "pg/load/row_batch.h"
+
+#define CHUNK_BYTES (256 * 1024)
+
+struct RowBatch
+{
+	RowTarget *target;
+	uint64 digest;
+	StringInfoData chunk;
+	TupleDesc chunk_type;
+	Tuplestorestate *chunks;
+};
+
+static const char *
+column_name(const RowTarget *target, int column)
+{
+	int stamp = column - target->field_count;
+
+	if (stamp < 0)
+		return target->fields[column].name;
+	return stamp < (int) lengthof(target->stamps) ? target->stamps[stamp] : NULL;
+}
+
+static char *
+column_list(const RowTarget *target, const char *prefix)
+{
+	StringInfoData list;
+
+	initStringInfo(&list);
+	for (int i = 0; column_name(target, i); i++)
+		appendStringInfo(&list, "%s%s%s", i > 0 ? ", " : "", prefix, column_name(target, i));
+	return list.data;
+}
+
+static void
+prepare_insert(RowTarget *target)
+{
+	const char *columns = column_list(target, "");
+	const char *sql =
+		psprintf("INSERT INTO fairshare.%s (cluster, %s) SELECT $1, %s"
+				 " FROM json_populate_recordset(NULL::fairshare.%s, $2) ON CONFLICT %s",
+				 target->table, columns, columns, target->table,
+				 target->unique ? psprintf("(%s) DO UPDATE SET (%s) = ROW(%s)", target->unique,
+										   columns, column_list(target, "excluded."))
+								: "DO NOTHING");
+
+	target->insert = (Statement){MemoryContextStrdup(TopMemoryContext, sql), {TEXTOID, JSONOID}};
+}
+
+RowBatch *
+row_batch_begin(RowTarget *target)
+{
+	RowBatch *batch = palloc0(sizeof(RowBatch));
+
+	if (target->insert.sql == NULL)
+		prepare_insert(target);
+	batch->target = target;
+	initStringInfo(&batch->chunk);
+	batch->chunk_type = CreateTemplateTupleDesc(1);
+	TupleDescInitEntry(batch->chunk_type, 1, "rows", JSONOID, -1, 0);
+	batch->chunks = tuplestore_begin_heap(false, false, work_mem);
+	return batch;
+}
+
+static void
+close_chunk(RowBatch *batch)
+{
+	bool is_null = false;
+	Datum chunk;
+
+	if (batch->chunk.len == 0)
+		return;
+	appendStringInfoChar(&batch->chunk, ']');
+	chunk = CStringGetTextDatum(batch->chunk.data);
+	tuplestore_putvalues(batch->chunks, batch->chunk_type, &chunk, &is_null);
+	pfree(DatumGetPointer(chunk));
+	resetStringInfo(&batch->chunk);
+}
+
+void
+row_batch_add(RowBatch *batch, const char *const *values, const TimestampTz *stamps)
+{
+	const RowTarget *target = batch->target;
+	StringInfo chunk = &batch->chunk;
+	const char *separator = "";
+
+	batch->digest = hash_values(batch->digest, values, target->field_count);
+	appendStringInfoString(chunk, chunk->len == 0 ? "[{" : ",{");
+	for (int i = 0; column_name(target, i); i++)
+	{
+		const char *value = i < target->field_count
+								? values[i]
+								: timestamptz_to_str(stamps[i - target->field_count]);
+
+		if (value == NULL)
+			continue;
+		appendStringInfo(chunk, "%s\"%s\":", separator, column_name(target, i));
+		escape_json(chunk, value);
+		separator = ",";
+	}
+	appendStringInfoChar(chunk, '}');
+	if (chunk->len >= CHUNK_BYTES)
+		close_chunk(batch);
+}
+
+const char *
+row_batch_table(const RowBatch *batch)
+{
+	return batch->target->table;
+}
+
+uint64
+row_batch_digest(const RowBatch *batch)
+{
+	return batch->digest;
+}
+
+uint64
+row_batch_write(RowBatch *batch, const char *cluster)
+{
+	TupleTableSlot *slot = MakeSingleTupleTableSlot(batch->chunk_type, &TTSOpsMinimalTuple);
+	Datum args[2] = {CStringGetTextDatum(cluster)};
+	uint64 rows = 0;
+	bool is_null;
+
+	close_chunk(batch);
+	while (tuplestore_gettupleslot(batch->chunks, true, false, slot))
+	{
+		args[1] = slot_getattr(slot, 1, &is_null);
+		rows += statement_write(&batch->target->insert, args, NULL, NULL);
+	}
+	ExecDropSingleTupleTableSlot(slot);
+	row_batch_discard(batch);
+	return rows;
+}
+
+void
+row_batch_discard(RowBatch *batch)
+{
+	tuplestore_end(batch->chunks);
+}

@@ -1,0 +1,25 @@
+/*
+ * outline.h
+ *	  A tree that is printed as indentation, as by sshare and "sacctmgr show assoc tree".
+ */
+#ifndef FAIRSHARE_OUTLINE_H
+#define FAIRSHARE_OUTLINE_H
+
+#include "nodes/pg_list.h"
+
+#include "slurm/reader.h"
+
+/* Starts as zeroes. */
+typedef struct Outline
+{
+	List *accounts; /* the path to the latest one */
+	List *indents;
+} Outline;
+
+/* The account under which a row with this indentation stands, or NULL. */
+extern const char *outline_parent(Outline *outline, int indent);
+
+/* After outline_parent(), if the row is an account. Its name must last. */
+extern void outline_enter(Input *input, Outline *outline, int indent, const char *account);
+
+#endif

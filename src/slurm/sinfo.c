@@ -1,0 +1,144 @@
+/*
+ * sinfo.c
+ *	  The cluster's size, from "sinfo -N -o '%N %c'" with or without its header.
+ */
+#include "postgres.h"
+
+#include <ctype.h>
+
+#include "slurm/head.h"
+#include "slurm/nodes.h"
+#include "slurm/policy_readers.h"
+
+#define SEPARATORS " \t|;"
+#define DIGITS "0123456789"
+#define SINFO_COMMAND "sinfo -a -h -N -o '%N %c'"
+
+enum
+{
+	COLUMN_NODES,
+	COLUMN_CPUS,
+	COLUMN_OF_SINFO,
+	COLUMN_OF_JOBS
+};
+
+static const char *const columns[] = {"NODELIST|HOSTNAMES", "CPUS", "AVAIL|PARTITION|NODES",
+									  "JOBID|JobIDRaw|USER", NULL};
+
+static void
+begin_sinfo(Input *input)
+{
+	*(Nodes **) input->state = nodes_create(input);
+}
+
+static void
+add_nodes(Input *input, const char *hosts, const char *cpus)
+{
+	NodeType type = {.cpus = strtod(cpus, NULL)};
+
+	if (cpus[0] == '\0' || strlen(cpus) > 9 || cpus[strspn(cpus, DIGITS)] != '\0')
+		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
+					 SINFO_COMMAND);
+	nodes_add(*(Nodes **) input->state, input_text(input, hosts, (int) strlen(hosts)), &type);
+}
+
+static void
+end_sinfo(Input *input)
+{
+	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
+	nodes_put_size(*(Nodes **) input->state);
+}
+
+static bool
+accepts_table(const bool *present)
+{
+	return present[COLUMN_NODES] && !present[COLUMN_OF_JOBS] &&
+		   (present[COLUMN_CPUS] || present[COLUMN_OF_SINFO]);
+}
+
+static void
+read_header(Input *input, const bool *present)
+{
+	if (!present[COLUMN_CPUS])
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("the output of sinfo has no CPUS column"),
+				errhint("Run: %s", SINFO_COMMAND));
+}
+
+static void
+read_row(Input *input, const TableRow *row)
+{
+	add_nodes(input, row->cells[COLUMN_NODES], row->cells[COLUMN_CPUS]);
+}
+
+const Reader sinfo_table_reader = {
+	.name = "sinfo",
+	.state_size = sizeof(Nodes *),
+	.begin = begin_sinfo,
+	.columns = columns,
+	.accepts_header = accepts_table,
+	.header = read_header,
+	.row = read_row,
+	.end = end_sinfo,
+};
+
+/* Splits a line of exactly two words. */
+static bool
+split_pair(char *line, char **hosts, char **cpus)
+{
+	char *rest;
+
+	*hosts = strtok_r(line, SEPARATORS, &rest);
+	*cpus = *hosts ? strtok_r(NULL, SEPARATORS, &rest) : NULL;
+	return *cpus && strtok_r(NULL, SEPARATORS, &rest) == NULL;
+}
+
+/* After "sort", a header can stand anywhere. */
+static bool
+is_header(const char *hosts)
+{
+	return key_is_one_of(hosts, columns[COLUMN_NODES]);
+}
+
+static bool
+accepts_list(const char *head, Identity *identity)
+{
+	int pairs = 0;
+	char *hosts;
+	char *cpus;
+
+	for (char *line; pairs < 10 && (line = next_line(&head)) != NULL;)
+	{
+		if (line[0] == '\0')
+			continue;
+		if (!split_pair(line, &hosts, &cpus) || !isalpha((unsigned char) hosts[0]) ||
+			strpbrk(hosts, "=:") || (!is_header(hosts) && cpus[strspn(cpus, DIGITS "+")] != '\0'))
+			return false;
+		pairs++;
+	}
+	return pairs > 0;
+}
+
+static void
+read_line(Input *input, char *line)
+{
+	char *hosts;
+	char *cpus;
+
+	if (split_pair(line, &hosts, &cpus))
+	{
+		if (!is_header(hosts))
+			add_nodes(input, hosts, cpus);
+	}
+	else if (hosts)
+		input_reject(input, "the line is not a node and its number of CPUs");
+}
+
+const Reader sinfo_list_reader = {
+	.name = "sinfo",
+	.state_size = sizeof(Nodes *),
+	.begin = begin_sinfo,
+	.accepts_text = accepts_list,
+	.line = read_line,
+	.end = end_sinfo,
+};
