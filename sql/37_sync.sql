@@ -54,7 +54,9 @@ COMMENT ON FUNCTION fairshare.sync_start(text, timestamptz, timestamptz) IS 'Loc
 
 CREATE FUNCTION fairshare.sync_advance(cluster text, through timestamptz) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    UPDATE fairshare.sync_state s SET through = $2 WHERE s.cluster = $1 AND s.through < $2
+    UPDATE fairshare.sync_state s SET through = $2 WHERE s.cluster = $1 AND s.through < $2;
+    -- A job file reaches only as far as its last job, but here we know that none came after it.
+    UPDATE fairshare.cluster c SET data_through = $2 WHERE c.name = $1 AND (c.data_through >= $2) IS NOT TRUE;
 $$;
 COMMENT ON FUNCTION fairshare.sync_advance(text, timestamptz) IS 'Moves the watermark forward';
 

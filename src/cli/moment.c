@@ -4,6 +4,7 @@
  */
 #include "postgres_fe.h"
 
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "cli/database.h"
@@ -23,6 +24,20 @@ format_moment(time_t moment)
 	if (!gmtime_r(&moment, &parts) || !strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts))
 		fail("time " INT64_FORMAT " is out of range", (int64) moment);
 	return pg_strdup(text);
+}
+
+char *
+current_moment(void)
+{
+	struct timeval now;
+	char *second;
+	char *moment;
+
+	gettimeofday(&now, NULL);
+	second = format_moment(now.tv_sec);
+	moment = psprintf("%.*s.%06dZ", (int) strcspn(second, "Z"), second, (int) now.tv_usec);
+	pg_free(second);
+	return moment;
 }
 
 char *

@@ -10,6 +10,9 @@
 /* In UTC, as 2026-10-25T00:49:13Z. */
 extern char *format_moment(time_t moment);
 
+/* To the microsecond, so that of two snapshots one is always the later. */
+extern char *current_moment(void);
+
 /*
  * The value of an option as an unambiguous timestamptz. It may be Unix seconds
  * or whatever PostgreSQL reads. A local time is in "zone", else in the

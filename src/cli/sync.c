@@ -57,14 +57,17 @@ static ExitStatus outcome = EXIT_OK;
 typedef struct Reply
 {
 	Source *source; /* NULL if the command failed */
-	time_t taken;
+	char taken[64];
 } Reply;
 
 static Reply
 ask(SlurmCall call)
 {
-	Reply reply = {.taken = time(NULL)};
+	char *now = current_moment();
+	Reply reply;
 
+	strlcpy(reply.taken, now, sizeof(reply.taken));
+	pg_free(now);
 	call.timeout = timeout;
 	reply.source = run_slurm(&call);
 	return reply;
@@ -87,13 +90,13 @@ discard(Reply reply)
 static int64
 store(Reply reply)
 {
-	char *as_of = format_moment(reply.taken);
+	LoadSettings dated = settings;
 	PGresult *loaded = NULL;
 	int64 records = -1;
 
-	settings.as_of = as_of;
+	dated.as_of = reply.taken;
 	if (reply.source)
-		loaded = upload_source(reply.source, &settings);
+		loaded = upload_source(reply.source, &dated);
 
 	/* Even a list of no jobs has a header. */
 	if (loaded && field(loaded, 0, "kind") == NULL)
@@ -107,7 +110,6 @@ store(Reply reply)
 	outcome = worse_status(outcome, records < 0 ? EXIT_FAILED : upload_status(loaded));
 
 	PQclear(loaded);
-	pg_free(as_of);
 	discard(reply);
 	return records;
 }
@@ -139,19 +141,17 @@ cluster_named_in(const Source *configuration)
 
 /* Takes the cluster's lock until we disconnect. Returns the time from which jobs are due. */
 static time_t
-start_sync(time_t now)
+start_sync(const char *now)
 {
 	char *since = since_option
 					  ? parse_moment("--since", since_option, settings.time_zone, settings.cluster)
 					  : NULL;
-	char *now_text = format_moment(now);
 	char *start = query_value("SELECT extract(epoch FROM fairshare.sync_start($1::text,"
 							  " $2::timestamptz, $3::timestamptz))::bigint",
-							  PARAMS(settings.cluster, since, now_text));
+							  PARAMS(settings.cluster, since, now));
 	time_t result = (time_t) strtoll(start, NULL, 10);
 
 	pg_free(since);
-	pg_free(now_text);
 	pg_free(start);
 	return result;
 }
@@ -286,19 +286,17 @@ fetch_open_runs(time_t now)
 }
 
 static void
-mark_lost_runs(time_t queue_time)
+mark_lost_runs(const char *queue_time)
 {
-	char *taken = format_moment(queue_time);
 	char *lost =
 		query_value("SELECT nullif(fairshare.sync_mark_lost($1::text, $2::timestamptz), 0)",
-					PARAMS(settings.cluster, taken));
+					PARAMS(settings.cluster, queue_time));
 
 	if (lost)
 		report_warning("open runs that the controller no longer knows: %s; see "
 					   "fairshare.audit_runaway",
 					   lost);
 	pg_free(lost);
-	pg_free(taken);
 }
 
 /* Under priority/basic, sshare and sprio refuse to run. */
@@ -315,9 +313,8 @@ sync_priorities(void)
 
 	/* With no job waiting, some releases print not even a header. */
 	if (reply.source && reply.source->chunk.len == 0)
-		discard(reply);
-	else
-		store(reply);
+		appendStringInfoString(&reply.source->chunk, "JOBID|PARTITION|PRIORITY|SITE\n");
+	store(reply);
 }
 
 static int
