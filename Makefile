@@ -24,6 +24,11 @@ override with_llvm = no
 REGRESS = $(sort $(basename $(notdir $(wildcard $(top)test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=$(srcdir)/test --load-extension=fairshare
 
+ifneq ($(findstring -fsanitize=address,$(COPT)),)
+OBJS += test/fuzz/guarded_palloc.o
+SHLIB_LINK += -Wl,-Bsymbolic-functions
+endif
+
 PG_CONFIG ?= pg_config
 export PG_CONFIG
 
@@ -41,7 +46,7 @@ VPATH =
 vpath %.c $(top)
 vpath %.control $(top)
 $(OBJS) $(CLI_OBJS): | $(sort $(dir $(OBJS) $(CLI_OBJS)))
-src/%/:
+$(sort $(dir $(OBJS) $(CLI_OBJS))):
 	mkdir -p $@
 
 -include $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
@@ -73,8 +78,19 @@ install-command-files:
 uninstall-command-files:
 	rm -f '$(DESTDIR)$(mandir)/man1/fairshare.1' '$(DESTDIR)$(completion)' '$(DESTDIR)$(unitdir)'/fairshare-sync.*
 
+.PHONY: dist
+
+dist:
+	git archive --format=zip --prefix=fairshare-$(EXTVERSION)/ --output=fairshare-$(EXTVERSION).zip HEAD
+
 # Each of these installs what it needs and runs its own server; see docs/testing.md.
-.PHONY: bench test test-slurm test-system lint
+.PHONY: demo psql bench test test-slurm test-system test-sanitized fuzz lint
+
+demo:
+	@test/demo.sh
+
+psql:
+	@test/demo.sh psql
 
 bench:
 	@bench/run.sh $(SECTIONS)
@@ -88,6 +104,12 @@ test-slurm:
 
 test-system:
 	@test/run.sh $(or $(T),$(wildcard test/system/*.t))
+
+test-sanitized:
+	@test/fuzz/run.sh test $(T)
+
+fuzz:
+	@test/fuzz/run.sh fuzz $(T)
 
 lint:
 	@test/lint.sh $(T)

@@ -43,7 +43,7 @@ exec 9>"$cache/lock"
 flock 9
 if [ ! -f "$prefix/complete" ]; then
 	create "$prefix" "$package"
-	[ $program != pg_config ] || adapt_postgresql "$prefix"
+	[ "$program" != pg_config ] || adapt_postgresql "$prefix"
 	touch "$prefix/complete"
 fi
 echo "$prefix/bin/$program"

@@ -4,7 +4,10 @@
 #   server.sh start DIR [SETTING=VALUE...]   create or restart it; then ". DIR/env" to connect
 #   server.sh install DIR                    copy in a new build, for new connections
 #   server.sh halt DIR                       stop it and keep DIR for another start
+#   server.sh single DIR [OPTION...]         run a halted one in single-user mode
 #   server.sh stop DIR                       stop it and delete DIR
+#
+# PG_CONFIG picks the PostgreSQL, COPT adds compiler options, and SERVER_PRELOAD libraries.
 #
 # PostgreSQL finds its files relative to its executable. DIR therefore holds a copy of that and
 # links to everything else, and no installed copy of the extension is read or changed.
@@ -17,6 +20,7 @@ pg_config=${PG_CONFIG:-pg_config}
 bindir=$("$pg_config" --bindir)
 
 as_server_user() {
+	[ -z "${SERVER_PRELOAD:-}" ] || set -- env LD_PRELOAD="$SERVER_PRELOAD" "$@"
 	if [ "$(id -u)" = 0 ]; then
 		(cd / && setpriv --reuid=nobody --regid=nogroup --clear-groups "$@")
 	else
@@ -83,6 +87,7 @@ start)
 	if control status >/dev/null; then control restart -m fast; else control start; fi
 	;;
 install) install_build ;;
+single) as_server_user "$dir/root$bindir/postgres" --single -D "$dir/run/data" "$@" postgres ;;
 halt) control stop -m fast --timeout 600 ;;
 stop)
 	[ -d "$dir/run" ] || exit 0
@@ -90,7 +95,7 @@ stop)
 	rm -rf "$dir"
 	;;
 *)
-	echo "usage: server.sh start|install|halt|stop DIR" >&2
+	echo "usage: server.sh start|install|halt|single|stop DIR" >&2
 	exit 2
 	;;
 esac
