@@ -38,7 +38,7 @@ fi
 [ ${#shell_files[@]} = 0 ] || shellcheck "${shell_files[@]}" || status=1
 for file in "${python_files[@]}"; do
 	case $file in
-	test/*) mypy --cache-dir=build/mypy --no-error-summary "$file" || status=1 ;;
+	test/*) MYPYPATH=test/lab mypy --cache-dir=build/mypy --no-error-summary "$file" || status=1 ;;
 	*) mypy --cache-dir=build/mypy --no-error-summary --strict "$file" || status=1 ;;
 	esac
 done

@@ -8,7 +8,7 @@
 set -euo pipefail
 
 pg_config=${PG_CONFIG:-pg_config}
-missing=()
+missing=() temporary=()
 
 have() { command -v "$1" >/dev/null; }
 
@@ -74,9 +74,15 @@ apt_get() {
 		apt-get -qq -o DPkg::Lock::Timeout=600 -o Acquire::Retries=5 "$@" >/dev/null
 }
 
+# while_installing FILE LINE...: unless the machine has its own.
+while_installing() {
+	[ ! -e "$1" ] || return 0
+	temporary+=("$1")
+	printf '%s\n' "${@:2}" | as_root install -D /dev/stdin "$1"
+}
+
 install_missing() {
 	local version install=(install --yes --no-upgrade --no-remove --no-install-recommends)
-	local no_cluster=/etc/postgresql-common/createcluster.d/fairshare-packages.conf
 
 	have apt-get || give_up "Some tools are missing."
 	if [ "$(id -u)" != 0 ] && ! { have sudo && sudo true; }; then
@@ -91,13 +97,10 @@ install_missing() {
 		grep -E '^Inst postgresql-[0-9]+ \[' >&2; then
 		give_up "That would upgrade and restart this machine's own PostgreSQL server."
 	fi
-	# Left alone, Debian's server package creates a system server and starts it.
-	if [[ " ${missing[*]} " = *" postgresql-"* ]]; then
-		# shellcheck disable=SC2064  # the variable is local
-		trap "as_root rm -f $no_cluster" EXIT
-		as_root mkdir -p "${no_cluster%/*}"
-		echo 'create_main_cluster = false' | as_root tee "$no_cluster" >/dev/null
-	fi
+	# Left alone, Debian's packages create a PostgreSQL server, and start every service they bring.
+	trap 'as_root rm -f "${temporary[@]}"' EXIT
+	while_installing /etc/postgresql-common/createcluster.d/fairshare.conf 'create_main_cluster = false'
+	while_installing /usr/sbin/policy-rc.d '#!/bin/sh' 'exit 101'
 	apt_get "${install[@]}" "${missing[@]}" || give_up "The installation failed."
 }
 

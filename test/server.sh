@@ -4,7 +4,7 @@
 #   server.sh start DIR [SETTING=VALUE...]   create or restart it; then ". DIR/env" to connect
 #   server.sh install DIR                    copy in a new build, for new connections
 #   server.sh halt DIR                       stop it and keep DIR for another start
-#   server.sh single DIR [OPTION...]         run a halted one in single-user mode
+#   server.sh single DIR [OPTION...] NAME    run a halted one's database in single-user mode
 #   server.sh stop DIR                       stop it and delete DIR
 #
 # PG_CONFIG picks the PostgreSQL, COPT adds compiler options, and SERVER_PRELOAD libraries.
@@ -87,7 +87,7 @@ start)
 	if control status >/dev/null; then control restart -m fast; else control start; fi
 	;;
 install) install_build ;;
-single) as_server_user "$dir/root$bindir/postgres" --single -D "$dir/run/data" "$@" postgres ;;
+single) as_server_user "$dir/root$bindir/postgres" --single -D "$dir/run/data" "$@" ;;
 halt) control stop -m fast --timeout 600 ;;
 stop)
 	[ -d "$dir/run" ] || exit 0
