@@ -86,6 +86,8 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
                             AND later.submit_time > j.submit_time) AS is_lost
         FROM fairshare.job j
         WHERE j.cluster = $1 AND j.end_time IS NULL AND j.start_time < $2
+          -- Any other squeue may have been of some states or users only.
+          AND EXISTS (SELECT FROM fairshare.report r WHERE r.cluster = $1 AND r.topic = 'queue' AND r.as_of = $2)
     ), marked AS (
         UPDATE fairshare.job j SET lost = v.is_lost
         FROM verdict v

@@ -159,7 +159,8 @@ run_slurm(const SlurmCall *call)
 	(void) fclose(errors);
 
 	/* Some releases print a header and exit with 0 after losing slurmdbd. */
-	if (status == 0 && !strstr(complaint, "slurmdbd:") && !strstr(complaint, "Problem talking"))
+	if (status == 0 && !strstr(complaint, "error: slurmdbd") &&
+		!strstr(complaint, "Problem talking"))
 	{
 		if (!call->is_optional)
 			report_warning("%s", complaint);

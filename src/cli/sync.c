@@ -164,7 +164,7 @@ sync_tree_and_policy(void)
 	bool has_tree;
 
 	store(ask_controller("scontrol show partition", WORDS("scontrol", "-a", "show", "partition")));
-	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "-o", "%N %c")));
+	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "--noconvert", "-o", "%N %c")));
 	store(
 		ask((SlurmCall){"sacctmgr show qos", WORDS("sacctmgr", "-P", "show", "qos", qos_format)}));
 	has_tree =
