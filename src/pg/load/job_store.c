@@ -9,6 +9,7 @@
 
 #include "access/xact.h"
 #include "common/hashfn.h"
+#include "lib/bloomfilter.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
@@ -18,6 +19,10 @@
 #define BATCH_RUNS 10000
 #define BATCH_BYTES (8 * 1024 * 1024) /* of text, which only odd files reach */
 #define MAX_RUNS_OF_ID 20000		  /* comparing them takes quadratic time */
+
+/* Two bits for each id, in a fixed space. After 10 million ids, 7% of new ones are looked up. */
+#define FILTER_KB 8192
+#define FILTER_IDS 22000000
 
 /* One run, as far as it is known. */
 typedef struct Candidate
@@ -48,6 +53,11 @@ typedef struct JobStore
 	MemoryContext batch_context;
 	List *batch; /* of Candidate */
 	size_t batch_bytes;
+
+	/* A cluster that had no jobs can hold only the ids that this load has written. */
+	List *new_clusters;
+	List *old_clusters;
+	bloom_filter *written; /* NULL until a second batch needs it */
 } JobStore;
 
 static Link **
@@ -62,6 +72,12 @@ id_count(const Run *run)
 	return run->job_id == run->raw_job_id || strcmp(run->job_id, run->raw_job_id) == 0 ? 1 : 2;
 }
 
+static const char *
+id_of(const Run *run, int which)
+{
+	return which == 0 ? run->raw_job_id : run->job_id;
+}
+
 static void
 index_add(IdIndex *index, Candidate *candidate)
 {
@@ -69,7 +85,7 @@ index_add(IdIndex *index, Candidate *candidate)
 
 	for (int i = 0; i < id_count(run); i++)
 	{
-		Link **bucket = bucket_of(index, i == 0 ? run->raw_job_id : run->job_id);
+		Link **bucket = bucket_of(index, id_of(run, i));
 		Link *link = palloc(sizeof(Link));
 
 		*link = (Link){candidate, *bucket};
@@ -82,7 +98,7 @@ index_find(IdIndex *index, const Run *run)
 {
 	for (int i = 0; i < id_count(run); i++)
 	{
-		Link **link = bucket_of(index, i == 0 ? run->raw_job_id : run->job_id);
+		Link **link = bucket_of(index, id_of(run, i));
 
 		for (int seen = 0; *link; seen++)
 		{
@@ -109,20 +125,69 @@ compare_places(const ListCell *a, const ListCell *b)
 	return ItemPointerCompare(&((JobRow *) lfirst(a))->place, &((JobRow *) lfirst(b))->place);
 }
 
+static bool
+is_new_cluster(JobStore *store, const char *cluster)
+{
+	void *name = unconstify(char *, cluster);
+
+	if (!list_member_ptr(store->new_clusters, name) && !list_member_ptr(store->old_clusters, name))
+	{
+		MemoryContext old = MemoryContextSwitchTo(store->load->input.context);
+		List **list = job_table_has_rows(cluster) ? &store->old_clusters : &store->new_clusters;
+
+		*list = lappend(*list, name);
+		MemoryContextSwitchTo(old);
+	}
+	return list_member_ptr(store->new_clusters, name);
+}
+
+static bool
+may_be_written(const JobStore *store, const char *id)
+{
+	return store->written &&
+		   !bloom_lacks_element(store->written, (unsigned char *) unconstify(char *, id),
+								strlen(id));
+}
+
+static void
+remember_ids(JobStore *store)
+{
+	ListCell *cell;
+
+	if (store->written == NULL)
+	{
+		MemoryContext old = MemoryContextSwitchTo(store->load->input.context);
+
+		store->written = bloom_create(FILTER_IDS, FILTER_KB, 0);
+		MemoryContextSwitchTo(old);
+	}
+	foreach(cell, store->batch)
+	{
+		const Run *run = &((Candidate *) lfirst(cell))->row.run;
+
+		for (int i = 0; i < id_count(run); i++)
+			bloom_add_element(store->written, (unsigned char *) unconstify(char *, id_of(run, i)),
+							  strlen(id_of(run, i)));
+	}
+}
+
 /* Appends the stored rows of one cluster that share an id with a run of the batch. */
 static List *
-add_stored(List *candidates, const List *batch, const char *cluster)
+add_stored(JobStore *store, List *candidates, const char *cluster)
 {
+	bool is_new = is_new_cluster(store, cluster);
 	List *ids = NIL;
 	List *lone_job_ids = NIL;
 	List *rows;
 	ListCell *cell;
 
-	foreach(cell, batch)
+	foreach(cell, store->batch)
 	{
 		const Run *run = &((Candidate *) lfirst(cell))->row.run;
 
-		if (run->cluster != cluster)
+		if (run->cluster != cluster ||
+			(is_new && !may_be_written(store, run->raw_job_id) &&
+			 (id_count(run) == 1 || !may_be_written(store, run->job_id))))
 			continue;
 		ids = lappend(ids, unconstify(char *, run->raw_job_id));
 		if (id_count(run) == 2)
@@ -195,7 +260,7 @@ absorb_others(Load *load, IdIndex *index, Candidate *candidate, List **surplus)
 }
 
 static void
-write_batch(JobStore *store)
+write_batch(JobStore *store, bool last)
 {
 	MemoryContext old = MemoryContextSwitchTo(store->batch_context);
 	Load *load = store->load;
@@ -207,7 +272,7 @@ write_batch(JobStore *store)
 	ListCell *cell;
 
 	foreach(cell, load->clusters)
-		stored = add_stored(stored, store->batch, ((LoadCluster *) lfirst(cell))->name);
+		stored = add_stored(store, stored, ((LoadCluster *) lfirst(cell))->name);
 	while (index.mask < 2 * (uint32) (list_length(stored) + list_length(store->batch)))
 		index.mask = 2 * index.mask + 1;
 	index.buckets = palloc0((index.mask + 1) * sizeof(Link *));
@@ -233,6 +298,8 @@ write_batch(JobStore *store)
 	job_table_insert(added);
 	load->added += list_length(added);
 	load->changed += list_length(changed) + list_length(surplus);
+	if (!last && store->new_clusters != NIL)
+		remember_ids(store);
 
 	MemoryContextSwitchTo(old);
 	MemoryContextReset(store->batch_context);
@@ -270,7 +337,7 @@ add_run(RunSink *sink, const Run *run)
 	Candidate *candidate;
 
 	if (list_length(store->batch) == BATCH_RUNS || store->batch_bytes > BATCH_BYTES)
-		write_batch(store);
+		write_batch(store, false);
 
 	old = MemoryContextSwitchTo(store->batch_context);
 	candidate = palloc(sizeof(Candidate));
@@ -301,7 +368,7 @@ begin_jobs(Load *load)
 static void
 end_jobs(Load *load)
 {
-	write_batch(load->input.records);
+	write_batch(load->input.records, true);
 }
 
 const Store job_store = {"jobs", begin_jobs, end_jobs};

@@ -163,7 +163,7 @@ text_array(const List *strings)
 }
 
 static List *
-read_rows(Relation table, SysScanDesc scan)
+read_rows(Relation table, SysScanDesc scan, int limit)
 {
 	TupleDesc description = RelationGetDescr(table);
 	Datum *values = palloc(description->natts * sizeof(Datum));
@@ -179,7 +179,8 @@ read_rows(Relation table, SysScanDesc scan)
 			elog(ERROR, "column %s of fairshare.job was altered", columns[i].name);
 	}
 
-	while ((tuple = systable_getnext_ordered(scan, ForwardScanDirection)) != NULL)
+	while (list_length(rows) < limit &&
+		   (tuple = systable_getnext_ordered(scan, ForwardScanDirection)) != NULL)
 	{
 		JobRow *row = palloc(sizeof(JobRow));
 
@@ -192,9 +193,11 @@ read_rows(Relation table, SysScanDesc scan)
 	return rows;
 }
 
-List *
-job_table_find(const char *cluster, const List *ids, bool by_job_id)
+/* Without "ids", it returns any one row of the cluster. */
+static List *
+scan_index(const char *name, const char *cluster, const List *ids)
 {
+	int key_count = ids == NIL ? 1 : 2;
 	Relation table;
 	Relation index;
 	Snapshot snapshot;
@@ -202,11 +205,9 @@ job_table_find(const char *cluster, const List *ids, bool by_job_id)
 	SysScanDesc scan;
 	List *rows;
 
-	if (ids == NIL)
-		return NIL;
 	table = table_open(relation_named("job"), AccessShareLock);
-	index = index_open(relation_named(by_job_id ? "job_job_id" : "job_pkey"), AccessShareLock);
-	for (int i = 0; i < 2; i++)
+	index = index_open(relation_named(name), AccessShareLock);
+	for (int i = 0; i < key_count; i++)
 		ScanKeyEntryInitialize(&keys[i], i == 0 ? 0 : SK_SEARCHARRAY,
 							   index->rd_index->indkey.values[i], BTEqualStrategyNumber, TEXTOID,
 							   index->rd_indcollation[i], F_TEXTEQ,
@@ -215,13 +216,25 @@ job_table_find(const char *cluster, const List *ids, bool by_job_id)
 	/* Sees this load's earlier rows, and those of the load that it has waited for. */
 	CommandCounterIncrement();
 	snapshot = RegisterSnapshot(GetTransactionSnapshot());
-	scan = systable_beginscan_ordered(table, index, snapshot, lengthof(keys), keys);
-	rows = read_rows(table, scan);
+	scan = systable_beginscan_ordered(table, index, snapshot, key_count, keys);
+	rows = read_rows(table, scan, ids == NIL ? 1 : PG_INT32_MAX);
 	systable_endscan_ordered(scan);
 	UnregisterSnapshot(snapshot);
 	index_close(index, NoLock);
 	table_close(table, NoLock);
 	return rows;
+}
+
+List *
+job_table_find(const char *cluster, const List *ids, bool by_job_id)
+{
+	return ids == NIL ? NIL : scan_index(by_job_id ? "job_job_id" : "job_pkey", cluster, ids);
+}
+
+bool
+job_table_has_rows(const char *cluster)
+{
+	return scan_index("job_pkey", cluster, NIL) != NIL;
 }
 
 static void

@@ -25,6 +25,8 @@ typedef struct JobRow
  */
 extern List *job_table_find(const char *cluster, const List *ids, bool by_job_id);
 
+extern bool job_table_has_rows(const char *cluster);
+
 /* Each takes a list of JobRow, and runs at most one statement. */
 extern void job_table_insert(const List *rows);
 extern void job_table_update(const List *rows);
