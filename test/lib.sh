@@ -89,15 +89,15 @@ has_extension() { [ "$(sql "SELECT count(*) FROM pg_available_extensions WHERE n
 
 # empty_database [CREATEDB_OPTION...]: makes a database and connects to it from now on.
 empty_database() {
-	export PGDATABASE=test_$$_$((++databases_made))
-	createdb --maintenance-db=postgres "$@" "$PGDATABASE"
+	local name=test_$$_$((++databases_made))
+	createdb --maintenance-db=postgres "$@" "$name" || return
+	export PGDATABASE=$name
 	on_exit dropdb --force --host="${PGHOST:-}" --maintenance-db=postgres "$PGDATABASE"
 }
 
 # new_database [CREATEDB_OPTION...]: the same, with the extension.
 new_database() {
-	empty_database "$@"
-	sql 'CREATE EXTENSION fairshare'
+	empty_database "$@" && sql 'CREATE EXTENSION fairshare'
 }
 
 # new_server [SETTING=VALUE...]: starts a server in $server and connects to its database "postgres"

@@ -24,8 +24,8 @@ guarded_alloc(MemoryContext parent, Size size, int flags)
 	while (guard && guard->name != guard_name)
 		guard = guard->nextchild;
 	if (!guard)
-		guard = AllocSetContextCreateInternal(parent, guard_name, 0, TINY_BLOCK_SIZE,
-											  TINY_BLOCK_SIZE);
+		guard =
+			AllocSetContextCreateInternal(parent, guard_name, 0, TINY_BLOCK_SIZE, TINY_BLOCK_SIZE);
 	return MemoryContextAllocExtended(guard, size, flags);
 }
 

@@ -21,7 +21,8 @@ trap 'test/server.sh stop "$server"; rm -rf "$scratch"' EXIT
 # hooks must replace ASan's empty ones.
 export MAKEFLAGS=CC=clang
 COPT="-O1 -w -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -shared-libasan"
-export COPT="$COPT -Wl,-rpath,$(dirname "$(runtime asan so)")"
+COPT+=" -Wl,-rpath,$(dirname "$(runtime asan so)")"
+export COPT
 # ASan must also start first: it deadlocks if a library's constructor starts it from within gettext.
 clang -shared -fPIC -Wl,-z,initfirst -o "$scratch/start.so" -xc - \
 	<<<'void __asan_init(void); __attribute__((constructor)) static void start(void) { __asan_init(); }'
