@@ -9,7 +9,7 @@
 
 #include "common/connect.h"
 #include "common/string.h"
-#include "pqexpbuffer.h"
+#include "lib/stringinfo.h"
 
 #include "cli/command.h"
 #include "cli/database.h"
@@ -32,15 +32,20 @@ cancel_and_die(int signal_number)
 
 	if (cancel_key)
 		PQcancel(cancel_key, ignored, sizeof(ignored));
-	(void) signal(signal_number, SIG_DFL);
 	(void) raise(signal_number);
 }
 
 static void
 cancel_on(int signal_number)
 {
-	if (signal(signal_number, cancel_and_die) == SIG_IGN)
-		(void) signal(signal_number, SIG_IGN);
+	struct sigaction action;
+
+	/* What nohup or a shell has told us to ignore stays ignored. */
+	if (sigaction(signal_number, NULL, &action) != 0 || action.sa_handler == SIG_IGN)
+		return;
+	action.sa_handler = cancel_and_die;
+	action.sa_flags = SA_RESETHAND;
+	sigaction(signal_number, &action, NULL);
 }
 
 static void
@@ -166,21 +171,21 @@ static PGresult *
 send_query(const char *sql, int count, const char *const *values, const int *lengths,
 		   const int *formats)
 {
-	PQExpBufferData text;
+	StringInfoData text;
 	const char *placeholder;
 	PGresult *result;
 
-	initPQExpBuffer(&text);
+	initStringInfo(&text);
 	while ((placeholder = strstr(sql, SCHEMA_PLACEHOLDER)) != NULL)
 	{
-		appendBinaryPQExpBuffer(&text, sql, placeholder - sql);
-		appendPQExpBufferStr(&text, extension_schema);
+		appendBinaryStringInfo(&text, sql, (int) (placeholder - sql));
+		appendStringInfoString(&text, extension_schema);
 		sql = placeholder + strlen(SCHEMA_PLACEHOLDER);
 	}
-	appendPQExpBufferStr(&text, sql);
+	appendStringInfoString(&text, sql);
 
 	result = PQexecParams(database, text.data, count, NULL, values, lengths, formats, 0);
-	termPQExpBuffer(&text);
+	pfree(text.data);
 	if (PQstatus(database) == CONNECTION_BAD)
 		fail("%s", PQerrorMessage(database));
 	return result;

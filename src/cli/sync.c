@@ -86,13 +86,19 @@ discard(Reply reply)
 		source_close(reply.source);
 }
 
-/* Returns the number of records, or -1 if nothing was loaded. */
-static int64
+typedef struct Stored
+{
+	bool is_loaded;
+	bool is_whole; /* no line was rejected */
+	int64 records;
+} Stored;
+
+static Stored
 store(Reply reply)
 {
 	LoadSettings dated = settings;
 	PGresult *loaded = NULL;
-	int64 records = -1;
+	Stored stored = {false};
 
 	dated.as_of = reply.taken;
 	if (reply.source)
@@ -103,21 +109,17 @@ store(Reply reply)
 		report_error("%s printed nothing", reply.source->name);
 	else if (loaded)
 	{
-		records = (int64) field_number(loaded, 0, "records");
+		stored.is_loaded = true;
+		stored.is_whole = upload_status(loaded) == EXIT_OK;
+		stored.records = (int64) field_number(loaded, 0, "records");
 		if (!is_quiet)
 			print_upload_summary(reply.source->name, loaded);
 	}
-	outcome = worse_status(outcome, records < 0 ? EXIT_FAILED : upload_status(loaded));
+	outcome = worse_status(outcome, stored.is_loaded ? upload_status(loaded) : EXIT_FAILED);
 
 	PQclear(loaded);
 	discard(reply);
-	return records;
-}
-
-static bool
-stored(Reply reply)
-{
-	return store(reply) >= 0;
+	return stored;
 }
 
 static char *
@@ -161,7 +163,7 @@ static bool
 sync_tree_and_policy(void)
 {
 	char *of_cluster = psprintf("cluster=%s", settings.cluster);
-	bool has_tree;
+	Stored tree;
 
 	store(ask_controller("scontrol show partition", WORDS("scontrol", "-a", "show", "partition")));
 	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "--noconvert", "-o", "%N %c")));

@@ -81,7 +81,7 @@ class Lab:
         self.period: int = scenario["calc_period_s"]
         self.last_tick = self.start
         self.set_clock(self.start)
-        subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", work / "clock.so", HERE / "clock.c"], check=True)
+        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", work / "clock.so", HERE / "clock.c"], check=True)
         self.env = dict(os.environ, LD_PRELOAD=str(work / "clock.so"), LAB_CLOCK=str(work / "clock"),
                         SLURM_CONF=str(work / "slurm.conf"), TZ=scenario.get("tz", "UTC"))
 
