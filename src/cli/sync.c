@@ -169,15 +169,14 @@ sync_tree_and_policy(void)
 	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "--noconvert", "-o", "%N %c")));
 	store(
 		ask((SlurmCall){"sacctmgr show qos", WORDS("sacctmgr", "-P", "show", "qos", qos_format)}));
-	has_tree =
-		stored(ask((SlurmCall){"sacctmgr show assoc", WORDS("sacctmgr", "-P", "show", "assoc",
-															of_cluster, association_format)}));
+	tree = store(ask((SlurmCall){"sacctmgr show assoc", WORDS("sacctmgr", "-P", "show", "assoc",
+															  of_cluster, association_format)}));
 	pg_free(of_cluster);
-	return has_tree;
+	return tree.is_loaded;
 }
 
 /* "selection" holds up to four words. */
-static int64
+static Stored
 fetch_jobs(const char *name, const char *const *selection)
 {
 	const char *argv[16] = {"sacct",
@@ -208,13 +207,13 @@ sacct_time(time_t moment)
 	return text;
 }
 
-static int64
+static Stored
 fetch_window(time_t start, time_t end, time_t now)
 {
 	char *from = sacct_time(start);
 	char *until = end < now ? sacct_time(end) : pg_strdup("now");
 	char *name = psprintf("sacct from %sZ", from);
-	int64 jobs;
+	Stored jobs;
 
 	show_progress("%s, %.0f days to go", name, (double) (now - start) / DAY);
 	jobs = fetch_jobs(name, WORDS("-S", from, "-E", until));
@@ -257,14 +256,14 @@ fetch_new_jobs(time_t start, time_t now)
 	do
 	{
 		time_t end = Min(start + window, now);
-		int64 jobs = fetch_window(start, end, now);
+		Stored jobs = fetch_window(start, end, now);
 
-		if (jobs < 0)
+		if (!jobs.is_loaded)
 			return false;
 		advance_watermark(Min(end, settled));
-		if (jobs > JOBS_PER_WINDOW)
+		if (jobs.records > JOBS_PER_WINDOW)
 			window = Max(window / 2, SHORTEST_WINDOW);
-		else if (jobs < JOBS_PER_WINDOW / 4)
+		else if (jobs.records < JOBS_PER_WINDOW / 4)
 			window = Min(window * 2, LONGEST_WINDOW);
 		start = end;
 	} while (start < now);
@@ -281,7 +280,8 @@ fetch_open_runs(time_t now)
 	bool succeeded = true;
 
 	for (int row = 0; succeeded && row < PQntuples(lists); row++)
-		succeeded = fetch_jobs("sacct of open runs", WORDS("-j", PQgetvalue(lists, row, 0))) >= 0;
+		succeeded =
+			fetch_jobs("sacct of open runs", WORDS("-j", PQgetvalue(lists, row, 0))).is_loaded;
 	PQclear(lists);
 	pg_free(now_text);
 	return succeeded;
@@ -355,13 +355,13 @@ run_sync(int operand_count, char **operands)
 		settings.time_zone = machine_time_zone();
 	start = start_sync(configuration.taken);
 	has_usage = keeps_usage(configuration.source);
-	if (!stored(configuration))
+	if (!store(configuration).is_loaded)
 		return EXIT_FAILED;
 	has_tree = sync_tree_and_policy();
 
 	/* The controller is asked before sacct, so that the jobs reach as far as its answers. */
 	queue = ask_controller("squeue", WORDS("squeue", "-a", "-t", "all", "-O", queue_fields));
-	has_queue = stored(queue);
+	has_queue = store(queue).is_whole;
 	if (has_usage)
 	{
 		sync_priorities();
