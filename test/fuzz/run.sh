@@ -40,7 +40,8 @@ if [ "$action" = test ]; then
 fi
 
 g++ -shared -o "$scratch/libfuzzer.so" -Wl,--whole-archive "$(runtime fuzzer_no_main a)" -Wl,--no-whole-archive
-clang -shared -fPIC -O1 -g -D_GNU_SOURCE -I"$("${PG_CONFIG:-pg_config}" --includedir-server)" -o "$scratch/driver.so" test/fuzz/driver.c
+gcc -shared -fPIC -O1 -g -D_GNU_SOURCE -I"$("${PG_CONFIG:-pg_config}" --includedir-server)" \
+	-o "$scratch/driver.so" test/fuzz/driver.c "$scratch/libfuzzer.so"
 
 test/server.sh start "$server"
 # shellcheck source=/dev/null
@@ -102,13 +103,16 @@ fuzz() {
 	cp -r "$kept" "$work"
 	write_seeds "$1" "$work/seeds"
 	chmod -R a+rwX "$work"
-	SERVER_PRELOAD="$scratch/libfuzzer.so $SERVER_PRELOAD" \
-		test/server.sh single "$server" -c log_min_messages=error -c client_min_messages=error -c jit=off $database \
-		<<<"SELECT fuzz(\$q\$$query\$q\$, '$sweep', '$options')" >"$work/log" 2>&1 || result=1
+	{
+		time SERVER_PRELOAD="$scratch/libfuzzer.so $SERVER_PRELOAD" \
+			test/server.sh single "$server" -c log_min_messages=error -c client_min_messages=error $database \
+			<<<"SELECT fuzz(\$q\$$query\$q\$, '$sweep', '$options')" || result=1
+	} >"$work/log" 2>&1
 	rm -r "$work/seeds"
 	cp -r "$work/." "$kept"
 	if [ $result = 0 ] && grep -aq '^Done [0-9]* runs' "$kept/log"; then
-		printf '%-14s %s, %s\n' "$1" "$(grep -a '^Done' "$kept/log")" "$(grep -ao 'cov: [0-9]*' "$kept/log" | tail -n1)"
+		printf '%-14s %s, %s, %s\n' "$1" "$(grep -a '^Done' "$kept/log")" "$(tail -n1 "$kept/log")" \
+			"$(grep -ao 'cov: [0-9]*' "$kept/log" | tail -n1)"
 	else
 		grep -av '^#[0-9]' "$kept/log" | tail -n70
 		echo "$1 FAILED; the input is in $kept"
@@ -120,7 +124,7 @@ if [ $# = 0 ]; then
 	mapfile -t targets < <({ printf '%s\n' "${!recorded[@]}" && ls test/fuzz/seeds; } | sort)
 	set -- "${targets[@]}"
 fi
-status=0
+status=0 TIMEFORMAT='CPU %0U s + %0S s'
 for target; do
 	fuzz "$target" || status=1
 done
