@@ -18,10 +18,11 @@ typedef struct Measure
 	bool plain;			 /* rate times duration: no ticks, decay, resets or balances */
 } Measure;
 
+/* Under MAX_TRES only the largest of the resources of a node counts; all else adds up. */
 typedef struct TariffTerm
 {
 	int position; /* of the count */
-	int group;	  /* terms of group 0 add up; of the other groups only the largest sum counts */
+	int group;	  /* 0 adds up. Other groups compete, each with the sum of its adjacent terms. */
 	double weight;
 } TariffTerm;
 
@@ -36,7 +37,7 @@ typedef struct Tariff
 	bool reprice;  /* the terms win over what was recorded */
 	bool truncate; /* the billing TRES is a whole number */
 	int term_count;
-	TariffTerm terms[2 * TRES_MAX];
+	TariffTerm terms[2 * TRES_MAX]; /* a typed GRES can count under two weights */
 } Tariff;
 
 extern void tariff_prepare(Tariff *tariff, const Policy *policy, const Measure *measure,
@@ -45,7 +46,9 @@ extern void tariff_prepare(Tariff *tariff, const Policy *policy, const Measure *
 /* The rate without the factor. "counts" follow the names; "billing" is the exact rate, or NaN. */
 extern double tariff_rate(const Tariff *tariff, const double *counts, double billing);
 
-/* A run's rate before its usage factor, which is returned in *factor. */
+/* A run's rate before its usage factor; that factor; and both at once. */
+extern double run_base_rate(const Run *run, const Policy *policy, const Measure *measure);
+extern double run_factor(const Run *run, const Policy *policy, const Measure *measure);
 extern double run_rate(const Run *run, const Policy *policy, const Measure *measure,
 					   double *factor);
 

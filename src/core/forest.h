@@ -19,6 +19,7 @@ typedef struct Membership
 	Seconds from;
 	Seconds until;
 	const AssociationPolicy *policy;
+	bool removed; /* by a what-if, with all below it */
 } Membership;
 
 typedef struct Forest Forest;
@@ -46,7 +47,6 @@ struct Forest
 	Membership *current; /* by slot; "slot" is NO_SLOT in those that are not in force */
 	int current_count;
 	int *node_of_slot;
-	int resolved_count;
 };
 
 extern Forest *forest_create(Ledger *ledger, const Eras *eras);

@@ -7,6 +7,9 @@
 
 #include "core/policy.h"
 
+/* Slurm takes a while to end a job whose time is up. */
+#define RUNAWAY_GRACE SECS_PER_HOUR
+
 typedef struct Run
 {
 	const char *account;

@@ -72,8 +72,9 @@ typedef struct Change
 extern const PolicyKey *policy_key_find(Subject subject, const char *name);
 extern List *policy_key_names(Subject subject);
 
-/* Applies a value to the struct of the key's subject. A bad one raises an error. */
-extern void policy_key_assign(const PolicyKey *key, char op, const char *value, void *target);
+/* Applies a change to the struct of its key's subject. A bad value raises an error. */
+extern void change_apply(const Change *change, void *target);
+extern void change_check(const Change *change);
 
 /* The same for a setting by name; returns false if the name is unknown. */
 extern bool settings_assign(Settings *settings, const char *name, const char *value);

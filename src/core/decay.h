@@ -1,0 +1,82 @@
+/*
+ * decay.h
+ *	  Slurm's stepwise decay in closed form.
+ *
+ * Usage shrinks by d = 1 - 0.693 / H each second, applied at ticks P seconds apart. A tick charges
+ * a running job for the x seconds since its start or the tick before: a slice, worth x * d^x. The
+ * end slice, from the job's last tick to its end, is charged only where limits are enforced.
+ *
+ * Continuous decay is the same scheme with d = 2^(-1/H), a tick each second, and slices that are
+ * integrals. All values are in seconds, to be multiplied by a rate.
+ */
+#ifndef FAIRSHARE_DECAY_H
+#define FAIRSHARE_DECAY_H
+
+#include "core/seconds.h"
+
+/* A number of ticks is looked up byte by byte; five bytes hold any distance between Seconds. */
+#define DECAY_LEVELS 5
+
+/* Whatever is older is worth this, so that no usage vanishes: about 660 half-lives. */
+#define DECAY_FLOOR 1e-200
+
+typedef struct Decay
+{
+	double half_life; /* 0: no decay */
+	Seconds period;
+	bool continuous;
+	bool end_slices;
+	double log_d;
+
+	/* With g = d^P and n = i * 256^level: g^n, and 1 + g + ... + g^(n-1). */
+	double power[DECAY_LEVELS][256];
+	double series[DECAY_LEVELS][256];
+
+	double *slice;	   /* for x from 0 to P */
+	double *end_slice; /* the same, or zeros */
+
+	/* decay_ticked() for short lengths, once decay_expect_many() has been called. */
+	double *ticked;
+	Seconds ticked_count;
+} Decay;
+
+/* A calc_period of 0 gives continuous decay. */
+extern Decay *decay_create(double half_life, Seconds calc_period, bool end_slices);
+extern bool decay_is(const Decay *decay, double half_life, Seconds calc_period, bool end_slices);
+
+/* Trades a quarter of a millisecond for faster runs. No result changes. */
+extern void decay_expect_many(Decay *decay);
+
+/* What is left of one unit after this long, and the worth of a slice of any length. */
+extern long double decay_factor(const Decay *decay, double seconds);
+extern double decay_slice(const Decay *decay, double seconds);
+
+/* What is left of one unit after this many ticks. */
+static inline double
+decay_power(const Decay *decay, uint64 ticks)
+{
+	double power = decay->power[0][ticks & 255] * decay->power[1][(ticks >> 8) & 255];
+
+	if (ticks >> 16)
+		power *= decay->power[2][(ticks >> 16) & 255] * decay->power[3][(ticks >> 24) & 255] *
+				 decay->power[4][(ticks >> 32) & 255];
+	return Max(power, DECAY_FLOOR);
+}
+
+/* At a tick, the worth of the slices of a run that has lasted this long. */
+extern double decay_ticked(const Decay *decay, Seconds length);
+
+/* The worth of a run that ends "tail" seconds after a tick, as it stands until the next. */
+static inline double
+decay_run(const Decay *decay, Seconds length, Seconds tail)
+{
+	/* No branch on whether it met a tick: that would be mispredicted for one run in five. */
+	Seconds end_slice = Min(length, tail);
+	Seconds ticked = length - end_slice;
+
+	return (likely(ticked < decay->ticked_count) ? decay->ticked[ticked]
+												 : decay_ticked(decay, ticked)) +
+		   decay->end_slice[end_slice];
+}
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * run.c
+ *	  How far a run is charged when its end is not known.
+ */
+#include "postgres.h"
+
+#include "core/run.h"
+
+/* For a run that nobody has seen and nothing limits. */
+#define LONGEST_UNSEEN_RUN ((Seconds) 90 * SECS_PER_DAY)
+
+Seconds
+run_deadline(const Run *run, const Eras *eras)
+{
+	Seconds limit = run->time_limit;
+
+	if (limit == SECONDS_MAX)
+		limit = policy_partition(eras_policy_at(eras, run->start), run->partition)->max_time;
+	return limit == SECONDS_MAX ? SECONDS_MAX
+								: Min(run->start + run->suspended + limit, SECONDS_MAX);
+}
+
+bool
+run_is_runaway(const Run *run, const Eras *eras, Seconds as_of)
+{
+	bool unseen = run->last_seen == SECONDS_MAX;
+	Seconds deadline;
+
+	if (run->end != SECONDS_MAX || run->start == SECONDS_MAX)
+		return false;
+	if (run->lost)
+		return true;
+	deadline = run_deadline(run, eras);
+	if (deadline == SECONDS_MAX)
+		return unseen && as_of > run->start + LONGEST_UNSEEN_RUN;
+	return (unseen ? as_of : run->last_seen) > deadline + RUNAWAY_GRACE;
+}
+
+Seconds
+run_charged_until(const Run *run, const Eras *eras, Seconds as_of)
+{
+	Seconds end;
+
+	if (run->end != SECONDS_MAX)
+		return run->end;
+	if (!run_is_runaway(run, eras, as_of))
+		return run->last_seen;
+	end = Min(run->last_seen, run_deadline(run, eras));
+	return end == SECONDS_MAX ? Min(run->start + LONGEST_UNSEEN_RUN, SECONDS_MAX) : end;
+}

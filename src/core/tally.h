@@ -1,0 +1,61 @@
+/*
+ * tally.h
+ *	  What some windows charge to each slot.
+ */
+#ifndef FAIRSHARE_TALLY_H
+#define FAIRSHARE_TALLY_H
+
+#include "core/ledger.h"
+#include "core/sum.h"
+#include "core/timeline.h"
+
+/* How runs are to be charged. */
+typedef struct TallyRules
+{
+	Measure measure;
+	Seconds as_of; /* from where open runs are seen */
+	Seconds until; /* nothing counts after this */
+	bool live;	   /* a run that was seen since the last tick has not ended */
+} TallyRules;
+
+typedef struct Tally
+{
+	TallyRules rules;
+	const Eras *eras;
+	const Window *windows;
+	int count;
+	Ledger *ledger;
+	MemoryContext context;
+
+	/* By window and slot; NULL for a window that has charged nothing. */
+	Sum **sums;
+	int *capacities;
+
+	/* By window: it ends while some runaway was merely overdue, and so still charged. */
+	bool *overdue;
+
+	struct rate_map_hash *rates;
+	MemoryContext rate_context;
+} Tally;
+
+extern Tally *tally_create(const TallyRules *rules, const Eras *eras, const Window *windows,
+						   int count, Ledger *ledger);
+
+/* A window's sums, with room for every slot of the ledger. */
+extern Sum *tally_grow(Tally *tally, int window);
+
+static inline Sum *
+tally_sums(Tally *tally, int window)
+{
+	return likely(tally->capacities[window] >= tally->ledger->count) ? tally->sums[window]
+																	 : tally_grow(tally, window);
+}
+
+/* Gives a run's rate, with its factor, under the prices of one window. */
+typedef double (*RateFunction)(const Policy *prices, const void *arg);
+
+extern void tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate,
+					  const void *arg);
+extern void tally_add_run(Tally *tally, int slot, const Run *run);
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * tree.c
+ *	  Who competes with whom in the tree of associations.
+ */
+#include "postgres.h"
+
+#include "core/tree.h"
+
+void
+tree_link(Tree *tree)
+{
+	TreeNode *nodes = tree->nodes;
+	int placed = 0;
+
+	for (int i = 0; i < tree->count; i++)
+	{
+		TreeNode *node = &nodes[i];
+		int parent = node->parent;
+
+		node->end = i + 1;
+		node->competitor_count = 0;
+		node->level_shares = 0;
+		node->user_count = node->user != NULL;
+		if (parent > 0 && nodes[parent].shares == SHARES_PARENT)
+			parent = nodes[parent].effective_parent;
+		node->effective_parent = parent;
+		if (parent != NO_NODE)
+		{
+			nodes[parent].competitor_count++;
+			nodes[parent].level_shares += Max(node->shares, 0);
+		}
+	}
+
+	for (int i = 0; i < tree->count; i++)
+	{
+		placed += nodes[i].competitor_count;
+		nodes[i].first_competitor = placed;
+	}
+
+	/* Backwards, so that children come before their parents, and each group fills from its end. */
+	tree->competitors = palloc(tree->count * sizeof(int));
+	for (int i = tree->count - 1; i > 0; i--)
+	{
+		TreeNode *level = &nodes[nodes[i].effective_parent];
+
+		tree->competitors[--level->first_competitor] = i;
+		level->user_count += nodes[i].user_count;
+		nodes[nodes[i].parent].end = Max(nodes[nodes[i].parent].end, nodes[i].end);
+	}
+}
+
+double
+tree_part(const Tree *tree, const TreeNode *node)
+{
+	int64 total = tree->nodes[node->effective_parent].level_shares;
+
+	return total > 0 ? (double) node->shares / (double) total : 0;
+}
+
+void
+tree_rank(Tree *tree, const Settings *settings)
+{
+	if (settings_algorithm(settings) == ALGORITHM_FAIR_TREE)
+		fair_tree_rank(tree);
+	else
+		classic_rank(tree, settings);
+}
