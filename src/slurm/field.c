@@ -160,8 +160,8 @@ read_value(Input *input, FieldKind kind, const char *text, const char **value)
 			break;
 	}
 
-	*value = input_text(input, text, length);
-	if (kind == FIELD_NAME && strlen(*value) > FIELD_MAX_NAME)
+	*value = pstrdup(text);
+	if (kind == FIELD_NAME && length > FIELD_MAX_NAME)
 		return "it is longer than " CppAsString2(FIELD_MAX_NAME) " bytes";
 	if (kind == FIELD_NAME || kind == FIELD_TEXT)
 		return NULL;

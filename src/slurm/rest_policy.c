@@ -90,7 +90,7 @@ read_association(Input *input, const Json *element)
 		record_set(input, record, ASSOC_PARENT, NULL);
 	if (cluster)
 		record->cluster =
-			MemoryContextStrdup(input->context, input_text(input, cluster, (int) strlen(cluster)));
+			MemoryContextStrdup(input->context, cluster);
 }
 
 const Reader rest_assoc_reader = {

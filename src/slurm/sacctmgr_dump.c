@@ -134,12 +134,6 @@ read_options(Input *input, Record *record, const char *p)
 	}
 }
 
-static const char *
-lasting_name(Input *input, const char *name)
-{
-	return MemoryContextStrdup(input->context, input_text(input, name, (int) strlen(name)));
-}
-
 static void
 read_dump_line(Input *input, char *line)
 {
@@ -160,7 +154,7 @@ read_dump_line(Input *input, char *line)
 
 	if (key_is_one_of(kind, "Parent"))
 	{
-		dump->parent = lasting_name(input, name);
+		dump->parent = MemoryContextStrdup(input->context, name);
 		return;
 	}
 
@@ -168,7 +162,7 @@ read_dump_line(Input *input, char *line)
 	snapshot_carries_all(input, record->topic);
 	if (key_is_one_of(kind, "Cluster"))
 	{
-		dump->cluster = lasting_name(input, name);
+		dump->cluster = MemoryContextStrdup(input->context, name);
 		dump->parent = NULL;
 		record->values[ASSOC_ACCOUNT] = "root";
 	}

@@ -39,7 +39,7 @@ add_nodes(Input *input, const char *hosts, const char *cpus)
 	if (cpus[0] == '\0' || strlen(cpus) > 9 || cpus[strspn(cpus, DIGITS)] != '\0')
 		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
 					 SINFO_COMMAND);
-	nodes_add(*(Nodes **) input->state, input_text(input, hosts, (int) strlen(hosts)), &type);
+	nodes_add(*(Nodes **) input->state, hosts, &type);
 }
 
 static void

@@ -138,10 +138,14 @@ read_row(Input *input, const TableRow *row)
 	handle_cut_cells(input, row, texts);
 	if (strcmp(account, "root") == 0 && table_value(row, SHARE_USER) == NULL && shares->rows != NIL)
 		input_reject(input, "a second tree begins here; load each from its own file");
-	/* Only a row of an account may lack cells, and only that of root its shares. */
+	/* Only root, which comes first, has no shares. */
 	for (int i = SHARE_RAW_SHARES; i <= SHARE_RAW_USAGE; i++)
 		if (i != SHARE_NORM_SHARES && texts[i] && texts[i][0] == '\0' && shares->rows != NIL)
 			input_reject(input, "the row has no %s", share_fields[i].keys);
+
+	if (row->unterminated && table_value(row, SHARE_USER) && row->cells[SHARE_FAIRSHARE] &&
+		table_value(row, SHARE_FAIRSHARE) == NULL)
+		input_reject(input, "the last line is cut short");
 
 	share = add_share(input, texts);
 	account = share->values[SHARE_ACCOUNT];
@@ -193,6 +197,13 @@ usage_in_minutes(const Json *element)
 	return text.data;
 }
 
+/* A fraction that Slurm did not compute can come as its number for "not set". */
+static const char *
+fraction(const Json *element, const char *path)
+{
+	return json_number(element, path) >= PG_INT32_MAX ? "" : json_number_text(element, path);
+}
+
 static void
 read_element(Input *input, const Json *element)
 {
@@ -209,11 +220,11 @@ read_element(Input *input, const Json *element)
 		[SHARE_TRES_MINUTES] = usage_in_minutes(element),
 		[SHARE_PARENT] = is_user ? NULL : parent,
 		[SHARE_RAW_SHARES] = parent ? json_number_text(element, "shares") : NULL,
-		[SHARE_NORM_SHARES] = json_number_text(element, "shares_normalized"),
+		[SHARE_NORM_SHARES] = fraction(element, "shares_normalized"),
 		[SHARE_RAW_USAGE] = json_number_text(element, "usage"),
-		[SHARE_NORM_USAGE] = json_number_text(element, "usage_normalized"),
-		[SHARE_EFFECTIVE_USAGE] = json_number_text(element, "effective_usage"),
-		[SHARE_FAIRSHARE] = json_number_text(element, "fairshare.factor"),
+		[SHARE_NORM_USAGE] = fraction(element, "usage_normalized"),
+		[SHARE_EFFECTIVE_USAGE] = fraction(element, "effective_usage"),
+		[SHARE_FAIRSHARE] = fraction(element, "fairshare.factor"),
 		[SHARE_LEVEL_FS] = json_number_text(element, "fairshare.level"),
 		[SHARE_GRP_TRES_MINS] = limits ? limits : "",
 	};

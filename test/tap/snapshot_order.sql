@@ -2,12 +2,7 @@
 BEGIN;
 SELECT no_plan();
 SET LOCAL client_min_messages = error;
-
-CREATE FUNCTION pg_temp.day(n integer) RETURNS timestamptz
-LANGUAGE sql AS $$ SELECT timestamptz '2026-01-01Z' + n * interval '24 h' $$;
-
-CREATE FUNCTION pg_temp.load(cluster text, day integer, file text) RETURNS void
-LANGUAGE sql AS $$ SELECT NULL::void FROM fairshare_load(convert_to(file, 'UTF8'), cluster, 'UTC', pg_temp.day(day)) $$;
+\i test/load_text.sql
 
 CREATE TEMP VIEW stored AS
 SELECT cluster, to_jsonb(t) - 'cluster' - 'id' AS row FROM fairshare.association t
@@ -20,32 +15,32 @@ CREATE FUNCTION pg_temp.factors(name text) RETURNS text LANGUAGE sql AS $$
     FROM fairshare.qos WHERE cluster = $1
 $$;
 
-SELECT pg_temp.load('late', day, E'Name|UsageFactor\nnormal|1\n') FROM unnest('{1,3,5}'::int[]) day;
+SELECT pg_temp.load('late', E'Name|UsageFactor\nnormal|1\n', day) FROM unnest('{1,3,5}'::int[]) day;
 SELECT is(pg_temp.factors('late'), '1:1', 'an unchanged snapshot adds no row');
-SELECT pg_temp.load('late', 2, E'Name|UsageFactor\nnormal|2\n');
+SELECT pg_temp.load('late', E'Name|UsageFactor\nnormal|2\n', 2);
 SELECT is(pg_temp.factors('late'), '1:1 2:2 3:1', 'a late snapshot holds until the next that was seen');
 
-SELECT pg_temp.load('often', day, E'Name|UsageFactor\nnormal|1\n') FROM generate_series(0, 500, 2) day;
+SELECT pg_temp.load('often', E'Name|UsageFactor\nnormal|1\n', day) FROM generate_series(0, 500, 2) day;
 SELECT is(count(*), 1::bigint, 'hundreds of sightings are one row') FROM fairshare.snapshot WHERE cluster = 'often';
-SELECT is(count(DISTINCT cmin::text), 1::bigint, 'and never rewrite the policy') FROM fairshare.qos WHERE cluster = 'often';
-SELECT pg_temp.load('often', 7, E'Name|UsageFactor\nnormal|2\n');
+SELECT is(sum(added + changed), 1.0, 'and only the first writes to the policy') FROM fairshare.load WHERE cluster = 'often';
+SELECT pg_temp.load('often', E'Name|UsageFactor\nnormal|2\n', 7);
 SELECT is(pg_temp.factors('often'), '0:1 7:2 8:1', 'each of them is remembered');
 
-SELECT pg_temp.load('tie1', 1, E'Name|UsageFactor\nnormal|' || f || E'\n') FROM unnest('{2,3}'::int[]) f;
-SELECT pg_temp.load('tie2', 1, E'Name|UsageFactor\nnormal|' || f || E'\n') FROM unnest('{3,2}'::int[]) f;
+SELECT pg_temp.load('tie1', E'Name|UsageFactor\nnormal|' || f || E'\n', 1) FROM unnest('{2,3}'::int[]) f;
+SELECT pg_temp.load('tie2', E'Name|UsageFactor\nnormal|' || f || E'\n', 1) FROM unnest('{3,2}'::int[]) f;
 SELECT is(pg_temp.factors('tie1'), pg_temp.factors('tie2'), 'two snapshots of one moment resolve alike');
 SELECT FROM unnest('{2,3}'::int[]) f,
-    fairshare_load(convert_to(E'Name|UsageFactor\nnormal|' || f || E'\n', 'UTF8'), 'tie' || f - 1, 'UTC', pg_temp.day(1), force => true);
+    pg_temp.load('tie' || f - 1, E'Name|UsageFactor\nnormal|' || f || E'\n', 1, force => true);
 SELECT is(pg_temp.factors('tie1') || ' ' || pg_temp.factors('tie2'), '1:2 1:3', 'unless one is forced');
 
 INSERT INTO fairshare.qos (cluster, name, usage_factor, grp_jobs, valid_from, valid_until) VALUES
     ('hand', 'normal', 7, 40, pg_temp.day(0), pg_temp.day(9)), ('hand', 'normal', 8, NULL, pg_temp.day(9), 'infinity');
-SELECT pg_temp.load('hand', 4, E'Name|UsageFactor\nnormal|1\n');
+SELECT pg_temp.load('hand', E'Name|UsageFactor\nnormal|1\n', 4);
 SELECT is(pg_temp.factors('hand'), '0:7 4:1 9:8', 'rows written by hand hold before a snapshot, and from their own later time');
 SELECT is(grp_jobs, 40::bigint, 'and keep what it cannot carry') FROM fairshare.qos WHERE cluster = 'hand' AND usage_factor = 1;
 
 DELETE FROM fairshare.qos WHERE cluster = 'late';
-SELECT pg_temp.load('late', 2, E'Name|UsageFactor\nnormal|2\n');
+SELECT pg_temp.load('late', E'Name|UsageFactor\nnormal|2\n', 2);
 SELECT is(valid_until, 'infinity', 'deleting the rows makes a fresh start') FROM fairshare.qos WHERE cluster = 'late';
 
 -- Random histories, in which two files often share a moment.
@@ -82,7 +77,7 @@ CREATE TEMP TABLE shuffled AS
 SELECT format('site%s/%s', site, shuffle) AS cluster, day, file,
        CASE shuffle WHEN 1 THEN day WHEN 2 THEN -day ELSE random() END AS position
 FROM history, generate_series(1, 4) shuffle;
-SELECT count(pg_temp.load(cluster, day, file)) FROM (SELECT * FROM shuffled ORDER BY position OFFSET 0) s;
+SELECT count(pg_temp.load(cluster, file, day)) FROM (SELECT * FROM shuffled ORDER BY position OFFSET 0) s;
 
 SELECT cmp_ok(count(*), '>', 800::bigint, 'the histories are not trivial') FROM stored WHERE cluster LIKE 'site%';
 SELECT is_empty($$
@@ -91,7 +86,7 @@ SELECT is_empty($$
 $$, 'forwards, backwards and shuffled, the rows are the same');
 
 CREATE TEMP TABLE once AS SELECT * FROM stored;
-SELECT count(pg_temp.load(cluster, day, file)) FROM shuffled WHERE cluster LIKE '%/3';
+SELECT count(pg_temp.load(cluster, file, day)) FROM shuffled WHERE cluster LIKE '%/3';
 SELECT bag_eq('TABLE stored', 'TABLE once', 'loading everything again changes nothing');
 
 SELECT * FROM finish();
