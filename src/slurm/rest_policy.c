@@ -89,8 +89,7 @@ read_association(Input *input, const Json *element)
 	if (record->values[ASSOC_USER])
 		record_set(input, record, ASSOC_PARENT, NULL);
 	if (cluster)
-		record->cluster =
-			MemoryContextStrdup(input->context, cluster);
+		record->cluster = MemoryContextStrdup(input->context, cluster);
 }
 
 const Reader rest_assoc_reader = {

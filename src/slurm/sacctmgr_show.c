@@ -88,8 +88,7 @@ read_assoc(Input *input, const TableRow *row)
 	if (cluster && row->cut[COLUMN_CLUSTER])
 		input_reject(input, "Cluster \"%s\" is cut short; print the table with -P", cluster);
 	if (cluster && (table->cluster == NULL || strcmp(cluster, table->cluster) != 0))
-		table->cluster =
-			MemoryContextStrdup(input->context, cluster);
+		table->cluster = MemoryContextStrdup(input->context, cluster);
 	record->cluster = cluster ? table->cluster : NULL;
 
 	if (record->values[ASSOC_USER])

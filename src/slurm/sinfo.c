@@ -10,7 +10,7 @@
 #include "slurm/nodes.h"
 #include "slurm/policy_readers.h"
 
-#define SEPARATORS " \t|;"
+#define SEPARATORS " \t|;\""
 #define DIGITS "0123456789"
 #define SINFO_COMMAND "sinfo -a -h -N -o '%N %c'"
 
@@ -22,8 +22,9 @@ enum
 	COLUMN_OF_JOBS
 };
 
-static const char *const columns[] = {"NODELIST|HOSTNAMES", "CPUS", "AVAIL|PARTITION|NODES",
-									  "JOBID|JobIDRaw|USER", NULL};
+static const char *const columns[] = {
+	"NODELIST|HOSTNAMES", "CPUS", "AVAIL|PARTITION|NODES|STATE|MEMORY|GRES|S:C:T|AVAIL_FEATURES",
+	"JOBID|JobIDRaw|USER", NULL};
 
 static void
 begin_sinfo(Input *input)
@@ -49,11 +50,11 @@ end_sinfo(Input *input)
 	nodes_put_size(*(Nodes **) input->state);
 }
 
+/* Two columns alone are read as a list, since sorting moves their header among the rows. */
 static bool
 accepts_table(const bool *present)
 {
-	return present[COLUMN_NODES] && !present[COLUMN_OF_JOBS] &&
-		   (present[COLUMN_CPUS] || present[COLUMN_OF_SINFO]);
+	return present[COLUMN_NODES] && !present[COLUMN_OF_JOBS] && present[COLUMN_OF_SINFO];
 }
 
 static void
@@ -86,18 +87,21 @@ const Reader sinfo_table_reader = {
 static bool
 split_pair(char *line, char **hosts, char **cpus)
 {
+	char *comma = strrchr(line, ',');
 	char *rest;
 
+	if (comma && strpbrk(comma, "] \t|;") == NULL)
+		*comma = ' ';
 	*hosts = strtok_r(line, SEPARATORS, &rest);
 	*cpus = *hosts ? strtok_r(NULL, SEPARATORS, &rest) : NULL;
 	return *cpus && strtok_r(NULL, SEPARATORS, &rest) == NULL;
 }
 
-/* After "sort", a header can stand anywhere. */
+/* Or the title that -M prints. After "sort" either can stand anywhere. */
 static bool
 is_header(const char *hosts)
 {
-	return key_is_one_of(hosts, columns[COLUMN_NODES]);
+	return key_is_one_of(hosts, columns[COLUMN_NODES]) || strcmp(hosts, "CLUSTER:") == 0;
 }
 
 static bool
@@ -109,10 +113,14 @@ accepts_list(const char *head, Identity *identity)
 
 	for (char *line; pairs < 10 && (line = next_line(&head)) != NULL;)
 	{
-		if (line[0] == '\0')
+		if (line[strspn(line, SEPARATORS ",")] == '\0')
 			continue;
-		if (!split_pair(line, &hosts, &cpus) || !isalpha((unsigned char) hosts[0]) ||
-			strpbrk(hosts, "=:") || (!is_header(hosts) && cpus[strspn(cpus, DIGITS "+")] != '\0'))
+		if (!split_pair(line, &hosts, &cpus))
+			return false;
+		if (is_header(hosts))
+			continue;
+		if (!isalpha((unsigned char) hosts[0]) || strpbrk(hosts, "=:") ||
+			cpus[strspn(cpus, DIGITS "+")] != '\0')
 			return false;
 		pairs++;
 	}
