@@ -15,6 +15,8 @@
 #include "slurm/field.h"
 #include "slurm/times.h"
 
+#define DIGITS "0123456789"
+
 /* Slurm's files and database hold the number. */
 #define PARENT_WORDS "parent|2147483647"
 
@@ -60,14 +62,20 @@ json_number_text(const Json *json, const char *path)
 	return value ? value->text : NULL;
 }
 
-/* A spreadsheet may write a decimal comma, but "1,234" could as well be a thousand. */
+static bool
+is_number(FieldKind kind)
+{
+	return kind >= FIELD_COUNT && kind <= FIELD_RATIO;
+}
+
+/* A spreadsheet may write a decimal comma. */
 static bool
 parse_number(const char *text, double *number)
 {
 	const char *comma = strchr(text, ',');
 	char *rest;
 
-	if (comma && (text[0] == '0' || strlen(comma + 1) != 3))
+	if (comma)
 	{
 		char *copy = pstrdup(text);
 
@@ -79,6 +87,19 @@ parse_number(const char *text, double *number)
 }
 
 /* These return what is wrong, or NULL. */
+static const char *
+check_thousands(FieldKind kind, const char *text)
+{
+	const char *mark = text + strspn(text, "-" DIGITS);
+	bool could_be_group = mark > text && mark - text <= 4 && text[0] != '0' && *mark != '\0' &&
+						  strchr(",.' ", *mark) && strspn(mark + 1, DIGITS) == 3;
+
+	if (!could_be_group ||
+		((kind == FIELD_AMOUNT || kind == FIELD_RATIO) && *mark == '.' && mark[4] == '\0'))
+		return NULL;
+	return "it may have a thousands separator; save numbers without one";
+}
+
 static const char *
 read_whole(FieldKind kind, const char *text, const char **value)
 {
@@ -143,6 +164,8 @@ read_value(Input *input, FieldKind kind, const char *text, const char **value)
 	int length = (int) strlen(text);
 	TresList list;
 
+	if (is_number(kind) && check_thousands(kind, text))
+		return check_thousands(kind, text);
 	switch (kind)
 	{
 		case FIELD_COUNT:
@@ -178,7 +201,8 @@ field_read(Input *input, const Field *field, const char *text, const char **valu
 	const char *problem;
 
 	*value = field->initial;
-	if (text == NULL || text[0] == '\0' || strcmp(text, "(null)") == 0 || strcmp(text, "N/A") == 0)
+	if (text == NULL || text[0] == '\0' || strcmp(text, "(null)") == 0 ||
+		(strcmp(text, "N/A") == 0 && !(is_number(field->kind) && field->initial)))
 		return true;
 
 	*value = NULL;

@@ -14,7 +14,7 @@ report_add(Input *input, const Field *fields, int count, const char *const *text
 	Report *report = input->records;
 	const char *values[REPORT_MAX_FIELDS];
 
-	if (texts[0] == NULL || !isdigit((unsigned char) texts[0][0]))
+	if (texts[0] == NULL || !isdigit((unsigned char) texts[0][0]) || strpbrk(texts[0], ". "))
 	{
 		input_reject(input, "invalid JOBID \"%s\"", texts[0] ? texts[0] : "");
 		return;

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <ctype.h>
+
 #include "slurm/reports.h"
 
 const Field sprio_fields[SPRIO_FIELDS] = {
@@ -26,7 +28,7 @@ enum
 	COLUMN_OF_SACCT = SPRIO_FIELDS
 };
 
-/* PARTITION heads two columns: first the name, then the term. */
+/* PARTITION heads two columns: as a rule first the name, then the term. */
 static const char *const columns[] = {
 	"JOBID",	   "PARTITION", "PRIORITY",
 	"SITE",		   "AGE",		"ASSOC",
@@ -48,12 +50,20 @@ static void
 read_sprio(Input *input, const TableRow *row)
 {
 	const char *priority = table_value(row, SPRIO_PRIORITY);
+	const char *second = table_value(row, SPRIO_PARTITION_FACTOR);
+	const char *texts[SPRIO_FIELDS];
 
 	if (priority && strncmp(priority, "0.", 2) == 0)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg("sprio printed unweighted factors: PRIORITY is %s", priority),
 				errhint("Run it without -n, and with capital letters in -o."));
-	report_add(input, sprio_fields, SPRIO_FIELDS, (const char *const *) row->cells);
+	memcpy(texts, row->cells, sizeof(texts));
+	if (second && isalpha((unsigned char) second[0]))
+	{
+		texts[SPRIO_PARTITION_FACTOR] = texts[SPRIO_PARTITION];
+		texts[SPRIO_PARTITION] = second;
+	}
+	report_add(input, sprio_fields, SPRIO_FIELDS, texts);
 }
 
 const Reader sprio_reader = {
