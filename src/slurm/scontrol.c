@@ -47,7 +47,8 @@ accepts_config(const char *head, Identity *identity)
 			found.printed_time = line + strlen(BANNER);
 		else if (key && strcmp(key, "ClusterName") == 0)
 			found.cluster = value;
-		else if (key && line[strlen(key)] == '=')
+		else if (line[0] == '#' || (key && (line[strlen(key)] == '=' ||
+											key_is_one_of(key, "NodeName|PartitionName"))))
 			other_lines = true;
 		else if (key && (setting_is_kept(key) || strcmp(key, "BOOT_TIME") == 0))
 			padded = true;
@@ -82,6 +83,9 @@ read_config_line(Input *input, char *line)
 		input_reject(input, "a second configuration begins here; load each from its own file");
 	if (key == NULL)
 		return;
+	if (strcmp(key, "PartitionName") == 0)
+		input_reject(input,
+					 "partitions stand beside the configuration; load each from its own file");
 	if (strcmp(key, "BOOT_TIME") == 0)
 		read_boot_time(input, value);
 	else if (strcmp(key, "SLURM_VERSION") == 0)
@@ -131,6 +135,7 @@ static bool
 accepts_partitions(const char *head, Identity *identity)
 {
 	return strstr(head, "PartitionName=") != NULL && strstr(head, "NodeName=") == NULL &&
+		   strstr(head, "ClusterName=") == NULL && strstr(head, "\\\n") == NULL &&
 		   (strstr(head, " TotalCPUs=") || strstr(head, " TRES=") || strstr(head, " QoS=N/A") ||
 			strstr(head, "\n   AllowGroups="));
 }

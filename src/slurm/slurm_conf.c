@@ -284,8 +284,8 @@ static List *
 assignments(Input *input, List *words)
 {
 	const ConfWord *first = linitial(words);
-	bool strict =
-		first->op == 0 || setting_is_kept(first->key) || key_is_one_of(first->key, "PartitionName");
+	bool is_record = key_is_one_of(first->key, "NodeName|PartitionName");
+	bool strict = first->op == 0 || is_record || setting_is_kept(first->key);
 	ListCell *cell;
 
 	if (key_is_one_of(first->key, "Include"))
@@ -303,6 +303,8 @@ assignments(Input *input, List *words)
 		if (word->op == 0)
 			words = foreach_delete_current(words, cell);
 	}
+	if (is_record && (first->value[0] == '\0' || strpbrk(first->value, "= ")))
+		input_reject(input, "invalid %s \"%s\"", first->key, first->value);
 	return words;
 }
 
@@ -315,6 +317,9 @@ read_record(Input *input)
 	const ConfWord *first;
 	ListCell *cell;
 
+	/* Text from a web page has these. Slurm would not split words at them either. */
+	if (strstr(conf->pending.data, "\xC2\xA0"))
+		input_reject(input, "the line has a no-break space");
 	resetStringInfo(&conf->pending);
 	if (words == NIL)
 		return;

@@ -103,6 +103,8 @@ SELECT pg_temp.refuses(file, message, name) FROM (VALUES
     (E'PartitionName=a TRESBillingWeights=CPU=-1\n', '%"CPU=-1"%negative%', 'a negative billing weight'),
     (E'PartitionName=a TRESBillingWeights="CPU=1\n', '%quote%', 'an open quote'),
     (E'PartitionName=a\nPartitionName=a\n', 'duplicate%"a"%lines 1 and 2', 'a partition twice'),
+    (E'NodeName="n1 CPUs=4"\n', 'invalid NodeName%', 'a whole line in quotes'),
+    (:'scontrol' || E'PartitionName=a TotalCPUs=1\n', '%own file%', 'two outputs in one file'),
     (E'NodeName=n[1-\n', '%host list%', 'an open range'),
     (E'NodeName=n[0-999999999]\n', '%host list%', 'a vast range'),
     (E'NodeName=n[0-9999]x[0-9999]\n', '%more than 1000000 nodes%', 'too many nodes'),

@@ -98,7 +98,7 @@ SELECT pg_temp.refuses(:'header' || E'a|ana||1\n', '%user "ana"%no account "a"',
 SELECT pg_temp.refuses(:'header' || E'a|||1\n', 'account "a" on line 3 has no parent', 'a second root');
 SELECT pg_temp.refuses(:'header' || E'root|ana||1\nroot|ana||2\n', 'duplicate%user "ana"%lines 3 and 4', 'a duplicate');
 SELECT pg_temp.refuses(:'header' || E'root|ana||' || shares || E'\n', '%"' || shares || '"%', 'shares of ' || shares)
-FROM unnest('{-3,NaN,1.5,many,4294967296}'::text[]) shares;
+FROM unnest('{-3,NaN,1.5,2.000,N/A,many,4294967296}'::text[]) shares;
 SELECT pg_temp.refuses(E'Account|User|ParentName|Share\n', '%empty%', 'a header alone');
 SELECT pg_temp.refuses('{"associations": []}', '%empty%', 'an empty list');
 SELECT pg_temp.refuses(E'Cluster - refusing\n', '%empty%', 'a dump that ends after its first line');
