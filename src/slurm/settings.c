@@ -11,6 +11,7 @@
 #include "utils/formatting.h"
 
 #include "slurm/duration.h"
+#include "slurm/policy_keys.h"
 #include "slurm/settings.h"
 
 #define NO_NORMAL "NO_NORMAL_"
@@ -243,6 +244,7 @@ void
 setting_read(Input *input, const char *key, const char *text)
 {
 	int i = find_kept(key);
+	Settings scratch = {0}; /* only to have the value checked */
 
 	if (i < 0)
 		return;
@@ -252,6 +254,7 @@ setting_read(Input *input, const char *key, const char *text)
 		text = kept[i].spelling(text);
 	if (text == NULL)
 		return;
+	settings_assign(&scratch, kept[i].name, text);
 	setting_put(input, kept[i].name, text);
 }
 
