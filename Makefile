@@ -56,9 +56,11 @@ $(DATA_built): $(SQL_PARTS) $(top)sql
 
 $(CLI_OBJS): override CPPFLAGS += -DFRONTEND -I$(includedir)
 
+# Where PostgreSQL's folders hold a separate libiconv, as conda's do, its header is the one found.
 build/fairshare: $(CLI_OBJS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils -lpgcommon -lpgport $(libpq_pgport) -lm -o $@
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) -L$(pkglibdir) -lpgfeutils -lpgcommon -lpgport $(libpq_pgport) -lm \
+		$(if $(wildcard $(libdir)/libiconv.*),-liconv) -o $@
 
 # What comes with the command. A package points these at the system's own folders.
 unitdir = $(datadir)/fairshare
