@@ -65,7 +65,7 @@ typedef enum Split
 {
 	SPLIT_OK,
 	SPLIT_SHORT,
-	SPLIT_OPEN_QUOTE,
+
 	SPLIT_LONG,
 	SPLIT_UNCERTAIN, /* the surplus could belong to several columns */
 	SPLIT_MISALIGNED
@@ -74,6 +74,7 @@ typedef enum Split
 typedef struct Cells
 {
 	int count;
+	bool open_quote; /* it was taken for plain text, but the next line may close it */
 	Span items[LAYOUT_MAX_PIECES];
 } Cells;
 

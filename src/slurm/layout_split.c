@@ -49,6 +49,7 @@ split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells)
 	size_t length = strlen(delimiter);
 	const char *end = span_end(line);
 	const char *p = line.start;
+	bool closed = true;
 
 	cells->count = 0;
 	while (cells->count < LAYOUT_MAX_PIECES)
@@ -60,12 +61,10 @@ split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells)
 		if (span_starts_with(cell, "\""))
 		{
 			const char *close = closing_quote(cell.start, end);
-			const char *after;
+			const char *after = close ? find_delimiter(close + 1, end, delimiter, length) : NULL;
 
-			if (close == NULL)
-				return false;
-			after = find_delimiter(close + 1, end, delimiter, length);
-			quoted = span_trim(span_between(close + 1, after)).length == 0;
+			closed &= close != NULL;
+			quoted = close && span_trim(span_between(close + 1, after)).length == 0;
 			if (quoted)
 			{
 				add_quoted_cell(cells, cell.start + 1, close);
@@ -78,7 +77,7 @@ split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells)
 			break;
 		p = next + length;
 	}
-	return true;
+	return closed;
 }
 
 void
@@ -183,13 +182,7 @@ split_delimited(const Layout *layout, Span line, Cells *cells)
 	bool in_values = strcmp(layout->delimiter, ",") == 0 || strcmp(layout->delimiter, " ") == 0;
 	Split result;
 
-	/* A lone quote is plain text if the line is whole without it. */
-	if (!split_at_delimiter(line, layout->delimiter, layout->quotes, cells))
-	{
-		split_at_delimiter(line, layout->delimiter, false, cells);
-		if (cells->count < layout->count)
-			return SPLIT_OPEN_QUOTE;
-	}
+	cells->open_quote = !split_at_delimiter(line, layout->delimiter, layout->quotes, cells);
 	if (cells->count == LAYOUT_MAX_PIECES)
 		return SPLIT_LONG;
 	if (in_values)
@@ -237,6 +230,7 @@ split_at_positions(const Layout *layout, Span line, Cells *cells)
 Split
 layout_split(const Layout *layout, Span line, Cells *cells)
 {
+	cells->open_quote = false;
 	if (layout->style == LAYOUT_DELIMITED)
 		return split_delimited(layout, line, cells);
 

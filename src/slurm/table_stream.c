@@ -220,25 +220,25 @@ breaks_only_in_free_text(const TableStream *stream)
 
 /* Delivers or rejects the row that began in an earlier line, under that line's number. */
 static void
-finish_partial(TableStream *stream, Split split, bool unterminated)
+finish_partial(TableStream *stream, bool unterminated)
 {
 	Input *input = stream->input;
-	Input saved = *input;
+	Input at_hand = *input;
+	Span text = {stream->partial.data, stream->partial.len};
+	Split split = layout_split(&stream->layout, text, &stream->cells);
 
 	input->line = stream->partial_line;
-	input->raw = stream->partial.data;
-	input->raw_length = stream->partial.len;
+	input->raw = text.start;
+	input->raw_length = text.length;
 	if (split == SPLIT_OK)
 		deliver(stream, unterminated);
 	else
-		reject(stream, split, stream->partial_cells);
+		reject(stream, split, stream->cells.count);
 	resetStringInfo(&stream->partial);
-	input->line = saved.line;
-	input->raw = saved.raw;
-	input->raw_length = saved.raw_length;
+	*input = at_hand;
 }
 
-/* Returns false if the line is no part of that row, which is then rejected. */
+/* Returns false if the line is no part of that row, which is then over. */
 static bool
 continue_partial(TableStream *stream, Span line, bool unterminated)
 {
@@ -247,7 +247,7 @@ continue_partial(TableStream *stream, Span line, bool unterminated)
 	Split split = layout_split(&stream->layout, line, &stream->cells);
 
 	/* Only after a break in the first column does the rest look like a whole row. */
-	if ((split == SPLIT_SHORT || split == SPLIT_OPEN_QUOTE ||
+	if ((stream->cells.count < stream->layout.count ||
 		 (stream->partial_cells == 1 && stream->layout.columns[0].content == CONTENT_FREE) ||
 		 (split != SPLIT_OK && stream->layout.quotes)) &&
 		stream->input->line - stream->partial_line < MAX_ROW_LINES &&
@@ -256,19 +256,17 @@ continue_partial(TableStream *stream, Span line, bool unterminated)
 		appendStringInfoChar(partial, '\n');
 		appendBinaryStringInfo(partial, line.start, line.length);
 		split = layout_split(&stream->layout, (Span){partial->data, partial->len}, &stream->cells);
-		if (split == SPLIT_SHORT || split == SPLIT_OPEN_QUOTE)
-		{
-			stream->partial_cells = stream->cells.count;
+		stream->partial_cells = stream->cells.count;
+		if (split == SPLIT_SHORT || stream->cells.open_quote)
 			return true;
-		}
 		if (split == SPLIT_OK && breaks_only_in_free_text(stream))
 		{
-			finish_partial(stream, SPLIT_OK, unterminated);
+			finish_partial(stream, unterminated);
 			return true;
 		}
 		partial->len = length;
 	}
-	finish_partial(stream, SPLIT_SHORT, false);
+	finish_partial(stream, false);
 	return false;
 }
 
@@ -289,13 +287,14 @@ read_row(TableStream *stream, Span line, bool unterminated)
 		stream->full_width = line.length > last->end;
 	}
 
-	if (split == SPLIT_OK || (split == SPLIT_SHORT && stream->input->reader->short_rows))
+	if (!stream->cells.open_quote &&
+		(split == SPLIT_OK || (split == SPLIT_SHORT && stream->input->reader->short_rows)))
 		deliver(stream, unterminated);
 	else if (split == SPLIT_SHORT && stream->cells.count == 1 && last->content == CONTENT_FREE &&
 			 stream->after_row && !unterminated)
 		input_warn(stream->input, "the line was taken for more of the free text that ends the "
 								  "row above");
-	else if (split == SPLIT_OPEN_QUOTE ||
+	else if (stream->cells.open_quote ||
 			 (split == SPLIT_SHORT && has_free_text(layout, stream->cells.count)))
 	{
 		keep_text(&stream->partial, line);
@@ -330,5 +329,5 @@ void
 table_stream_end(TableStream *stream)
 {
 	if (stream->partial.len > 0)
-		finish_partial(stream, SPLIT_SHORT, true);
+		finish_partial(stream, true);
 }

@@ -37,6 +37,7 @@ INSERT INTO layout VALUES
     ('CSV', pg_temp.written(',', $$CASE WHEN c ~ '[,"]' THEN '"' || replace(c, '"', '""') || '"' ELSE c END$$, E'\r\n')),
     ('all in quotes', pg_temp.written(';', $$'"' || replace(c, '"', '""') || '"'$$)),
     ('a line break in quotes', pg_temp.written(',', $$'"' || replace(replace(c, '"', '""'), 'a, b', E'a\nb,\nc') || '"'$$)),
+    ('quotes that never close', pg_temp.written(E'\t', $$CASE WHEN n > 0 AND i = 9 THEN '"half open' ELSE c END$$)),
     ('lone carriage returns', pg_temp.written('|', line_end => E'\r')),
     ('a byte-order mark', U&'\FEFF' || pg_temp.written('|')),
     ('a header in capitals', pg_temp.written('|', 'CASE n WHEN 0 THEN upper(c) ELSE c END')),
