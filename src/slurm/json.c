@@ -19,11 +19,14 @@
 #define INFINITE_32 4294967295.0
 #define NO_VALUE_64 9.2e18
 
+#define MAX_VALUES 1000000 /* about 100 MB */
+
 /* Builds the tree from the parser's events. */
 typedef struct Builder
 {
 	Json **next[JSON_MAX_DEPTH + 1]; /* at each depth, where the next value is linked in */
 	int depth;
+	int values;
 	const char *key;
 } Builder;
 
@@ -32,6 +35,9 @@ add_value(Builder *builder, JsonKind kind, const char *text)
 {
 	Json *json = palloc(sizeof(Json));
 
+	if (++builder->values > MAX_VALUES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a JSON element has more values than the limit of %d", MAX_VALUES));
 	*json = (Json){kind, builder->key, text, NULL, NULL};
 	builder->key = NULL;
 	*builder->next[builder->depth] = json;

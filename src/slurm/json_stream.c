@@ -14,7 +14,9 @@
 
 #include "slurm/json_stream.h"
 
-#define MAX_PATH 64
+#define MAX_ELEMENT_MB 8 /* without white space */
+#define MAX_LIST_MB 4	 /* a job's steps after these, some 3,000, are left out */
+#define MAX_ARRAY_PATH 64
 #define MAX_TEXT_BETWEEN 1024
 
 struct JsonStream
@@ -32,13 +34,15 @@ struct JsonStream
 	int depth;
 	char closers[JSON_MAX_DEPTH + 1];
 
-	StringInfoData document; /* or the text between two documents */
-	int string_start;		 /* in it, of the last string */
-	char path[MAX_PATH];	 /* of the object that is open at depth 2 */
-	const char *array;		 /* the path of the large array, once it was seen */
-	int array_depth;		 /* 0 outside it */
+	StringInfoData document;   /* or the text between two documents */
+	int string_start;		   /* in it, of the last string */
+	char path[MAX_ARRAY_PATH]; /* of the object that is open at depth 2 */
+	const char *array;		   /* the path of the large array, once it was seen */
+	int array_depth;		   /* 0 outside it */
 	StringInfoData element;
 	int64 element_line;
+	int kept_length; /* of the element, while the rest of a long list is passed over; else 0 */
+	bool shortened;
 
 	MemoryContext scratch;
 	MemoryContext document_context;
@@ -79,7 +83,7 @@ parse_document(JsonStream *stream)
 	MemoryContextReset(stream->document_context);
 	initStringInfo(&text);
 	appendBinaryStringInfo(&text, stream->document.data, stream->document.len);
-	for (int depth = stream->depth; depth > 0; depth--)
+	for (int depth = stream->array_depth; depth > 0; depth--)
 		appendStringInfoChar(&text, stream->closers[depth]);
 	stream->input->document = json_parse(input_text(stream->input, text.data, text.len));
 	MemoryContextSwitchTo(old);
@@ -137,7 +141,16 @@ end_element(JsonStream *stream)
 	set_place(input, stream->element_line, &stream->element);
 	element = json_parse(input_text(input, input->raw, input->raw_length));
 	if (input->reader == NULL)
+	{
+		parse_document(stream);
 		choose_reader(stream, element, element == NULL);
+	}
+	if (stream->shortened)
+		input_warn(
+			input,
+			"a list in this element, such as a job's steps, was read only for its first %d MB",
+			MAX_LIST_MB);
+	stream->shortened = false;
 
 	if (!stream->stopped && element && element->kind == JSON_KIND_OBJECT)
 		input->reader->element(input, element);
@@ -191,7 +204,7 @@ last_key(const JsonStream *stream)
 	const StringInfoData *text = &stream->document;
 	int length = text->len - stream->string_start - (int) strlen("\":");
 
-	if (length <= 0 || length >= MAX_PATH || text->data[text->len - 1] != ':')
+	if (length <= 0 || length >= MAX_ARRAY_PATH || text->data[text->len - 1] != ':')
 		return (Span){"", 0};
 	return (Span){text->data + stream->string_start, length};
 }
@@ -200,12 +213,12 @@ static void
 open_in_document(JsonStream *stream, char bracket)
 {
 	Span key = last_key(stream);
-	char path[2 * MAX_PATH];
+	char path[2 * MAX_ARRAY_PATH];
 
 	snprintf(path, sizeof(path), "%s%s%.*s", stream->depth == 3 ? stream->path : "",
 			 stream->depth == 3 ? "." : "", key.length, key.start);
 	if (stream->depth == 2)
-		strlcpy(stream->path, path, MAX_PATH);
+		strlcpy(stream->path, path, MAX_ARRAY_PATH);
 	appendStringInfoChar(&stream->document, bracket);
 
 	for (const Reader *const *reader = stream->readers; *reader && bracket == '['; reader++)
@@ -217,7 +230,6 @@ open_in_document(JsonStream *stream, char bracket)
 						errhint("Load each export from a file of its own."));
 			stream->array = (*reader)->array;
 			stream->array_depth = stream->depth;
-			parse_document(stream);
 			break;
 		}
 }
@@ -282,6 +294,20 @@ close_bracket(JsonStream *stream, char c)
 		end_document(stream);
 }
 
+/* At a comma or the end of a list that is a member of the element. */
+static void
+limit_list(JsonStream *stream, bool ends)
+{
+	StringInfo element = &stream->element;
+
+	if (stream->kept_length > 0)
+	{
+		element->len = stream->kept_length;
+		stream->shortened = true;
+	}
+	stream->kept_length = !ends && element->len > MAX_LIST_MB * 1024 * 1024 ? element->len : 0;
+}
+
 /* A character of a document that is neither white space nor inside a string. */
 static void
 read_token(JsonStream *stream, char c)
@@ -303,6 +329,9 @@ read_token(JsonStream *stream, char c)
 	}
 	if (stream->element.len == 0)
 		stream->element_line = stream->line;
+	if ((c == ',' || c == ']') && stream->array_depth > 0 &&
+		stream->depth == stream->array_depth + 2 && stream->closers[stream->depth] == ']')
+		limit_list(stream, c == ']');
 
 	if (c == '{' || c == '[')
 	{
@@ -364,15 +393,17 @@ json_stream_push(JsonStream *stream, Span bytes)
 	if (target(stream)->len > MAX_ELEMENT_MB * 1024 * 1024)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("a JSON value at line %lld is larger than the limit of %d MB",
-					   (long long) stream->line, MAX_ELEMENT_MB),
-				errhint("For a job with very many steps, run sacct with -X."));
+					   (long long) stream->line, MAX_ELEMENT_MB));
 }
 
 void
 json_stream_guess(JsonStream *stream)
 {
-	if (stream->input->reader == NULL)
-		choose_reader(stream, NULL, true);
+	if (stream->input->reader)
+		return;
+	if (stream->array_depth > 0)
+		parse_document(stream);
+	choose_reader(stream, NULL, true);
 }
 
 void

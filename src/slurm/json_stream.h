@@ -7,8 +7,6 @@
 
 #include "slurm/lines.h"
 
-#define MAX_ELEMENT_MB 32 /* without white space: a job with some 20,000 steps */
-
 typedef struct JsonStream JsonStream;
 
 /*

@@ -40,7 +40,8 @@ typedef struct Layout
 {
 	LayoutStyle style;
 	char delimiter[LAYOUT_MAX_DELIMITER + 1];
-	bool quotes; /* cells may be quoted, as in CSV */
+	bool quotes;	   /* cells may be quoted, as in CSV */
+	bool to_the_right; /* is how they are aligned */
 	int count;
 	LayoutColumn columns[LAYOUT_MAX_COLUMNS];
 

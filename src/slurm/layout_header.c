@@ -9,6 +9,7 @@
 #include "slurm/layout.h"
 
 #define MAX_NAME 64
+#define JOB_ID_WIDTH 12
 
 static bool
 is_name_character(char c)
@@ -185,6 +186,7 @@ layout_from_header(const Reader *const *readers, Span header, Span next)
 
 	trial->style = line_is_dashes(next) ? LAYOUT_FIXED : LAYOUT_ALIGNED;
 	set_positions(trial, header, trial->style == LAYOUT_FIXED ? next : header, names);
+	trial->to_the_right = trial->style == LAYOUT_ALIGNED && trial->columns[0].start > 0;
 	/* With single blanks between the names, each blank in a row ends a cell. */
 	if (trial->style == LAYOUT_FIXED || memmem(header.start, header.length, "  ", 2))
 	{
@@ -261,6 +263,30 @@ find_delimiter(Layout *layout, int columns, const Span *rows, int row_count, boo
 	return delimiter_score(layout, columns, rows, row_count, cells, trailing) > 0;
 }
 
+/* As from sacct -n without -P. A row that has no blank cell shows where the columns end. */
+static bool
+find_alignment(Layout *layout, int columns, const Span *rows, int row_count)
+{
+	Cells *words = palloc(sizeof(Cells));
+
+	for (int i = 0; i < row_count && columns > 1; i++)
+	{
+		set_positions(layout, rows[i], rows[i], words);
+		if (words->count == columns && memmem(rows[i].start, rows[i].length, "  ", 2))
+		{
+			layout->style = LAYOUT_ALIGNED;
+			layout->delimiter[0] = '\0';
+			layout->to_the_right = true;
+			/* JobID alone is aligned to the left. */
+			if (layout->columns[0].start == 0)
+				layout->columns[0].end =
+					Max(layout->columns[0].end, Min(JOB_ID_WIDTH, layout->columns[1].start - 1));
+			return true;
+		}
+	}
+	return false;
+}
+
 Layout *
 layout_from_names(const Reader *const *readers, const char *list, const Span *rows, int row_count)
 {
@@ -272,7 +298,8 @@ layout_from_names(const Reader *const *readers, const char *list, const Span *ro
 
 	split_at_delimiter((Span){list, (int) strlen(list)}, strchr(list, '|') ? "|" : ",", false,
 					   names);
-	fits = find_delimiter(trial, names->count, rows, row_count, &trailing);
+	fits = find_delimiter(trial, names->count, rows, row_count, &trailing) ||
+		   find_alignment(trial, names->count, rows, row_count);
 	if (trailing && names->count < LAYOUT_MAX_PIECES)
 		names->items[names->count++] = (Span){"", 0};
 

@@ -208,14 +208,14 @@ split_delimited(const Layout *layout, Span line, Cells *cells)
 static Split
 split_at_positions(const Layout *layout, Span line, Cells *cells)
 {
-	bool to_the_right = layout->style == LAYOUT_ALIGNED && layout->columns[0].start > 0;
+
 	int start = layout->style == LAYOUT_FIXED ? Min(layout->columns[0].start, line.length) : 0;
 
 	cells->count = 0;
 	for (int i = 0; i < layout->count; i++)
 	{
 		int end = i + 1 == layout->count ? line.length
-				  : to_the_right		 ? layout->columns[i].end + 1
+				  : layout->to_the_right ? layout->columns[i].end + 1
 										 : layout->columns[i + 1].start;
 
 		if (end < line.length && line.start[end - 1] != ' ')

@@ -93,6 +93,7 @@ typedef struct Sacct
 	Run *run; /* the last one, in the sink */
 	Steps steps;
 	SubmitOrder order;
+	bool saw_plain_id[2]; /* in JobID and JobIDRaw */
 	bool saw_step;
 	bool saw_job;
 	bool tres_has_node; /* the last AllocTRES had, as every whole one from sacct does */
@@ -190,9 +191,14 @@ read_length(Input *input, const TableRow *row, Column column, int raw, int unit,
 static bool
 read_time(Input *input, const TableRow *row, Column column, TimeReading *time)
 {
-	if (time_parse(input, table_value(row, CLUSTER), row->cells[column], time))
+	const char *text = row->cells[column];
+
+	if (time_parse(input, table_value(row, CLUSTER), text, time))
 		return true;
-	input_reject(input, "%s \"%s\" is not a time", columns[column], row->cells[column]);
+	input_reject(input, "%s \"%s\" is not a time%s", columns[column], text,
+				 strspn(text, DIGITS) == 5 && text[5] == '.'
+					 ? ", but a spreadsheet's day number; format the column as a date"
+					 : "");
 	return false;
 }
 
@@ -264,6 +270,22 @@ end_of_id(char *id)
 	if ((p[0] == '_' || p[0] == '+') && isdigit((unsigned char) p[1]))
 		p += 1 + strspn(p + 1, DIGITS);
 	return p;
+}
+
+/* A data frame writes job 17 as 17.0, which only its user tells from a step. */
+static void
+restore_ids(Sacct *sacct, const TableRow *row)
+{
+	for (Column column = JOB_ID; column <= JOB_ID_RAW; column++)
+		if (!sacct->saw_plain_id[column] && table_value(row, column) && table_value(row, USER))
+		{
+			char *rest = row->cells[column] + strspn(row->cells[column], DIGITS);
+
+			if (strcmp(rest, ".0") == 0)
+				*rest = '\0';
+			else
+				sacct->saw_plain_id[column] = true;
+		}
 }
 
 /* Returns the id of the job whose step this row is, or NULL. */
@@ -431,9 +453,11 @@ static void
 read_row(Input *input, const TableRow *row)
 {
 	Sacct *sacct = input->state;
-	const char *job = job_of_step(sacct, row);
 	bool steps_were_used = steps_are_of_run(sacct);
+	const char *job;
 
+	restore_ids(sacct, row);
+	job = job_of_step(sacct, row);
 	if (job)
 	{
 		read_step(sacct, row, job);

@@ -114,9 +114,10 @@ deliver(TableStream *stream, bool unterminated)
 		value = span_trim(cell);
 		row->cells[column->wanted] = cell_text(stream, value);
 		row->indent[column->wanted] = value.length > 0 ? (int) (value.start - cell.start) : 0;
-		row->cut[column->wanted] = layout->style == LAYOUT_FIXED &&
-								   span_end(value) - cell.start == column->end - column->start &&
-								   span_end(value)[-1] == '+';
+		row->cut[column->wanted] = layout->style != LAYOUT_DELIMITED && value.length > 0 &&
+								   span_end(value)[-1] == '+' &&
+								   (layout->style == LAYOUT_ALIGNED ||
+									span_end(value) - cell.start == column->end - column->start);
 	}
 	row->unterminated = unterminated;
 	stream->input->reader->row(stream->input, row);

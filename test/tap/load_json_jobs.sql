@@ -32,6 +32,9 @@ SELECT is(pg_temp.outcome(pg_temp.jobs(pg_temp.job(1, '{"qos": {"id": 1}, "comme
           '1: ana=200', 'steps are not charged, and other fields may have any type');
 SELECT is(pg_temp.runs('(total_cpu, max_rss)'), '(00:00:06.5,4096)', 'steps give TotalCPU and MaxRSS');
 
+SELECT alike(pg_temp.outcome(pg_temp.jobs('{"steps": [' || repeat('{"name": "' || repeat('x', 1000) || '"},', 10000) || '{}], ' || substr(pg_temp.job(1), 2))),
+             '1: ana=200; line 2: % only for its first 4 MB', 'a job may have any number of steps');
+
 SELECT is(pg_temp.outcome(pg_temp.jobs(
     pg_temp.job(1, '{"array": {"job_id": 1, "task_id": null, "task": "4-9%2"}}'),
     pg_temp.job(2, '{"array": {"job_id": 1, "task_id": {"set": true, "number": 0}}}'),

@@ -56,6 +56,12 @@ SELECT is(pg_temp.outcome(convert_to(file, 'UTF8'), columns => columns) || ' ' |
           '3: ana=300 bo=10 billing=3,cpu=2,node=1 null cpu=1,gres/gpu=1,gres/gpu:a=1,node=1', name)
 FROM layout;
 
+SELECT is(pg_temp.outcome(pg_temp.bytes('7                  ana        lab        100        200          2 ',
+                                        '7.extern                      lab        100        200          2 ',
+                                        '8            visiting+        lab        100        200          2 '),
+                          columns => 'JobID,User%9,Account,Start,End,NCPUS'),
+          '1: ana=200; line 3: User "visiting+" is cut short; export with sacct -P', 'fixed width without a header');
+
 -- The result does not depend on where the chunks end, within the first megabyte or after it.
 CREATE FUNCTION pg_temp.in_chunks(file bytea, size int, skip int) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

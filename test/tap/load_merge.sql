@@ -104,6 +104,7 @@ SELECT is(pg_temp.runs('cluster') || ' ' || pg_temp.usage(), 'lab lab ana=200', 
 SELECT results_eq('SELECT name, time_zone, data_through FROM fairshare.cluster', $$VALUES ('lab', 'UTC', to_timestamp(1740823300))$$,
                   'the cluster keeps its zone, and how far its jobs reach');
 SELECT is((pg_temp.load(pg_temp.completed('JobID|Start', '3|2025-03-01T10:00:00'), NULL)).cluster, 'lab', 'the only cluster and its zone are the default');
+SELECT is((pg_temp.load(pg_temp.completed('JobID|Cluster', '2|LAB'))).cluster, 'lab', 'the case of its name does not count');
 SELECT is(cluster, 'other', 'a cluster can be given') FROM fairshare_load(pg_temp.completed('JobID', '1'), 'other');
 SELECT throws_ok($$SELECT pg_temp.load(pg_temp.completed('JobID', '1'))$$, '42P08',
                  'the file does not name its cluster, and there are several: lab, other', 'and must be if there are several');

@@ -42,6 +42,8 @@ SELECT is(pg_temp.table_outcome('JobID|JobIDRaw', '51_3|54', '52+0|52', '52+1|53
 SELECT is(pg_temp.runs('(job_id, raw_job_id)'), '(52+0,52) (52+1,53) (51_3,54)', 'under both their ids');
 SELECT is(pg_temp.table_outcome('JobID|Start|End', '51_[4-9%2]|Unknown|Unknown', '51_[1,5-7]|None|Unknown',
                                 '52_[' || repeat('1,', 9000) || '2]|None|Unknown'), '3: none', 'waiting tasks cost nothing');
+SELECT is(pg_temp.table_outcome('JobID|User', '7.0|ana', '7.0|', '8.0|ana') || ' ' || pg_temp.runs('job_id'), '2: ana=200 7 8',
+          'a data frame may write a job like a step');
 SELECT is(pg_temp.table_outcome('JobID', '1.23E+07', '7x'),
           '0: none; line 2: JobID "1.23E+07" is not a job id; line 3: JobID "7x" is not a job id', 'a mangled id is reported');
 SELECT is(pg_temp.outcome(pg_temp.bytes(

@@ -10,6 +10,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/load/driver.h"
+#include "pg/load/job_table.h"
 #include "pg/statement.h"
 
 #define PROVISIONAL_NAME "default"
@@ -39,7 +40,8 @@ pg_tz *
 load_peek_zone(Load *load)
 {
 	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
-							 " WHERE name = $1 OR $1 IS NULL OR provisional HAVING count(*) = 1",
+							 " WHERE lower(name) = lower($1) OR $1 IS NULL OR provisional"
+							 " HAVING count(*) = 1",
 							 {TEXTOID}};
 	const char *name = load->input.identity.cluster;
 	char *zone = NULL;
@@ -79,7 +81,7 @@ name_provisional_cluster(Load *load, const char *name, bool from_file)
 	static Statement rename = {
 		"UPDATE fairshare.cluster SET name = $1, provisional = false WHERE provisional"
 		" AND NOT EXISTS (SELECT FROM fairshare.cluster WHERE NOT provisional)"
-		" AND ($2 OR NOT EXISTS (SELECT FROM fairshare.job)) AND name <> $1",
+		" AND ($2 OR NOT EXISTS (SELECT FROM fairshare.job)) AND name <> lower($1)",
 		{TEXTOID, BOOLOID}};
 	static Statement move = {"SELECT fairshare.move_cluster_rows('" PROVISIONAL_NAME "', $1)",
 							 {TEXTOID}};
@@ -93,29 +95,48 @@ name_provisional_cluster(Load *load, const char *name, bool from_file)
 	}
 }
 
-/* Creates the row if need be, and returns its time zone. "name" is NULL if nobody has given one. */
-static char *
-lock_cluster(const char **name)
+typedef struct ClusterRow
+{
+	char *name;
+	char *zone;
+	bool attached;
+} ClusterRow;
+
+static void
+take_cluster(const Datum *values, const bool *nulls, void *row)
+{
+	*(ClusterRow *) row = (ClusterRow){string_or_null(values[0], nulls[0]),
+									   string_or_null(values[1], nulls[1]), !nulls[2]};
+}
+
+/*
+ * Creates the row if need be. "name" is NULL if nobody has given one. Its case does not count, as
+ * slurm.conf may have capitals that Slurm's commands do not print.
+ */
+static ClusterRow
+lock_cluster(const char *name)
 {
 	static Statement lock = {
-		"SELECT time_zone FROM fairshare.cluster WHERE name = $1 FOR NO KEY UPDATE", {TEXTOID}};
+		"SELECT name, time_zone, jobs FROM fairshare.cluster WHERE lower(name) = lower($1)"
+		" ORDER BY name = $1 DESC LIMIT 1 FOR NO KEY UPDATE",
+		{TEXTOID}};
 	static Statement create = {"INSERT INTO fairshare.cluster (name, provisional) VALUES ($1, $2)"
 							   " ON CONFLICT DO NOTHING",
 							   {TEXTOID, BOOLOID}};
-	bool nameless = *name == NULL;
-	char *zone = NULL;
+	bool nameless = name == NULL;
+	ClusterRow row;
 
 	/* While this waits for the lock, another load may rename the cluster. */
 	for (;;)
 	{
 		Datum args[2];
 
-		if (nameless && (*name = only_cluster()) == NULL)
-			*name = PROVISIONAL_NAME;
-		args[0] = CStringGetTextDatum(*name);
+		if (nameless && (name = only_cluster()) == NULL)
+			name = PROVISIONAL_NAME;
+		args[0] = CStringGetTextDatum(name);
 		args[1] = BoolGetDatum(nameless);
-		if (statement_write(&lock, args, take_string, &zone) > 0)
-			return zone;
+		if (statement_write(&lock, args, take_cluster, &row) > 0)
+			return row;
 		statement_write(&create, args, NULL, NULL);
 	}
 }
@@ -144,7 +165,7 @@ open_cluster(Load *load, const char *name, bool from_file)
 {
 	MemoryContext old = MemoryContextSwitchTo(load->input.context);
 	LoadCluster *cluster = palloc(sizeof(LoadCluster));
-	char *zone;
+	ClusterRow row;
 
 	if (list_length(load->clusters) == MAX_CLUSTERS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -155,8 +176,13 @@ open_cluster(Load *load, const char *name, bool from_file)
 
 	if (name)
 		name_provisional_cluster(load, name, from_file);
-	zone = lock_cluster(&name);
-	*cluster = (LoadCluster){pstrdup(name), settle_zone(load, name, zone), DT_NOBEGIN};
+	row = lock_cluster(name);
+	*cluster = (LoadCluster){row.name, settle_zone(load, row.name, row.zone), DT_NOBEGIN};
+	if (row.attached && load->store == &job_store)
+		input_warn(
+			&load->input,
+			"cluster \"%s\" reads its jobs from an attached table, so these do not count until it is detached",
+			row.name);
 	load->clusters = lappend(load->clusters, cluster);
 	MemoryContextSwitchTo(old);
 	return cluster;
@@ -168,7 +194,7 @@ find_cluster(const Load *load, const char *name)
 	ListCell *cell;
 
 	foreach(cell, load->clusters)
-		if (strcmp(((LoadCluster *) lfirst(cell))->name, name) == 0)
+		if (pg_strcasecmp(((LoadCluster *) lfirst(cell))->name, name) == 0)
 			return lfirst(cell);
 	return NULL;
 }
