@@ -30,6 +30,17 @@ forest_create(Ledger *ledger, const Eras *eras)
 	return forest;
 }
 
+Forest *
+forest_fork(const Forest *forest)
+{
+	Forest *fork = forest_create(forest->ledger, forest->eras);
+
+	fork->count = forest->count;
+	fork->memberships = forest->memberships;
+	fork->first_snapshot = forest->first_snapshot;
+	return fork;
+}
+
 void
 forest_add(Forest *forest, Membership membership)
 {
@@ -298,6 +309,8 @@ forest_roll_up(Forest *forest, const long double *usage, int count)
 	Tree *tree = forest->tree;
 	LongSum *sums = palloc0(tree->count * sizeof(LongSum));
 
+	forest->slot_usage = usage;
+	forest->slot_usage_count = count;
 	for (int slot = 0; slot < count; slot++)
 		if (usage[slot] > 0)
 			long_sum_add(&sums[forest_node_of(forest, slot)], usage[slot]);

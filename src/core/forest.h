@@ -47,9 +47,17 @@ struct Forest
 	Membership *current; /* by slot; "slot" is NO_SLOT in those that are not in force */
 	int current_count;
 	int *node_of_slot;
+
+	/* What forest_roll_up() was last given. */
+	const long double *slot_usage;
+	int slot_usage_count;
 };
 
 extern Forest *forest_create(Ledger *ledger, const Eras *eras);
+
+/* The same memberships, for other edits. No more may be added to either. */
+extern Forest *forest_fork(const Forest *forest);
+
 extern void forest_add(Forest *forest, Membership membership);
 
 /* The tree in force. It lasts until another version is asked for. */

@@ -112,6 +112,19 @@ find_decay(List **known, const Settings *settings)
 	return llast(*known);
 }
 
+Window
+timeline_window(const Eras *eras, Seconds after, Seconds through, Decay *decay)
+{
+	const Policy *policy = eras_policy_at(eras, through);
+	Window window = {after, through, eras_last_tick(eras, after), .decay = decay, .prices = policy};
+
+	window.first_tick = settings_last_tick(&policy->settings, after) + decay->period;
+	window.last_tick = window.first_tick <= through ? settings_last_tick(&policy->settings, through)
+													: window.previous_tick;
+	window.carry = decay_factor(decay, (double) (window.last_tick - window.previous_tick));
+	return window;
+}
+
 Window *
 timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 {
@@ -122,7 +135,6 @@ timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 
 	for (int i = 0; i < count; i++)
 	{
-		Window *window = &windows[i];
 		const Policy *policy = eras_policy_at(eras, cuts[i + 1]);
 
 		CHECK_FOR_INTERRUPTS();
@@ -130,18 +142,9 @@ timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 			prices = policy;
 		previous = policy;
 
-		window->after = cuts[i];
-		window->through = cuts[i + 1];
-		window->prices = prices;
-		window->decay = find_decay(&decays, &policy->settings);
-		window->previous_tick = eras_last_tick(eras, window->after);
-		window->first_tick =
-			settings_last_tick(&policy->settings, window->after) + window->decay->period;
-		window->last_tick = window->first_tick <= window->through
-								? settings_last_tick(&policy->settings, window->through)
-								: window->previous_tick;
-		window->carry =
-			decay_factor(window->decay, (double) (window->last_tick - window->previous_tick));
+		windows[i] =
+			timeline_window(eras, cuts[i], cuts[i + 1], find_decay(&decays, &policy->settings));
+		windows[i].prices = prices;
 	}
 	return windows;
 }

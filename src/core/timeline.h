@@ -34,6 +34,7 @@ extern const Eras *eras_for_measure(const Eras *eras, const Measure *measure);
 extern int timeline_cut(const Eras *eras, Seconds start, const Seconds *stops, int stop_count,
 						Seconds **cuts);
 
+extern Window timeline_window(const Eras *eras, Seconds after, Seconds through, Decay *decay);
 extern Window *timeline_windows(const Eras *eras, const Seconds *cuts, int count);
 
 /* The first window that can charge a run that starts then; "count" if there is none. */

@@ -67,8 +67,8 @@ result_text(ResultSet *result, const char *string)
 	result_datum(result, PointerGetDatum(value), string == NULL);
 }
 
-void
-result_float8(ResultSet *result, long double value)
+double
+to_float8(long double value)
 {
 	double narrow = (double) value;
 
@@ -76,6 +76,14 @@ result_float8(ResultSet *result, long double value)
 		narrow = SMALLEST_FLOAT8;
 	else if (narrow > LARGEST_FLOAT8 && !isinf(value))
 		narrow = LARGEST_FLOAT8;
+	return narrow;
+}
+
+void
+result_float8(ResultSet *result, long double value)
+{
+	double narrow = to_float8(value);
+
 	result_datum(result, Float8GetDatum(narrow), isnan(narrow));
 }
 

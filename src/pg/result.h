@@ -36,6 +36,9 @@ result_null(ResultSet *result)
 	result_datum(result, 0, true);
 }
 
+/* Keeps a positive value positive, and a finite one finite. */
+extern double to_float8(long double value);
+
 /* A NULL pointer, or a NaN, is written as NULL. */
 extern void result_text(ResultSet *result, const char *string);
 extern void result_float8(ResultSet *result, long double value);

@@ -10,6 +10,8 @@
 
 #include "core/forest.h"
 
+#define DEFAULT_CLUSTER "default"
+
 /* A user's table or view, and whose rights it is read with. */
 typedef struct OwnTable
 {
@@ -25,6 +27,7 @@ typedef struct SiteRequest
 	bool for_queue; /* priorities and limits are wanted */
 	Oid jobs;		/* tables that the caller names */
 	Oid associations;
+	bool cluster_is_known; /* it comes from cluster_names() */
 } SiteRequest;
 
 typedef struct Site
@@ -39,8 +42,9 @@ typedef struct Site
 	Eras *eras;
 	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
 	Ledger *ledger;
-	Forest *forest; /* every version of the tree */
-	Forest *stored_forest;
+	Forest *forest;		   /* every version of the tree */
+	Forest *stored_forest; /* without the what-if */
+	Seconds purged_before; /* earlier runs have been replaced by a balance */
 } Site;
 
 /* The names of all clusters, in order. */

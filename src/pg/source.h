@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_SOURCE_H
 #define FAIRSHARE_SOURCE_H
 
+#include "lib/stringinfo.h"
+
 #include "core/run.h"
 #include "pg/site.h"
 #include "pg/statement.h"
@@ -42,6 +44,24 @@ typedef void (*RunCallback)(const Run *run, const Datum *values, const bool *nul
 
 /* "condition" is SQL on those columns, with values quoted by quote_literal_cstr(); or NULL. */
 extern void source_scan(const Site *site, const char *condition, RunCallback callback, void *arg);
+
+/*
+ * Converts and checks the first "count" of those columns. The run's strings are in "buffer", which
+ * is emptied first.
+ */
+extern void run_from_values(Run *run, const Datum *values, const bool *nulls, int count,
+							StringInfo buffer);
+
+/* A RowCallback that does so for each row, and its argument. */
+typedef struct RunScan RunScan;
+
+extern void pass_run(const Datum *values, const bool *nulls, void *arg);
+extern RunScan *run_scan(int column_count, RunCallback callback, void *arg);
+
+/* The columns that make a Run, as fairshare.job gives them. */
+#define JOB_RUN_COLUMNS                                                                                       \
+	"account, user_name, partition, qos, alloc_tres, NULL::float8 AS billing, NULL::float8 AS usage_factor, " \
+	"start_time, end_time, time_limit, job_id, last_seen, suspended, lost"
 
 /* A timestamptz constant for such a condition. */
 extern char *source_time_literal(Seconds time);

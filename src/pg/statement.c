@@ -145,8 +145,8 @@ statement_write(Statement *statement, const Datum *args, RowCallback callback, v
 	return run(statement, args, false, callback, arg);
 }
 
-uint64
-statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg)
+static uint64
+read_once(Oid role, TriggerData *trigger, const char *sql, RowCallback callback, void *arg)
 {
 	RowReceiver rows = make_receiver(callback, arg);
 	SPIExecuteOptions options = {.read_only = true, .dest = &rows.receiver};
@@ -157,10 +157,31 @@ statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg)
 		SetUserIdAndSecContext(role, saved.security_context | SECURITY_LOCAL_USERID_CHANGE |
 										 SECURITY_RESTRICTED_OPERATION);
 	SPI_connect();
+	if (trigger)
+		check_result(SPI_register_trigger_data(trigger), sql);
 	check_result(SPI_execute_extended(sql, &options), sql);
 	SPI_finish();
 	role_leave(saved);
 	return rows.rows;
+}
+
+uint64
+statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg)
+{
+	return read_once(role, NULL, sql, callback, arg);
+}
+
+uint64
+statement_read_in_trigger(TriggerData *trigger, const char *sql, RowCallback callback, void *arg)
+{
+	return read_once(extension_owner(), trigger, sql, callback, arg);
+}
+
+void
+collect_strings(const Datum *values, const bool *nulls, void *arg)
+{
+	if (!nulls[0])
+		*(List **) arg = lappend(*(List **) arg, TextDatumGetCString(values[0]));
 }
 
 Datum

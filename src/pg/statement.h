@@ -42,6 +42,13 @@ extern uint64 statement_write(Statement *statement, const Datum *args, RowCallba
 /* Reads with SQL that was built for this call, as "role". */
 extern uint64 statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg);
 
+/* A RowCallback that appends the first column, unless it is NULL, to the List * at "arg". */
+extern void collect_strings(const Datum *values, const bool *nulls, void *arg);
+
+/* Reads a trigger's transition tables. */
+extern uint64 statement_read_in_trigger(TriggerData *trigger, const char *sql, RowCallback callback,
+										void *arg);
+
 extern Oid extension_owner(void);
 
 /* Brackets other work that must be done as "role". An error needs no role_leave(). */

@@ -1,0 +1,35 @@
+/*
+ * pack.h
+ *	  Reading and writing the packed copy. See format.h.
+ */
+#ifndef FAIRSHARE_PACK_H
+#define FAIRSHARE_PACK_H
+
+#include "pg/pack/format.h"
+#include "pg/source.h"
+
+/* fairshare.use_pack */
+extern bool use_pack;
+
+/* store.c: all in the active snapshot. */
+extern List *pack_segments(const char *cluster);
+extern Dictionary *pack_dictionary(const Segment *segment);
+
+typedef void (*PageCallback)(const PackPage *page, const char *words, int count, void *arg);
+extern void pack_pages(const Segment *segment, PageCallback callback, void *arg);
+
+extern Marks pack_marks(const char *cluster);
+extern bool marks_overlap(const Marks *marks, Seconds first, Seconds last);
+
+/* The runs of fairshare.job that ended in a range; and its open ones, started or "pending" too. */
+extern void job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg);
+extern void job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg);
+
+/* write.c: makes as many segments as its runs need. */
+typedef struct PackWriter PackWriter;
+
+extern PackWriter *pack_writer_create(const char *cluster);
+extern void pack_writer_add(PackWriter *writer, const Run *run);
+extern void pack_writer_finish(PackWriter *writer);
+
+#endif

@@ -1,0 +1,205 @@
+/*
+ * store.c
+ *	  Reads the tables of the packed copy, and the runs that it does not cover.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "pg/compat.h"
+#include "pg/pack/pack.h"
+
+#define PAGE_SEGMENT_COLUMN 1
+#define PAGE_RUNS_COLUMN 3
+
+static void
+read_segment(const Datum *values, const bool *nulls, void *arg)
+{
+	Segment *segment = palloc(sizeof(Segment));
+
+	*segment =
+		(Segment){DatumGetInt64(values[0]), DatumGetInt32(values[1]), DatumGetBool(values[2]),
+				  DatumGetInt64(values[3]), DatumGetInt64(values[4]), DatumGetInt64(values[5])};
+	*(List **) arg = lappend(*(List **) arg, segment);
+}
+
+List *
+pack_segments(const char *cluster)
+{
+	static Statement segments = {"SELECT id, runs, is_full, first_start, first_end, last_end"
+								 " FROM fairshare.pack_segment WHERE cluster = $1",
+								 {TEXTOID}};
+	List *list = NIL;
+
+	statement_read(&segments, (Datum[]){CStringGetTextDatum(cluster)}, read_segment, &list);
+	return list;
+}
+
+static const char *
+next_string(const char **cursor)
+{
+	const char *string = *cursor;
+
+	*cursor += strlen(string) + 1;
+	return string;
+}
+
+static void
+read_dictionary(const Datum *values, const bool *nulls, void *arg)
+{
+	Dictionary *dictionary = arg;
+	const char *users = VARDATA(DatumGetByteaPCopy(values[2]));
+	const char *classes = VARDATA(DatumGetByteaPCopy(values[3]));
+	bytea *counts = DatumGetByteaPCopy(values[4]);
+
+	dictionary->user_count = DatumGetInt32(values[0]);
+	dictionary->accounts = palloc(dictionary->user_count * sizeof(char *));
+	dictionary->users = palloc(dictionary->user_count * sizeof(char *));
+	for (int i = 0; i < dictionary->user_count; i++)
+	{
+		dictionary->accounts[i] = next_string(&users);
+		dictionary->users[i] = next_string(&users);
+	}
+
+	dictionary->class_count = DatumGetInt32(values[1]);
+	dictionary->classes = palloc(dictionary->class_count * sizeof(ShapeClass));
+	for (ShapeClass *class = dictionary->classes;
+		 class < dictionary->classes + dictionary->class_count; class ++)
+	{
+		class->partition = next_string(&classes);
+		class->qos = next_string(&classes);
+		class->names = next_string(&classes);
+		memcpy(&class->shape_count, classes, sizeof(int32));
+		classes += sizeof(int32);
+		dictionary->shape_count += class->shape_count;
+	}
+	dictionary->counts = (const double *) ((char *) counts + COUNTS_OFFSET);
+}
+
+Dictionary *
+pack_dictionary(const Segment *segment)
+{
+	static Statement find = {
+		"SELECT user_count, class_count, users, classes, counts FROM fairshare.pack_segment WHERE id = $1",
+		{INT8OID}};
+	Dictionary *dictionary = palloc0(sizeof(Dictionary));
+
+	statement_read(&find, (Datum[]){Int64GetDatum(segment->id)}, read_dictionary, dictionary);
+	return dictionary;
+}
+
+/* By hand, since to the planner reading the whole table for each segment can look cheaper. */
+void
+pack_pages(const Segment *segment, PageCallback callback, void *arg)
+{
+	Oid schema = get_namespace_oid("fairshare", false);
+	Relation table = table_open(get_relname_relid("pack_page", schema), AccessShareLock);
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, PAGE_SEGMENT_COLUMN, BTEqualStrategyNumber, F_INT8EQ,
+				Int64GetDatum(segment->id));
+	scan = systable_beginscan(table, get_relname_relid("pack_page_pkey", schema), true,
+							  GetActiveSnapshot(), 1, &key);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		bool is_null;
+		bytea *runs = DatumGetByteaPP(
+			heap_getattr(tuple, PAGE_RUNS_COLUMN, RelationGetDescr(table), &is_null));
+		PackPage page;
+
+		CHECK_FOR_INTERRUPTS();
+		memcpy(&page, VARDATA_ANY(runs), sizeof(PackPage));
+		callback(&page, VARDATA_ANY(runs) + sizeof(PackPage),
+				 (int) ((VARSIZE_ANY_EXHDR(runs) - sizeof(PackPage)) / sizeof(uint64)), arg);
+	}
+	systable_endscan(scan);
+	table_close(table, NoLock);
+}
+
+static void
+read_mark(const Datum *values, const bool *nulls, void *arg)
+{
+	Marks *marks = arg;
+	Mark mark = {DatumGetInt64(values[0]), DatumGetInt64(values[1])};
+
+	if (marks->count > 0 && mark.since <= marks->ranges[marks->count - 1].until)
+	{
+		marks->ranges[marks->count - 1].until =
+			Max(marks->ranges[marks->count - 1].until, mark.until);
+		return;
+	}
+	if (marks->count == marks->capacity)
+	{
+		marks->capacity *= 2;
+		marks->ranges = repalloc(marks->ranges, marks->capacity * sizeof(Mark));
+	}
+	marks->ranges[marks->count++] = mark;
+}
+
+Marks
+pack_marks(const char *cluster)
+{
+	static Statement all = {
+		"SELECT since, until FROM fairshare.pack_mark WHERE cluster = $1 ORDER BY since",
+		{TEXTOID}};
+	Marks marks = {0, 16, palloc(16 * sizeof(Mark))};
+
+	statement_read(&all, (Datum[]){CStringGetTextDatum(cluster)}, read_mark, &marks);
+	return marks;
+}
+
+bool
+marks_overlap(const Marks *marks, Seconds first, Seconds last)
+{
+	int low = 0;
+	int high = marks->count;
+
+	while (low < high)
+	{
+		int middle = (low + high) / 2;
+
+		if (marks->ranges[middle].until > first)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low < marks->count && marks->ranges[low].since <= last;
+}
+
+void
+job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg)
+{
+	static Statement ended = {
+		"SELECT " JOB_RUN_COLUMNS
+		" FROM fairshare.job WHERE cluster = $1 AND end_time >= $2 AND end_time < $3",
+		{TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
+
+	statement_read(&ended,
+				   (Datum[]){CStringGetTextDatum(cluster),
+							 TimestampTzGetDatum(seconds_to_timestamp(range.since)),
+							 TimestampTzGetDatum(seconds_to_timestamp(range.until))},
+				   pass_run, run_scan(RUN_LOST + 1, callback, arg));
+}
+
+void
+job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg)
+{
+	static Statement open = {
+		"SELECT " JOB_RUN_COLUMNS " FROM fairshare.job"
+		" WHERE cluster = $1 AND end_time IS NULL AND ($2 OR start_time IS NOT NULL)",
+		{TEXTOID, BOOLOID}};
+
+	statement_read(&open, (Datum[]){CStringGetTextDatum(cluster), BoolGetDatum(pending)}, pass_run,
+				   run_scan(RUN_LOST + 1, callback, arg));
+}

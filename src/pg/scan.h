@@ -1,0 +1,21 @@
+/*
+ * scan.h
+ *	  The two ways to fill a tally with a site's runs.
+ *
+ * Where a site has no tree, both also put the name of every job in the ledger, charged or not.
+ */
+#ifndef FAIRSHARE_SCAN_H
+#define FAIRSHARE_SCAN_H
+
+#include "core/tally.h"
+#include "pg/site.h"
+#include "slurm/policy_keys.h"
+
+/* pack/read.c: loaded jobs, from their packed copy. */
+extern void scan_pack(const Site *site, Tally *tally);
+
+/* scan_table.c: a user's table, through an aggregate. "origin" is the last that the eras include.
+ */
+extern void scan_table(const Site *site, Origin origin, Tally *tally);
+
+#endif

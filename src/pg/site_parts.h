@@ -1,0 +1,19 @@
+/*
+ * site_parts.h
+ *	  The steps of site_open().
+ */
+#ifndef FAIRSHARE_SITE_PARTS_H
+#define FAIRSHARE_SITE_PARTS_H
+
+#include "pg/site.h"
+
+/* site_policy.c: the cluster's settings, partitions, QOS and overrides as Changes. */
+extern List *site_stored_changes(const Site *site);
+
+/* site_tree.c */
+extern Forest *site_read_forest(const Site *site, bool with_policy);
+
+/* site_advice.c: refuses unknown partitions and QOS, and warns of changes that can do nothing. */
+extern void site_review_what_if(const Site *site, const SiteRequest *request);
+
+#endif

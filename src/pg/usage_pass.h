@@ -1,0 +1,27 @@
+/*
+ * usage_pass.h
+ *	  What usage.c shares with its neighbours.
+ */
+#ifndef FAIRSHARE_USAGE_PASS_H
+#define FAIRSHARE_USAGE_PASS_H
+
+#include "core/balance.h"
+#include "core/timeline.h"
+#include "pg/usage.h"
+
+/* site_balance.c: the BalanceSheets that bear on a measure, in order of time. */
+extern List *site_read_balances(const Site *site, const Measure *measure, Seconds after,
+								Seconds through);
+
+/* How a result came about. */
+typedef struct UsageTrace
+{
+	Window *windows;
+	int count;
+	SlotUsage slots;
+} UsageTrace;
+
+/* usage_compute() for one time, keeping its trace. */
+extern Tree *usage_trace(Site *site, Seconds as_of, UsageTrace *trace);
+
+#endif
