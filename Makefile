@@ -42,7 +42,8 @@ include $(PGXS)
 endif
 
 # A build in another folder takes the sources from here, but none of the objects.
-VPATH =
+srcdir := $(srcdir)
+override VPATH =
 vpath %.c $(top)
 vpath %.control $(top)
 $(OBJS) $(CLI_OBJS): | $(sort $(dir $(OBJS) $(CLI_OBJS)))
