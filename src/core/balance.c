@@ -14,16 +14,16 @@
 
 typedef struct NodeBalance
 {
-	long double
+	LongDouble
 		below; /* usage of its children, and of users not yet in the tree that have a balance */
-	long double own;
-	long double scale; /* for all below it */
+	LongDouble own;
+	LongDouble scale; /* for all below it */
 	double balance;
 	bool has_balance;
 } NodeBalance;
 
 static void
-replace(SlotUsage *slots, int slot, long double usage, Seconds at)
+replace(SlotUsage *slots, int slot, LongDouble usage, Seconds at)
 {
 	slots->usage[slot] = usage;
 	slots->replaced_at[slot] = at;
@@ -134,11 +134,11 @@ balances_apply(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 }
 
 /* Returns the usage as it was before. */
-static long double *
+static LongDouble *
 apply_and_keep(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
-	size_t size = slots->count * sizeof(long double);
-	long double *before = memcpy(palloc(size), slots->usage, size);
+	size_t size = slots->count * sizeof(LongDouble);
+	LongDouble *before = memcpy(palloc(size), slots->usage, size);
 
 	balances_apply(sheet, forest, slots);
 	return before;
@@ -147,7 +147,7 @@ apply_and_keep(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 void
 balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
-	long double *before = apply_and_keep(sheet, forest, slots);
+	LongDouble *before = apply_and_keep(sheet, forest, slots);
 
 	sheet->explained_count = 0;
 	if (!sheet->only_resets)
@@ -163,16 +163,16 @@ balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 
 /* With J and J' from the jobs under the two policies, X becomes J' min(1, X / J) + max(0, X - J).
  */
-long double
+LongDouble
 balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
-	long double *before = apply_and_keep(sheet, forest, slots);
-	long double total = 0;
+	LongDouble *before = apply_and_keep(sheet, forest, slots);
+	LongDouble total = 0;
 
 	for (const Explained *row = sheet->explained; row < sheet->explained + sheet->explained_count;
 		 row++)
 	{
-		long double unexplained = fmaxl(row->by_balance - row->by_jobs, 0);
+		LongDouble unexplained = fmaxl(row->by_balance - row->by_jobs, 0);
 
 		slots->usage[row->slot] =
 			before[row->slot] * (unexplained > 0 ? 1 : row->by_balance / row->by_jobs) +

@@ -17,8 +17,8 @@ typedef struct Balance
 typedef struct Explained
 {
 	int slot;
-	long double by_jobs;
-	long double by_balance;
+	LongDouble by_jobs;
+	LongDouble by_balance;
 } Explained;
 
 /* The balances of one moment. */
@@ -37,7 +37,7 @@ typedef struct BalanceSheet
 /* The usage of every slot of a ledger, and when a balance last replaced it. */
 typedef struct SlotUsage
 {
-	long double *usage;
+	LongDouble *usage;
 	Seconds *replaced_at;
 	int count;
 } SlotUsage;
@@ -48,6 +48,6 @@ extern void balances_apply(const BalanceSheet *sheet, Forest *forest, SlotUsage 
 extern void balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
 
 /* Applies a sheet so noted under another policy. Returns the usage that could not be repriced. */
-extern long double balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+extern LongDouble balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
 
 #endif

@@ -19,6 +19,12 @@ is_gres(const Tres *tres)
 	return tres->length > 5 && pg_strncasecmp(tres->name, "gres/", 5) == 0;
 }
 
+static bool
+is_allocated(const Tres *tres)
+{
+	return !tres_is(tres, "billing") && !tres_is(tres, "energy");
+}
+
 /* Slurm's own order, as far as it is the same at every site: the last bit of a sum depends on it.
  */
 static int
@@ -77,9 +83,18 @@ add_weights(Tariff *tariff, const TresList *names, const char *text, uint32 flag
 		add_count(tariff, names, "cpu");
 	qsort(weights.items, weights.count, sizeof(Tres), compare_tres);
 	for (int i = 0; i < weights.count; i++)
-		if (!tres_is(&weights.items[i], "billing"))
+		if (is_allocated(&weights.items[i]))
 			add_terms(tariff, names, &weights.items[i],
 					  competes(&weights.items[i], flags) ? i + 1 : 0);
+}
+
+static bool
+has_allocation(const TresList *names)
+{
+	for (int i = 0; i < names->count; i++)
+		if (is_allocated(&names->items[i]))
+			return true;
+	return false;
 }
 
 static void
@@ -127,8 +142,8 @@ tariff_prepare(Tariff *tariff, const Policy *policy, const Measure *measure, con
 	add_weights(tariff, names, own->billing_weights, policy->settings.flags);
 	tariff->truncate = measure->tres != NULL;
 	/* A run of which only the price is known cannot be priced again. */
-	tariff->reprice = (own->reprice || (policy->reprice && own->billing_weights)) &&
-					  names->count > (recorded ? 1 : 0);
+	tariff->reprice =
+		(own->reprice || (policy->reprice && own->billing_weights)) && has_allocation(names);
 	if (recorded && !tariff->reprice)
 		tariff->recorded = (int) (recorded - names->items);
 }

@@ -25,7 +25,7 @@ typedef struct RankedUser
 #include "lib/sort_template.h"
 
 double
-classic_factor(long double effective_usage, double norm_shares, double dampening)
+classic_factor(LongDouble effective_usage, double norm_shares, double dampening)
 {
 	return norm_shares > 0 ? exp2((double) (-effective_usage / norm_shares / dampening)) : 0;
 }
@@ -34,12 +34,12 @@ classic_factor(long double effective_usage, double norm_shares, double dampening
  * E = S * r * q^k, where r is how far the parent is over its share and q how far the row is over
  * its siblings. When the two point opposite ways, k shrinks q's say.
  */
-static long double
-oblivious_usage(const TreeNode *node, const TreeNode *parent, long double usage,
-				long double level_usage)
+static LongDouble
+oblivious_usage(const TreeNode *node, const TreeNode *parent, LongDouble usage,
+				LongDouble level_usage)
 {
-	long double r;
-	long double q;
+	LongDouble r;
+	LongDouble q;
 
 	if (node->norm_shares == 0 || parent->effective_usage == 0 || usage == 0)
 		return usage;
@@ -47,7 +47,7 @@ oblivious_usage(const TreeNode *node, const TreeNode *parent, long double usage,
 	q = (usage / node->norm_shares) / (level_usage / parent->norm_shares);
 	if ((r > 1 && q < 1) || (r < 1 && q > 1))
 	{
-		long double pull = 5 * logl(r);
+		LongDouble pull = 5 * logl(r);
 
 		q = expl(logl(q) / (1 + pull * pull));
 	}
@@ -58,8 +58,8 @@ static void
 rate_level(Tree *tree, const TreeNode *parent, bool oblivious)
 {
 	const int *group = &tree->competitors[parent->first_competitor];
-	long double total = tree->nodes[0].usage;
-	long double level_usage = 0;
+	LongDouble total = tree->nodes[0].usage;
+	LongDouble level_usage = 0;
 
 	for (int i = 0; oblivious && i < parent->competitor_count; i++)
 		if (tree->nodes[group[i]].shares != SHARES_PARENT)
@@ -68,7 +68,7 @@ rate_level(Tree *tree, const TreeNode *parent, bool oblivious)
 	for (int i = 0; i < parent->competitor_count; i++)
 	{
 		TreeNode *node = &tree->nodes[group[i]];
-		long double usage = usage_ratio(node->usage, total);
+		LongDouble usage = usage_ratio(node->usage, total);
 		double part = node->shares == SHARES_PARENT ? 1 : tree_part(tree, node);
 
 		node->norm_shares = part * parent->norm_shares;

@@ -20,10 +20,10 @@
 /* A slice of many half-lives is worth nearly nothing, but something. */
 #define SLICE_FLOOR 1e-40
 
-long double
+LongDouble
 decay_factor(const Decay *decay, double seconds)
 {
-	return fmaxl(expl((long double) decay->log_d * seconds), LDBL_MIN);
+	return fmaxl(expl((LongDouble) decay->log_d * seconds), LDBL_MIN);
 }
 
 double

@@ -12,6 +12,7 @@
 #ifndef FAIRSHARE_DECAY_H
 #define FAIRSHARE_DECAY_H
 
+#include "core/long_double.h"
 #include "core/seconds.h"
 
 /* A number of ticks is looked up byte by byte; five bytes hold any distance between Seconds. */
@@ -48,7 +49,7 @@ extern bool decay_is(const Decay *decay, double half_life, Seconds calc_period, 
 extern void decay_expect_many(Decay *decay);
 
 /* What is left of one unit after this long, and the worth of a slice of any length. */
-extern long double decay_factor(const Decay *decay, double seconds);
+extern LongDouble decay_factor(const Decay *decay, double seconds);
 extern double decay_slice(const Decay *decay, double seconds);
 
 /* What is left of one unit after this many ticks. */

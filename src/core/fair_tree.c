@@ -17,7 +17,7 @@
 
 typedef struct Competitor
 {
-	long double level_fs;
+	LongDouble level_fs;
 	int node;
 	bool is_account;
 } Competitor;
@@ -37,8 +37,8 @@ compare_competitors(const Competitor *a, const Competitor *b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-long double
-level_fs(double norm_shares, long double effective_usage)
+LongDouble
+level_fs(double norm_shares, LongDouble effective_usage)
 {
 	if (norm_shares == 0)
 		return 0;

@@ -304,7 +304,7 @@ forest_node_of_job(Forest *forest, const char *account, const char *user, const 
 }
 
 void
-forest_roll_up(Forest *forest, const long double *usage, int count)
+forest_roll_up(Forest *forest, const LongDouble *usage, int count)
 {
 	Tree *tree = forest->tree;
 	LongSum *sums = palloc0(tree->count * sizeof(LongSum));

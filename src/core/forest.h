@@ -49,7 +49,7 @@ struct Forest
 	int *node_of_slot;
 
 	/* What forest_roll_up() was last given. */
-	const long double *slot_usage;
+	const LongDouble *slot_usage;
 	int slot_usage_count;
 };
 
@@ -72,7 +72,7 @@ extern int forest_node_of_job(Forest *forest, const char *account, const char *u
 							  const char *partition);
 
 /* Sets the usage of that tree's nodes from the usage of the first "count" slots. */
-extern void forest_roll_up(Forest *forest, const long double *usage, int count);
+extern void forest_roll_up(Forest *forest, const LongDouble *usage, int count);
 
 /* For editors: the version being built does not hold across this time. */
 extern void forest_note_change(Forest *forest, Seconds time, Seconds change);

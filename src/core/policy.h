@@ -7,6 +7,7 @@
 
 #include "pgtime.h"
 
+#include "core/long_double.h"
 #include "core/seconds.h"
 
 /* PriorityFlags */

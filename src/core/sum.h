@@ -9,6 +9,8 @@
 #ifndef FAIRSHARE_SUM_H
 #define FAIRSHARE_SUM_H
 
+#include "core/long_double.h"
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define DEFINE_SUM(Name, prefix, type)                                                             \
 	typedef struct Name                                                                            \
@@ -40,6 +42,6 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_SUM(Sum, sum, double)
-DEFINE_SUM(LongSum, long_sum, long double)
+DEFINE_SUM(LongSum, long_sum, LongDouble)
 
 #endif

@@ -19,7 +19,7 @@ typedef struct Window
 	Seconds previous_tick;
 	Seconds first_tick; /* beyond "through" if it has none */
 	Seconds last_tick;	/* "previous_tick" if it has none */
-	long double carry;
+	LongDouble carry;
 	Decay *decay;
 	const Policy *prices; /* windows that price alike have the same pointer */
 } Window;

@@ -21,11 +21,11 @@ typedef struct AssociationPolicy
 
 typedef struct TreeNode
 {
-	long double usage; /* with all that lies below it */
+	LongDouble usage; /* with all that lies below it */
 
 	/* Set by tree_rank(). NaN stands for a cell that sshare leaves blank. */
-	long double effective_usage;
-	long double level_fs;
+	LongDouble effective_usage;
+	LongDouble level_fs;
 	double norm_shares;
 	double fairshare;
 	int rank;	  /* 1 goes first; 0 for an account */
@@ -67,18 +67,18 @@ extern void tree_rank(Tree *tree, const Settings *settings);
 /* Shares over the level's total, and usage over other usage; 0 where the divisor is 0. */
 extern double tree_part(const Tree *tree, const TreeNode *node);
 
-static inline long double
-usage_ratio(long double usage, long double total)
+static inline LongDouble
+usage_ratio(LongDouble usage, LongDouble total)
 {
 	return total > 0 ? usage / total : 0;
 }
 
 /* fair_tree.c */
-extern long double level_fs(double norm_shares, long double effective_usage);
+extern LongDouble level_fs(double norm_shares, LongDouble effective_usage);
 extern void fair_tree_rank(Tree *tree);
 
 /* classic.c */
-extern double classic_factor(long double effective_usage, double norm_shares, double dampening);
+extern double classic_factor(LongDouble effective_usage, double norm_shares, double dampening);
 extern void classic_rank(Tree *tree, const Settings *settings);
 
 #endif

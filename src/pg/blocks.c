@@ -21,7 +21,7 @@ refuse_amount(const char *name, double value)
 			errmsg("%s must be finite and not negative, but is %g", name, value));
 }
 
-static long double
+static LongDouble
 part_argument(FunctionCallInfo fcinfo, int n, const char *name)
 {
 	double part = amount_argument(fcinfo, n, name);

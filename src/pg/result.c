@@ -68,7 +68,7 @@ result_text(ResultSet *result, const char *string)
 }
 
 double
-to_float8(long double value)
+to_float8(LongDouble value)
 {
 	double narrow = (double) value;
 
@@ -80,7 +80,7 @@ to_float8(long double value)
 }
 
 void
-result_float8(ResultSet *result, long double value)
+result_float8(ResultSet *result, LongDouble value)
 {
 	double narrow = to_float8(value);
 

@@ -8,6 +8,8 @@
 #include "fmgr.h"
 #include "utils/tuplestore.h"
 
+#include "core/long_double.h"
+
 typedef struct ResultSet
 {
 	Tuplestorestate *store;
@@ -37,11 +39,11 @@ result_null(ResultSet *result)
 }
 
 /* Keeps a positive value positive, and a finite one finite. */
-extern double to_float8(long double value);
+extern double to_float8(LongDouble value);
 
 /* A NULL pointer, or a NaN, is written as NULL. */
 extern void result_text(ResultSet *result, const char *string);
-extern void result_float8(ResultSet *result, long double value);
+extern void result_float8(ResultSet *result, LongDouble value);
 
 /* Columns that were not written are NULL. */
 extern void result_end_row(ResultSet *result);

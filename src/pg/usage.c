@@ -56,7 +56,7 @@ typedef struct Pass
 	int next_sheet;
 
 	SlotUsage slots;
-	long double unexplained;
+	LongDouble unexplained;
 	bool overdue; /* see Tally */
 
 	UsageTrace *trace;
@@ -114,8 +114,8 @@ resize_slots(SlotUsage *slots, int count)
 {
 	if (slots->usage && count == slots->count)
 		return;
-	slots->usage = slots->usage ? repalloc(slots->usage, count * sizeof(long double))
-								: palloc(count * sizeof(long double));
+	slots->usage = slots->usage ? repalloc(slots->usage, count * sizeof(LongDouble))
+								: palloc(count * sizeof(LongDouble));
 	slots->replaced_at = slots->replaced_at ? repalloc(slots->replaced_at, count * sizeof(Seconds))
 											: palloc(count * sizeof(Seconds));
 	for (; slots->count < count; slots->count++)
@@ -126,7 +126,7 @@ resize_slots(SlotUsage *slots, int count)
 }
 
 /* Returns how much of the sheet a what-if could not reprice. */
-static long double
+static LongDouble
 apply_sheet(const Pass *pass, BalanceSheet *sheet, SlotUsage *slots)
 {
 	Forest *forest = pass->site->stored_forest;
@@ -141,9 +141,9 @@ apply_sheet(const Pass *pass, BalanceSheet *sheet, SlotUsage *slots)
 }
 
 static void
-warn_of_unexplained(long double unexplained, const Tree *tree)
+warn_of_unexplained(LongDouble unexplained, const Tree *tree)
 {
-	long double share = usage_ratio(unexplained, tree->nodes[0].usage);
+	LongDouble share = usage_ratio(unexplained, tree->nodes[0].usage);
 
 	if (share > UNEXPLAINED_SHARE_TO_WARN)
 		ereport(
@@ -158,7 +158,7 @@ deliver_result(Pass *pass, int index)
 {
 	const UsageQuery *query = pass->query;
 	Seconds as_of = query->times[index];
-	long double unexplained = pass->unexplained;
+	LongDouble unexplained = pass->unexplained;
 	SlotUsage slots = pass->slots;
 	bool copied = false;
 
@@ -181,8 +181,8 @@ deliver_result(Pass *pass, int index)
 				continue;
 			if (!copied && index < query->count - 1)
 			{
-				slots.usage = memcpy(palloc(slots.count * sizeof(long double)), slots.usage,
-									 slots.count * sizeof(long double));
+				slots.usage = memcpy(palloc(slots.count * sizeof(LongDouble)), slots.usage,
+									 slots.count * sizeof(LongDouble));
 				copied = true;
 			}
 			unexplained += apply_sheet(pass, sheet, &slots);
@@ -210,7 +210,7 @@ handle_events(Pass *pass, Seconds through)
 		CHECK_FOR_INTERRUPTS();
 		if (event->kind == EVENT_RESET)
 		{
-			memset(pass->slots.usage, 0, pass->slots.count * sizeof(long double));
+			memset(pass->slots.usage, 0, pass->slots.count * sizeof(LongDouble));
 			pass->unexplained = 0;
 		}
 		else if (event->kind == EVENT_BALANCES)
@@ -227,7 +227,7 @@ handle_events(Pass *pass, Seconds through)
 static void
 carry_through(Pass *pass, const Window *window, const Sum *sums, int count)
 {
-	long double *usage = pass->slots.usage;
+	LongDouble *usage = pass->slots.usage;
 
 	for (int slot = 0; window->carry != 1 && slot < pass->slots.count; slot++)
 		if (usage[slot] > 0)

@@ -57,7 +57,7 @@ typedef struct RunValue
 	double rate;	/* at its start, without the factor */
 	double factor;	/* at its start */
 	double charged; /* billing-seconds up to as_of, before any decay or reset */
-	long double remains;
+	LongDouble remains;
 } RunValue;
 
 /*

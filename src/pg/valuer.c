@@ -15,8 +15,8 @@ struct Valuer
 	Seconds as_of;
 	Tree *tree;
 	UsageTrace undecayed;
-	UsageTrace trace;	  /* no windows unless what remains was asked for */
-	long double *carries; /* by window: what is left at as_of of one unit at its end */
+	UsageTrace trace;	 /* no windows unless what remains was asked for */
+	LongDouble *carries; /* by window: what is left at as_of of one unit at its end */
 };
 
 static const Measure raw_usage = {0};
@@ -40,7 +40,7 @@ valuer_create(Site *site, Seconds as_of, bool remains)
 	else
 		valuer->tree = forest_tree_at(site->forest, as_of);
 
-	valuer->carries = palloc(valuer->trace.count * sizeof(long double));
+	valuer->carries = palloc(valuer->trace.count * sizeof(LongDouble));
 	for (int i = valuer->trace.count - 1; i >= 0; i--)
 		valuer->carries[i] =
 			i == valuer->trace.count - 1
@@ -62,11 +62,11 @@ typedef struct KnownRate
 	double rate;
 } KnownRate;
 
-static long double
-sum_charges(const UsageTrace *trace, const long double *carries, const Run *run, Seconds end,
+static LongDouble
+sum_charges(const UsageTrace *trace, const LongDouble *carries, const Run *run, Seconds end,
 			Seconds after, KnownRate known)
 {
-	long double sum = 0;
+	LongDouble sum = 0;
 
 	for (int i = timeline_find(trace->windows, trace->count, Max(run->start, after));
 		 i < trace->count && trace->windows[i].after < end; i++)

@@ -181,6 +181,20 @@ add_shape(PackWriter *writer, const Run *run, uint16 number)
 		appendBinaryStringInfo(&class->counts, (const char *) &tres.items[i].value, sizeof(double));
 }
 
+/* Energy is measured rather than allocated. It has no price, and would make every run a shape. */
+static void
+append_without_energy(StringInfo key, const char *tres)
+{
+	const char *energy = tres ? strstr(tres, "energy=") : NULL;
+
+	if (energy && (energy == tres || energy[-1] == ','))
+	{
+		appendBinaryStringInfo(key, tres, (int) (energy - tres));
+		tres = energy + strcspn(energy, ",");
+	}
+	append_string(key, tres);
+}
+
 static uint16
 number_shape(PackWriter *writer, const Run *run)
 {
@@ -188,7 +202,7 @@ number_shape(PackWriter *writer, const Run *run)
 	uint16 number;
 
 	begin_key(writer, run->partition, run->qos);
-	append_string(&writer->key, run->alloc_tres);
+	append_without_energy(&writer->key, run->alloc_tres);
 	number = enter_key(writer, writer->shape_numbers, &is_new)->number;
 	if (is_new)
 		add_shape(writer, run, number);
