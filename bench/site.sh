@@ -22,7 +22,7 @@ generate_site() {
 	sql '\i bench/workload.sql' -v jobs="$1" -v users="$2" -v seed="$3"
 	(
 		cd "$site" || exit
-		sql "\\i '$bench/export.sql'" -v half_life=28-0 &
+		sql "\\i '$bench/export.sql'" -v half_life=28-0 -P tuples_only=off &
 		sql '\copy site_association TO site_association.csv CSV HEADER
 			\copy (SELECT association_id, start_time, end_time, billing FROM site_job) TO site_job.csv CSV HEADER'
 		"$DUCKDB" -bail duckdb "CREATE TABLE site_association AS FROM 'site_association.csv';
