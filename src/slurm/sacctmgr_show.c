@@ -11,6 +11,9 @@
 	"sacctmgr -P show assoc format=Cluster,Account,User,Partition,ParentName,Share,Priority,"      \
 	"GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs,MaxJobs,QOS"
 
+#define JOB_COLUMNS "JobID|JobIDRaw|Start|End|Elapsed"
+#define SSHARE_COLUMNS "RawShares|RawUsage|NormShares|EffectvUsage|LevelFS|GrpTRESRaw|TRESRunMins"
+
 enum
 {
 	COLUMN_CLUSTER = ASSOC_FIELDS,
@@ -31,8 +34,7 @@ static const char *const assoc_columns[] = {
 	[ASSOC_MAX_JOBS] = "MaxJobs",
 	[ASSOC_QOS] = "QOS",
 	[COLUMN_CLUSTER] = "Cluster",
-	[COLUMN_OF_OTHER_TABLE] = "JobID|JobIDRaw|Start|End|Elapsed|RawShares|RawUsage|NormShares|"
-							  "EffectvUsage|LevelFS|GrpTRESRaw|TRESRunMins",
+	[COLUMN_OF_OTHER_TABLE] = JOB_COLUMNS "|" SSHARE_COLUMNS,
 	NULL,
 };
 
@@ -84,7 +86,10 @@ read_assoc(Input *input, const TableRow *row)
 	const char *above = outline_parent(&table->outline, row->indent[ASSOC_ACCOUNT]);
 
 	if (account == NULL)
+	{
 		input_reject(input, "the association has no Account");
+		return;
+	}
 	if (cluster && row->cut[COLUMN_CLUSTER])
 		input_reject(input, "Cluster \"%s\" is cut short; print the table with -P", cluster);
 	if (cluster && (table->cluster == NULL || strcmp(cluster, table->cluster) != 0))
