@@ -34,7 +34,7 @@ static const char *const assoc_columns[] = {
 	[ASSOC_MAX_JOBS] = "MaxJobs",
 	[ASSOC_QOS] = "QOS",
 	[COLUMN_CLUSTER] = "Cluster",
-	[COLUMN_OF_OTHER_TABLE] = JOB_COLUMNS "|" SSHARE_COLUMNS,
+	[COLUMN_OF_OTHER_TABLE] = (JOB_COLUMNS "|" SSHARE_COLUMNS),
 	NULL,
 };
 

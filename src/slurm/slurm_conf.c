@@ -145,6 +145,7 @@ gres_as_tres(const char *gres)
 	List *names = NIL;
 	double counts[MAX_GRES] = {0};
 	StringInfoData tres;
+	ListCell *cell;
 	char *rest;
 
 	for (char *entry = strtok_r(pstrdup(gres), ",", &rest); entry;
@@ -169,9 +170,9 @@ gres_as_tres(const char *gres)
 	}
 
 	initStringInfo(&tres);
-	for (int i = 0; i < list_length(names); i++)
-		appendStringInfo(&tres, "%sgres/%s=%.0f", i > 0 ? "," : "", (char *) list_nth(names, i),
-						 counts[i]);
+	foreach(cell, names)
+		appendStringInfo(&tres, "%sgres/%s=%.0f", tres.len > 0 ? "," : "", (char *) lfirst(cell),
+						 counts[foreach_current_index(cell)]);
 	return tres.data;
 }
 

@@ -42,7 +42,8 @@ $$, $$VALUES
     ('gpu', 'GRES/gpu=8', NULL, 7, 7, NULL, 'cpu=272,mem=4200M,node=5,gres/gpu=16,gres/gpu:a100=12,gres/gpu:t4=4')
 $$, 'DEFAULT applies to the lines after it, and nodes count once');
 
-SELECT pg_temp.load('conf', E'PartitionName=all Nodes=elsewhere\n');
+SELECT alike(problems[1], '%drops 2 of the 3 partitions%', 'losing most partitions is pointed out')
+FROM pg_temp.load('conf', E'PartitionName=all Nodes=elsewhere\n');
 SELECT is(pg_temp.setting('conf', 'PriorityDecayHalfLife'), '2-12', 'a file of partitions alone resets no setting');
 SELECT results_eq($$SELECT name, left(total_tres, 7) FROM fairshare.partition WHERE cluster = 'conf' AND valid_until = 'infinity'$$,
     $$VALUES ('all', 'cpu=784')$$, 'nor the totals of nodes that it does not define');

@@ -142,10 +142,11 @@ overlay_life(const Overlay *overlay, Life *life)
 	}
 }
 
-/* PrivateData makes sacctmgr print only the caller's rows, and no error. */
+/* A command that was given a filter, or that PrivateData restricts, prints less and no error. */
 static void
-check_users_remain(const Sighting *sighting, const List *lives)
+check_most_remain(Load *load, const Sighting *sighting, const List *lives)
 {
+	bool is_tree = sighting->topic == TOPIC_ASSOCIATION;
 	int before = 0;
 	int dropped = 0;
 	ListCell *cell;
@@ -155,12 +156,17 @@ check_users_remain(const Sighting *sighting, const List *lives)
 		const Life *life = lfirst(cell);
 		const Period *period = life_at(life, sighting->at);
 
-		if (period == NULL || period->values[ASSOC_USER] == NULL)
+		if (period == NULL || (is_tree && period->values[ASSOC_USER] == NULL))
 			continue;
 		before++;
 		dropped += life->record == NULL;
 	}
-	if (dropped * 2 > before)
+	if (dropped * 2 <= before)
+		return;
+	if (!is_tree)
+		input_warn(&load->input, "the file drops %d of the %d %s; each export must list them all",
+				   dropped, before, sighting->topic == TOPIC_QOS ? "QOS" : "partitions");
+	else
 		ereport(ERROR, errcode(ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION),
 				errmsg("the tree drops %d of the %d users of cluster \"%s\"", dropped, before,
 					   sighting->cluster),
@@ -170,7 +176,7 @@ check_users_remain(const Sighting *sighting, const List *lives)
 }
 
 static List *
-overlay_records(const Load *load, const Sighting *sighting, const List *records)
+overlay_records(Load *load, const Sighting *sighting, const List *records)
 {
 	const Topic *topic = &topics[sighting->topic];
 	Overlay overlay = {topic, sighting->at, sighting_neighbours(sighting, NULL)};
@@ -197,8 +203,8 @@ overlay_records(const Load *load, const Sighting *sighting, const List *records)
 
 	lives =
 		lives_read(sighting->cluster, sighting->topic, records, from, until, sources, source_count);
-	if (sighting->topic == TOPIC_ASSOCIATION && !load->force)
-		check_users_remain(sighting, lives);
+	if (!load->force)
+		check_most_remain(load, sighting, lives);
 	foreach(cell, lives)
 	{
 		CHECK_FOR_INTERRUPTS();
