@@ -15,9 +15,7 @@ COMMENT ON COLUMN fairshare.sync_state.since IS 'Where the latest backfill was a
 COMMENT ON COLUMN fairshare.sync_state.through IS 'The watermark: jobs up to here have been fetched';
 
 CREATE FUNCTION fairshare.cluster_time_zone(cluster text) RETURNS text
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT min(c.time_zone) FROM fairshare.cluster c WHERE $1 IS NULL OR c.name = $1 HAVING count(*) = 1
-$$;
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_cluster_time_zone';
 COMMENT ON FUNCTION fairshare.cluster_time_zone(text) IS 'The time zone of this cluster or, for NULL, of the only one';
 
 CREATE FUNCTION fairshare.sync_start(cluster text, since timestamptz, now timestamptz) RETURNS timestamptz
@@ -100,7 +98,6 @@ $$;
 COMMENT ON FUNCTION fairshare.sync_mark_lost(text, timestamptz) IS 'Marks the open runs that the queue of all states, taken then, does not have; returns how many are new';
 
 REVOKE EXECUTE ON FUNCTION
-    fairshare.cluster_time_zone(text),
     fairshare.sync_start(text, timestamptz, timestamptz),
     fairshare.sync_advance(text, timestamptz),
     fairshare.sync_open_runs(text, timestamptz),

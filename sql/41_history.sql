@@ -38,3 +38,17 @@ COMMENT ON COLUMN fairshare.history_point.rank IS '1 goes first';
 COMMENT ON COLUMN fairshare.history_point.user_count IS 'User associations in the whole tree';
 COMMENT ON COLUMN fairshare.history_point.association_key IS 'The association, as in fairshare_rank()';
 COMMENT ON COLUMN fairshare.history_point.tree_assumed IS 'No snapshot of the tree is this old, so the earliest one stands in';
+
+CREATE FUNCTION @extschema@.fairshare_history(
+    since timestamptz DEFAULT NULL,
+    until timestamptz DEFAULT pg_catalog.now(),
+    step interval DEFAULT '1 day',
+    account text DEFAULT NULL,
+    user_name text DEFAULT NULL,
+    cluster text DEFAULT NULL,
+    what_if text DEFAULT NULL,
+    partition text DEFAULT NULL
+) RETURNS SETOF fairshare.history_point
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 1000;
+
+COMMENT ON FUNCTION @extschema@.fairshare_history IS 'The rows of fairshare_rank() at each step of a period, by default the last 90 days';

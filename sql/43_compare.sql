@@ -44,3 +44,12 @@ COMMENT ON COLUMN fairshare.comparison.rank_after IS 'The rank under the what-if
 COMMENT ON COLUMN fairshare.comparison.fairshare_change IS 'Positive is better';
 COMMENT ON COLUMN fairshare.comparison.rank_change IS 'Places gained: positive is better';
 COMMENT ON COLUMN fairshare.comparison.association_key IS 'The association, as in fairshare_rank()';
+
+CREATE FUNCTION @extschema@.fairshare_compare(
+    what_if text DEFAULT NULL,
+    as_of timestamptz DEFAULT pg_catalog.now(),
+    cluster text DEFAULT NULL
+) RETURNS SETOF fairshare.comparison
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 1000;
+
+COMMENT ON FUNCTION @extschema@.fairshare_compare IS 'Who wins and who loses under a change of policy';

@@ -30,3 +30,15 @@ COMMENT ON COLUMN fairshare.run_usage.usage_factor IS 'That of its QOS at its st
 COMMENT ON COLUMN fairshare.run_usage.charged IS 'Billing-seconds, with the usage factor, before any decay or reset';
 COMMENT ON COLUMN fairshare.run_usage.remains IS 'The part of RawUsage that is due to this row';
 COMMENT ON COLUMN fairshare.run_usage.association_key IS 'The association that was charged, as in fairshare_rank()';
+
+CREATE FUNCTION @extschema@.fairshare_job_usage(
+    user_name text DEFAULT NULL,
+    account text DEFAULT NULL,
+    as_of timestamptz DEFAULT pg_catalog.now(),
+    cluster text DEFAULT NULL,
+    what_if text DEFAULT NULL,
+    partition text DEFAULT NULL
+) RETURNS SETOF fairshare.run_usage
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 1000;
+
+COMMENT ON FUNCTION @extschema@.fairshare_job_usage IS 'What each run of a user or an account was charged, and what is left of it';

@@ -63,5 +63,7 @@ extern const Command load_command;
 extern const Command sync_command;
 extern const Command check_command;
 extern const Command adopt_command;
+extern const Command show_command;
+extern const Command explain_command;
 
 #endif

@@ -21,7 +21,8 @@
 
 /* In the order of --help. */
 static const Command *const commands[] = {
-	&load_command, &sync_command, &check_command, &adopt_command, NULL,
+	&load_command, &sync_command,	 &check_command, &adopt_command,
+	&show_command, &explain_command, NULL,
 };
 
 CommonOptions common_options;

@@ -81,6 +81,18 @@ parse_moment(const char *option, const char *text, const char *zone, const char 
 }
 
 char *
+moment_in_view(const char *text, const char *cluster)
+{
+	char *zone = cluster_time_zone(cluster);
+
+	if (zone)
+		execute("SELECT set_config('TimeZone', $1::text, false)", PARAMS(zone));
+	pg_free(zone);
+	return text ? parse_moment("--as-of", text, NULL, cluster)
+				: query_value("SELECT date_trunc('second', now())", NO_PARAMS);
+}
+
+char *
 machine_time_zone(void)
 {
 	static const char directory[] = "zoneinfo/";

@@ -21,6 +21,9 @@ extern char *current_moment(void);
 extern char *parse_moment(const char *option, const char *text, const char *zone,
 						  const char *cluster);
 
+/* An --as-of, or for NULL the present. From here on, times print in the cluster's zone. */
+extern char *moment_in_view(const char *text, const char *cluster);
+
 /* The stored zone of this cluster or, for NULL, of the only one. NULL if unknown. */
 extern char *cluster_time_zone(const char *cluster);
 

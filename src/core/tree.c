@@ -6,6 +6,9 @@
 
 #include "core/tree.h"
 
+/* Two sums of the same doubles, taken in different ways, differ by less than this part. */
+#define ROUNDING 1e-11
+
 void
 tree_link(Tree *tree)
 {
@@ -55,6 +58,17 @@ tree_part(const Tree *tree, const TreeNode *node)
 	int64 total = tree->nodes[node->effective_parent].level_shares;
 
 	return total > 0 ? (double) node->shares / (double) total : 0;
+}
+
+LongDouble
+tree_own_usage(const Tree *tree, int index, LongDouble known)
+{
+	const TreeNode *node = &tree->nodes[index];
+	LongDouble rest = node->usage - known;
+
+	for (int child = index + 1; child < node->end; child = tree->nodes[child].end)
+		rest -= tree->nodes[child].usage;
+	return rest > ROUNDING * node->usage ? rest : 0;
 }
 
 void

@@ -67,6 +67,9 @@ extern void tree_rank(Tree *tree, const Settings *settings);
 /* Shares over the level's total, and usage over other usage; 0 where the divisor is 0. */
 extern double tree_part(const Tree *tree, const TreeNode *node);
 
+/* The usage charged to a node itself and not below it, less "known"; 0 if only rounding is left. */
+extern LongDouble tree_own_usage(const Tree *tree, int index, LongDouble known);
+
 static inline LongDouble
 usage_ratio(LongDouble usage, LongDouble total)
 {

@@ -27,6 +27,12 @@ extern int lookup_user(const Site *site, const Tree *tree, Names names);
 /* As filters: whether a node has all the names that are given. */
 extern bool names_match(Names names, const TreeNode *node);
 
+/* The indexes of those nodes, as far as the viewer may see them. */
+extern List *lookup_nodes(const Site *site, const Tree *tree, Names names);
+
+/* Whether they belong to anything in any version of the tree, or in the runs read so far. */
+extern bool lookup_was_known(const Site *site, Names names);
+
 /* Raises an error unless the viewer may ask for these names, and some node has them. */
 extern void lookup_check(const Site *site, const Tree *tree, Names names);
 

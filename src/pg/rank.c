@@ -71,18 +71,30 @@ result_association_key(ResultSet *result, const Site *site, const TreeNode *node
 }
 
 void
-result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const TreeNode *node)
+result_names(ResultSet *result, const Site *site, const TreeNode *node)
 {
-	const TreeNode *root = tree->nodes;
-
 	result_text(result, site->cluster);
 	result_text(result, node->account);
 	result_text(result, node->user);
 	result_text(result, node->partition);
+}
+
+void
+result_shares(ResultSet *result, const TreeNode *node)
+{
+	result_datum(result, Int64GetDatum(node->shares),
+				 node->parent == NO_NODE || node->shares == SHARES_PARENT);
+}
+
+void
+result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const TreeNode *node)
+{
+	const TreeNode *root = tree->nodes;
+
+	result_names(result, site, node);
 	result_text(result, node == root ? NULL : root[node->parent].account);
 	result_datum(result, Int32GetDatum(node->depth), false);
-	result_datum(result, Int64GetDatum(node->shares),
-				 node == root || node->shares == SHARES_PARENT);
+	result_shares(result, node);
 	result_float8(result, node->norm_shares);
 	result_float8(result, node->usage);
 	result_float8(result, node == root ? NAN : usage_ratio(node->usage, root->usage));

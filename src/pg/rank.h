@@ -12,6 +12,9 @@
 extern void result_ranked_node(ResultSet *result, const Site *site, const Tree *tree,
 							   const TreeNode *node);
 
+/* Some of them. The names are cluster, account, user_name and partition. */
+extern void result_names(ResultSet *result, const Site *site, const TreeNode *node);
+extern void result_shares(ResultSet *result, const TreeNode *node);
 extern void result_association_key(ResultSet *result, const Site *site, const TreeNode *node);
 
 #endif

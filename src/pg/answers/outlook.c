@@ -1,0 +1,138 @@
+/*
+ * outlook.c
+ *	  What a forecast takes everyone to do, from nothing but what was known at its start.
+ *
+ * Running jobs go on to their time limits. An association's recent rate includes such jobs, so it
+ * is not added to them: new jobs fill up to that rate, as the running ones end.
+ */
+#include "postgres.h"
+
+#include "pg/answers/outlook.h"
+#include "pg/source.h"
+
+#define RECENT_SECONDS ((Seconds) RECENT_DAYS * SECS_PER_DAY)
+
+typedef struct Running
+{
+	int node;
+	double rate;
+	Seconds end;
+} Running;
+
+typedef struct RunningList
+{
+	Site *site;
+	Seconds as_of;
+	List *items;
+} RunningList;
+
+void
+outlook_add(Outlook *outlook, ImaginedRun run)
+{
+	if (run.rate <= 0 || run.end <= run.start)
+		return;
+	if (outlook->count == outlook->capacity)
+	{
+		outlook->capacity *= 2;
+		outlook->runs = repalloc(outlook->runs, outlook->capacity * sizeof(ImaginedRun));
+	}
+	outlook->runs[outlook->count++] = run;
+}
+
+Tree *
+outlook_recent_rates(Site *site, Seconds as_of)
+{
+	Tree *tree = usage_compute(site, &(UsageQuery){.times = &as_of,
+												   .count = 1,
+												   .measure = {.plain = true},
+												   .since = as_of - RECENT_SECONDS});
+
+	for (int i = 0; i < tree->count; i++)
+		tree->nodes[i].usage /= RECENT_SECONDS;
+	return tree;
+}
+
+/*
+ * A forecast from a past time must not look at when the job really ended. With no limit to go by,
+ * it is taken to be half done, which suits the long tail that run times have.
+ */
+static Seconds
+expected_end(const Run *run, const Eras *eras, Seconds as_of)
+{
+	Seconds deadline = run_deadline(run, eras);
+
+	return deadline < SECONDS_MAX ? deadline : as_of + (as_of - run->start);
+}
+
+static void
+note_running(const Run *run, const Datum *values, const bool *nulls, void *arg)
+{
+	RunningList *list = arg;
+	const Eras *eras = list->site->eras;
+	Seconds end = expected_end(run, eras, list->as_of);
+	Running *running;
+	double factor;
+
+	if (end <= list->as_of || (run->end == SECONDS_MAX && run_is_runaway(run, eras, list->as_of)))
+		return;
+
+	running = palloc(sizeof(Running));
+	running->node = forest_node_of_job(list->site->forest, run->account, run->user, run->partition);
+	running->rate = run_rate(run, eras_policy_at(eras, list->as_of), &(Measure){0}, &factor);
+	running->rate *= factor;
+	running->end = end;
+	list->items = lappend(list->items, running);
+}
+
+/* By node, and the last to end first. The rate settles the order in which they are added up. */
+static int
+compare_running(const ListCell *a, const ListCell *b)
+{
+	const Running *left = lfirst(a);
+	const Running *right = lfirst(b);
+
+	if (left->node != right->node)
+		return left->node < right->node ? -1 : 1;
+	if (left->end != right->end)
+		return left->end > right->end ? -1 : 1;
+	return (left->rate > right->rate) - (left->rate < right->rate);
+}
+
+static List *
+running_jobs(Site *site, Seconds as_of)
+{
+	RunningList list = {site, as_of};
+	const char *next = source_time_literal(as_of + 1);
+
+	source_scan(site,
+				psprintf("start_time < %s AND (end_time IS NULL OR end_time >= %s)", next, next),
+				note_running, &list);
+	list_sort(list.items, compare_running);
+	return list.items;
+}
+
+Outlook
+outlook_imagine(Site *site, const Tree *rates, const char *user, Seconds as_of, Seconds last)
+{
+	Outlook outlook = {palloc(rates->count * sizeof(ImaginedRun)), .capacity = rates->count};
+	List *jobs = running_jobs(site, as_of);
+	int next = 0;
+
+	for (int i = 0; i < rates->count; i++)
+	{
+		const TreeNode *node = &rates->nodes[i];
+		bool stops = node->user && strcmp(node->user, user) == 0;
+		double unfilled = stops ? 0 : (double) tree_own_usage(rates, i, 0);
+
+		outlook_add(&outlook, (ImaginedRun){node->slot, unfilled, as_of, last + 1});
+		for (; next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i; next++)
+		{
+			const Running *job = list_nth(jobs, next);
+
+			outlook_add(&outlook, (ImaginedRun){node->slot, job->rate - unfilled, as_of, job->end});
+			unfilled = Max(unfilled - job->rate, 0);
+			outlook.own_running += stops;
+		}
+	}
+	return outlook;
+}

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# fairshare show and fairshare explain.
+. test/lib.sh
+
+load_recording campus
+at=(--as-of "$(recording_time campus)")
+escape=$'\033'
+
+widest() { perl -CS -MList::Util=max -e 'print max map { s/\e\[[\d;]*m|\r?\n//g; length } <STDIN>' <<<"$1"; }
+json() { sql "SELECT $1 FROM CAST(:'out' AS jsonb) j" -v out="$out"; }
+on_terminal() { run env -u NO_COLOR TERM=xterm LC_ALL=C.UTF-8 "${@:2}" script -qec "$1" /dev/null </dev/null; }
+
+run fairshare show "${at[@]}"
+like "$out" $'\n   u01 +20.0% ## +32.5% ###\\. +0.685714 +12\n' 'show has bars for share and usage'
+like "$out" 'at 2026-10-29 0' 'and the time'
+ok 'it fits 80 columns' test "$(widest "$out")" -le 80
+unlike "$out" "$escape| "$'\n' 'it is plain in a pipe'
+
+run fairshare show "${at[@]}" u01 --csv
+is "$(cut -d, -f2,3 <<<"$out" | xargs)" \
+	'account,user_name root, depta, depta_lab0, depta_lab0,u01 teaching_and_outreach_programme, teaching_and_outreach_programme,u01' \
+	'a user comes with the accounts above'
+run fairshare show "${at[@]}" depta --json
+is "$(json 'jsonb_array_length(j)')" 12 'an account comes with all below it'
+run fairshare show "${at[@]}" --depth 1 --what-if 'Account=depta Fairshare=70'
+like "$out" 'depta/ +50.0%' 'a what-if'
+unlike "$out" u01 'a depth'
+run fairshare show "${at[@]}" dormnat
+like "$status $err" '^2 .*"dormant"' 'an unknown name gets the nearest one'
+
+run fairshare explain "${at[@]}" u01 --account depta_lab0
+like "$(xargs <<<"$out")" '11 of 35 users are ahead of you, so your factor is 24/35 = 0.685714' 'explain counts down'
+like "$out" 'Factor +[^ ]{29}\|[^ ]{30}.*In 30 days.*Others go on.*Remains' 'it has a sparkline, a forecast and jobs'
+ok 'it fits 80 columns' test "$(widest "$out")" -le 80
+unlike "$out" "$escape" 'it is plain in a pipe'
+
+run fairshare explain "${at[@]}" visiting_student --partition gpu --json --planned-billing 8 --planned-hours 2.5
+is "$(json "jsonb_array_length(j->'history'), jsonb_array_length(j->'forecast'), j#>>'{explanation,-1,rank}'")" \
+	'29|31|22' '--json has every part, of the one association'
+like "$(json "j#>>'{forecast,0,assumption}'")" '8 billing units for 2.5 hours' 'a planned job'
+run fairshare explain "${at[@]}" u02 --versus u10 --csv
+like "$out" '^depth,.*You ran nothing, but depta is behind deptb_lab0' '--csv, and --versus'
+run fairshare explain "${at[@]}" u01
+like "$status $err" '^2 .*several associations.*depta_lab0' 'several associations are listed'
+run fairshare explain "${at[@]}" sleepr
+like "$status $err" '^2 .*"sleeper"' 'an unknown user gets the nearest one'
+run fairshare explain "${at[@]}"
+like "$out$err" "^$(id -un) in|user \"$(id -un)\"" 'the default is the login name'
+
+sql "UPDATE fairshare.association SET user_name = E'=u\\033[2J\\r05' WHERE user_name = 'u05';
+	UPDATE fairshare.job SET user_name = E'=u\\033[2J\\r05', job_id = E'\\033]0;' || job_id WHERE user_name = 'u05'"
+for format in '' --csv --json; do
+	run fairshare show "${at[@]}" $format
+	shown=$out
+	run fairshare explain "${at[@]}" "=u${escape}[2J"$'\r05' $format
+	unlike "$status$shown$out" "^[^0]|$escape|"$'\r' "no control character is passed on $format"
+done
+
+if command -v script >/dev/null; then
+	on_terminal "fairshare explain ${at[*]} u08"
+	like "$out" "$escape.*█" 'a terminal gets colour and blocks'
+	ok 'within 80 columns' test "$(widest "$out")" -le 80
+	on_terminal "fairshare show ${at[*]}" NO_COLOR=1
+	like "$out" '█' 'NO_COLOR keeps the bars'
+	unlike "$out" "$escape" 'and drops the colour'
+else
+	skip 'no "script" to stand for a terminal'
+fi
+
+sql 'CREATE ROLE u03 LOGIN'
+on_exit psql -c 'DROP OWNED BY u03' -c 'DROP ROLE u03'
+sql "SELECT fairshare_grant('u03', 'own')" >/dev/null
+seen=$(fairshare show -U u03 "${at[@]}" && fairshare explain -U u03 "${at[@]}" u03)
+like "$seen" 'rank 11 of 35' 'a researcher can use both'
+unlike "$seen" 'u0[^3]|deptb|depta_lab1' 'and sees nobody else'
+
+done_testing
