@@ -20,7 +20,8 @@ policy() {
 for folder in test/recordings/*/; do
 	name=$(basename "$folder")
 	snapshots=("$folder"at/*)
-	sql 'DELETE FROM fairshare.job; DELETE FROM fairshare.qos; DELETE FROM fairshare.report'
+	sql 'DELETE FROM fairshare.job; DELETE FROM fairshare.qos; DELETE FROM fairshare.report;
+	     UPDATE fairshare.cluster SET time_zone = NULL'
 
 	load_only "$name" "$folder"slurm.conf "${snapshots[-1]}"/sshare.txt
 	from_conf=$(policy)

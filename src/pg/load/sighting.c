@@ -4,7 +4,7 @@
  *
  * Every time is kept. If A was seen at 1, 3 and 5, and B arrives late with the time 2, only the
  * sighting at 3 tells when B ended. A sync adds 100,000 times a year, so they collect in a short
- * array and move to the long one in hundreds: an update leaves a toasted value alone.
+ * array and move to the long one in batches: an update leaves a toasted value alone.
  */
 #include "postgres.h"
 
@@ -24,15 +24,19 @@
 	"CASE WHEN $3 BETWEEN " s ".first_seen AND " s ".last_seen"                                    \
 	" THEN $3 = ANY (" s ".seen_earlier || " s ".seen_lately) ELSE false END"
 
+/* Of n times, keeping about sqrt(2n) in the short array writes the least on average. */
+#define HAS_ROOM                                                                                   \
+	"cardinality(s.seen_lately) < greatest(100, sqrt(pg_column_size(s.seen_earlier) / 4))"
+
 static Statement add_time = {
 	"INSERT INTO fairshare.snapshot AS s"
 	" (cluster, topic, authority, carries, digest, first_seen, last_seen, seen_lately)"
 	" VALUES ($1, $2, $4, string_to_array($5, '|'), $6, $3, $3, ARRAY[$3])"
 	" ON CONFLICT (cluster, topic, digest) DO UPDATE SET"
 	"  first_seen = least(s.first_seen, $3), last_seen = greatest(s.last_seen, $3),"
-	"  seen_earlier = CASE WHEN cardinality(s.seen_lately) < 100 THEN s.seen_earlier"
+	"  seen_earlier = CASE WHEN " HAS_ROOM " THEN s.seen_earlier"
 	"                      ELSE s.seen_earlier || s.seen_lately END,"
-	"  seen_lately = CASE WHEN cardinality(s.seen_lately) < 100 THEN s.seen_lately || $3"
+	"  seen_lately = CASE WHEN " HAS_ROOM " THEN s.seen_lately || $3"
 	"                     ELSE ARRAY[$3] END"
 	" WHERE NOT " SEEN_THEN("s"),
 	ARGUMENT_TYPES};
