@@ -14,7 +14,7 @@ WITH member AS (
 SELECT CASE WHEN 'security_barrier=true' = ANY (c.reloptions) THEN 'own' ELSE 'read' END AS access,
     'SELECT' AS privilege, 'TABLE ' || (pg_catalog.pg_identify_object(m.classid, m.objid, 0)).identity AS object
 FROM member m JOIN pg_catalog.pg_class c ON c.tableoid = m.classid AND c.oid = m.objid
-WHERE c.relkind IN ('r', 'p', 'v', 'm')
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
 UNION ALL
 SELECT CASE WHEN p.provolatile = 'v' THEN 'load' ELSE 'read' END,
     'EXECUTE', 'ROUTINE ' || (pg_catalog.pg_identify_object(m.classid, m.objid, 0)).identity

@@ -1,0 +1,145 @@
+CREATE TYPE fairshare.standing_row AS (
+    cluster text,
+    account text,
+    user_name text,
+    partition text,
+    parent_account text,
+    depth integer,
+    raw_shares bigint,
+    norm_shares float8,
+    raw_usage float8,
+    norm_usage float8,
+    effective_usage float8,
+    level_fs float8,
+    fairshare float8,
+    rank integer,
+    user_count integer,
+    association_key text,
+    as_of timestamptz,
+    data_through timestamptz
+);
+COMMENT ON TYPE fairshare.standing_row IS 'A row of fairshare.standing';
+
+CREATE TABLE fairshare.refresh_failure (
+    cluster text PRIMARY KEY,
+    failed_at timestamptz NOT NULL,
+    message text NOT NULL,
+    hint text
+);
+COMMENT ON TABLE fairshare.refresh_failure IS 'The clusters that the last refresh could not renew';
+COMMENT ON COLUMN fairshare.refresh_failure.cluster IS 'The cluster';
+COMMENT ON COLUMN fairshare.refresh_failure.failed_at IS 'When that refresh began';
+COMMENT ON COLUMN fairshare.refresh_failure.message IS 'The error';
+COMMENT ON COLUMN fairshare.refresh_failure.hint IS 'The error''s hint';
+
+CREATE FUNCTION fairshare.data_through(cluster text) RETURNS timestamptz
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_data_through';
+COMMENT ON FUNCTION fairshare.data_through IS 'How far the cluster''s jobs reach, whether loaded or attached';
+
+CREATE FUNCTION fairshare.live_standing(clusters text[], as_of timestamptz DEFAULT pg_catalog.now())
+RETURNS SETOF fairshare.standing_row
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    cluster_name text;
+    reach timestamptz;
+BEGIN
+    FOREACH cluster_name IN ARRAY clusters LOOP
+        reach := fairshare.data_through(cluster_name);
+        RETURN QUERY
+        SELECT r.cluster, r.account, r.user_name, r.partition, r.parent_account, r.depth, r.raw_shares,
+            r.norm_shares, r.raw_usage, r.norm_usage, r.effective_usage, nullif(r.level_fs, 'Infinity'),
+            r.fairshare, r.rank, r.user_count, r.association_key, as_of, reach
+        FROM @extschema@.fairshare_rank(as_of, cluster_name) r;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION fairshare.live_standing IS 'The rows of fairshare.standing for these clusters, computed now';
+
+CREATE FUNCTION fairshare.note_refresh_failure(cluster text, message text, hint text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RAISE WARNING 'could not refresh cluster "%": %', cluster, message
+        USING HINT = coalesce(nullif(hint, ''), 'fairshare.health lists this until a refresh succeeds.');
+    INSERT INTO fairshare.refresh_failure VALUES (cluster, now(), message, nullif(hint, '')) ON CONFLICT DO NOTHING;
+END
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.note_refresh_failure FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.note_refresh_failure IS 'Warns of a cluster that a refresh must leave out, and records it';
+
+CREATE FUNCTION fairshare.next_standing() RETURNS SETOF fairshare.standing_row
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    -- REFRESH takes no argument, so fairshare_refresh() leaves its own in a setting.
+    as_of constant timestamptz := coalesce(nullif(current_setting('fairshare_refresh.as_of', true), '')::timestamptz, now());
+    clusters constant text[] := ARRAY(SELECT k.name FROM fairshare.known_cluster k ORDER BY 1);
+    cluster_name text;
+    failures integer := 0;
+    hint text;
+BEGIN
+    DELETE FROM fairshare.refresh_failure;
+    FOREACH cluster_name IN ARRAY clusters LOOP
+        BEGIN
+            RETURN QUERY SELECT * FROM fairshare.live_standing(ARRAY[cluster_name], as_of);
+        EXCEPTION WHEN OTHERS THEN
+            failures := failures + 1;
+            IF failures = cardinality(clusters) THEN
+                RAISE;
+            END IF;
+            GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+            PERFORM fairshare.note_refresh_failure(cluster_name, SQLERRM, hint);
+            RETURN QUERY SELECT * FROM fairshare.stored_standing s WHERE s.cluster = cluster_name;
+        END;
+    END LOOP;
+END
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.next_standing FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.next_standing IS 'What a refresh stores; a cluster that cannot be ranked keeps its rows';
+
+-- Populated, though empty, and never dumped: after a restore it can be read and refreshed concurrently.
+CREATE MATERIALIZED VIEW fairshare.stored_standing AS SELECT * FROM fairshare.next_standing() WITH DATA;
+CREATE UNIQUE INDEX stored_standing_key ON fairshare.stored_standing (association_key);
+CREATE INDEX stored_standing_account ON fairshare.stored_standing (cluster, account);
+CREATE INDEX stored_standing_user_name ON fairshare.stored_standing (user_name);
+COMMENT ON MATERIALIZED VIEW fairshare.stored_standing IS 'What the last refresh stored; read it through fairshare.standing';
+
+CREATE FUNCTION fairshare.unstored_clusters() RETURNS text[]
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_unstored_clusters';
+COMMENT ON FUNCTION fairshare.unstored_clusters IS 'The clusters that no refresh has met yet; NULL if there are none';
+
+CREATE VIEW fairshare.standing WITH (security_barrier) AS
+SELECT * FROM fairshare.stored_standing s WHERE fairshare.may_see(s.user_name, s.association_key)
+UNION ALL
+SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters());
+COMMENT ON VIEW fairshare.standing IS 'Each association''s fair-share as of the last refresh, or computed now for a cluster that has had none';
+
+DO $$
+DECLARE
+    relation text;
+    column_name text;
+    description text;
+BEGIN
+    FOR relation, column_name, description IN
+        SELECT * FROM pg_catalog.unnest(ARRAY['standing', 'stored_standing', 'standing_row']), (VALUES
+            ('cluster', 'The cluster'),
+            ('account', 'The account, or the user''s account'),
+            ('user_name', 'The user; NULL for an account'),
+            ('partition', 'The association''s partition, if it has one'),
+            ('parent_account', 'The account above this row'),
+            ('depth', 'Levels below root'),
+            ('raw_shares', 'RawShares; NULL for "parent"'),
+            ('norm_shares', 'NormShares'),
+            ('raw_usage', 'RawUsage: decayed billing-seconds, with all that lies below'),
+            ('norm_usage', 'NormUsage: the part of the cluster''s usage'),
+            ('effective_usage', 'EffectvUsage'),
+            ('level_fs', 'LevelFS: above 1 is under-served among siblings; NULL where it is infinite'),
+            ('fairshare', 'FairShare: the factor in job priority, from 0 to 1'),
+            ('rank', 'The user''s place; 1 goes first'),
+            ('user_count', 'How many user associations were ranked'),
+            ('association_key', 'One stable value to join on'),
+            ('as_of', 'The time for which this was computed'),
+            ('data_through', 'How far the jobs reached then; usage after it is missing')) c
+    LOOP
+        EXECUTE pg_catalog.format('COMMENT ON COLUMN fairshare.%I.%I IS %L', relation, column_name, description);
+    END LOOP;
+END
+$$;
