@@ -312,6 +312,9 @@ nodes_put_size(Nodes *nodes)
 {
 	if (nodes->count == 0)
 		return;
+	if (nodes->cpus > PG_UINT32_MAX)
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("the nodes have %.0f CPUs, more than Slurm can count", nodes->cpus));
 	setting_put(nodes->input, "ClusterCPUs", psprintf("%.0f", nodes->cpus));
 	setting_put(nodes->input, "ClusterNodes", psprintf("%d", nodes->count));
 }

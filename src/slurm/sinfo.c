@@ -5,13 +5,13 @@
 #include "postgres.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "slurm/head.h"
 #include "slurm/nodes.h"
 #include "slurm/policy_readers.h"
 
 #define SEPARATORS " \t|;\""
-#define DIGITS "0123456789"
 #define SINFO_COMMAND "sinfo -a -h -N -o '%N %c'"
 
 enum
@@ -35,9 +35,17 @@ begin_sinfo(Input *input)
 static void
 add_nodes(Input *input, const char *hosts, const char *cpus)
 {
-	NodeType type = {.cpus = strtod(cpus, NULL)};
+	char *unit;
+	NodeType type = {.cpus = strtod(cpus, &unit)};
 
-	if (cpus[0] == '\0' || strlen(cpus) > 9 || cpus[strspn(cpus, DIGITS)] != '\0')
+	/* sinfo shortens 2048 to 2K, and 1536 to 1.50K. */
+	if (*unit == 'K')
+	{
+		type.cpus *= 1024;
+		unit++;
+	}
+	if (!isdigit((unsigned char) cpus[0]) || *unit != '\0' || type.cpus > PG_UINT16_MAX ||
+		type.cpus != floor(type.cpus))
 		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
 					 SINFO_COMMAND);
 	nodes_add(*(Nodes **) input->state, hosts, &type);
@@ -120,7 +128,7 @@ accepts_list(const char *head, Identity *identity)
 		if (is_header(hosts))
 			continue;
 		if (!isalpha((unsigned char) hosts[0]) || strpbrk(hosts, "=:") ||
-			cpus[strspn(cpus, DIGITS "+")] != '\0')
+			cpus[strspn(cpus, "0123456789.K+")] != '\0')
 			return false;
 		pairs++;
 	}

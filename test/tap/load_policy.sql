@@ -88,6 +88,8 @@ SELECT pg_temp.load('sinfo' || n, file) FROM unnest(ARRAY[
     E'n1 8\nn2 8\nn3 16\nNODELIST CPUS\n', E'NODELIST|PARTITION|CPUS\nn1|a|8\nn1|b|8\nn2|a|8\nn3|a|16\n']) WITH ORDINALITY v(file, n);
 SELECT is(pg_temp.setting('sinfo' || n, 'ClusterCPUs') || '/' || pg_temp.setting('sinfo' || n, 'ClusterNodes'), '32/3', 'sinfo, form ' || n)
 FROM generate_series(1, 5) n;
+SELECT pg_temp.load('large', E'n1 2K\nn2 1.50K\n');
+SELECT is(pg_temp.setting('large', 'ClusterCPUs'), '3584', 'sinfo shortens multiples of 512');
 
 SELECT pg_temp.load('table', E'Name;Priority;UsageFactor;Flags;MaxTRESPU;GrpJobs\nhigh;100;0,250000;NoDecay,OverPartQOS;gres/gpu=4;60\n');
 SELECT pg_temp.load('json', $${"qos": [{"name": "high", "flags": ["NO_DECAY", "OVERRIDE_PARTITION_QOS"], "priority": 100,
