@@ -114,7 +114,7 @@ fuzz() {
 		printf '%-14s %s, %s, %s\n' "$1" "$(grep -a '^Done' "$kept/log")" "$(tail -n1 "$kept/log")" \
 			"$(grep -ao 'cov: [0-9]*' "$kept/log" | tail -n1)"
 	else
-		grep -av '^#[0-9]' "$kept/log" | tail -n70
+		sed '0,/INITED/{/^INFO/d}; /^#[0-9]/d; /^    #[1-9][0-9]/d' "$kept/log" | cut -c1-200 | head -n60 || true
 		echo "$1 FAILED; the input is in $kept"
 		return 1
 	fi
