@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# fairshare check and adopt, on recordings that are whole and on ones with a planted fault.
+. test/lib.sh
+
+# An older sshare would not replace a newer one.
+load_sshare() {
+	sql 'DELETE FROM fairshare.report'
+	fairshare load --as-of "$(snapshot_time "$1")" "$1/sshare.txt" >/dev/null
+}
+
+# start NAME: a recording with its last sshare, in an empty database.
+start() {
+	new_database
+	load_recording "$1"
+	snapshots=("test/recordings/$1/at/"*)
+	load_sshare "${snapshots[-1]}"
+}
+
+# Prints the report on each snapshot of the recording that does not agree.
+disagreements() {
+	local snapshot
+	for snapshot in "${snapshots[@]}"; do
+		load_sshare "$snapshot"
+		fairshare check >"$scratch/check" || cat "$scratch/check" - <<<"$snapshot"
+	done
+}
+
+# causes_after SQL: the causes that the change leads to. It is undone afterwards.
+causes_after() {
+	sql "BEGIN; $1;
+	     SELECT string_agg(DISTINCT cause, ', ') FROM fairshare.audit_reconcile
+	     WHERE NOT agrees AND cause NOT IN ('rows below', 'other rows'); ROLLBACK"
+}
+
+run fairshare check
+like "$status|$err" '^2.*no sshare.*fairshare sync' 'without an sshare nothing is proved'
+
+for name in classic depth-oblivious; do
+	start $name
+	is "$(disagreements)" '' "$name agrees, though its factors lag"
+done
+is "$(causes_after "UPDATE fairshare.reported_share SET fairshare = fairshare / 2")" unexplained '... but not any factor will do'
+is "$(causes_after "UPDATE fairshare.setting SET value = '' WHERE name = 'PriorityFlags'")" 'other algorithm' 'another algorithm is named'
+like "$(causes_after 'DELETE FROM fairshare.setting')" 'no settings' 'missing settings are named'
+
+start lifecycle
+is "$(disagreements)" '' 'lifecycle agrees'
+is "$(causes_after 'DELETE FROM fairshare.balance')" 'manual reset' 'a reset that nobody recorded is named'
+
+start campus
+is "$(disagreements)" '' 'campus agrees'
+run fairshare check
+like "$status|$out" '^0.*lab: all [0-9]+ associations agree.*Tolerance' '... and check says within what'
+is "$(sql 'SELECT count(cause) FROM fairshare.audit_reconcile')" 0 '... with nothing to tolerate'
+is "$(causes_after "UPDATE fairshare.reported_share SET partition = NULL")" '' '... also when sshare shows no partitions'
+is "$(causes_after "UPDATE fairshare.reported_share SET as_of = as_of - interval '2 s'")" '' '... or its time is a little off'
+
+busiest="(SELECT user_name FROM fairshare.job GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1)"
+is "$(causes_after "UPDATE fairshare.partition SET billing_weights = 'CPU=100'")" 'other weights' 'other weights are named'
+is "$(causes_after 'UPDATE fairshare.qos SET usage_factor = 3 * usage_factor')" 'other weights' '... and other usage factors'
+is "$(causes_after "UPDATE fairshare.job SET end_time = NULL, last_seen = NULL, lost = true, time_limit = '5 days'
+                    WHERE user_name = $busiest")" 'runaway job' 'a runaway job is named'
+is "$(causes_after "UPDATE fairshare.association SET shares = 77 WHERE user_name = $busiest")" 'other tree' 'other shares are named'
+is "$(causes_after "DELETE FROM fairshare.job WHERE end_time > '2026-10-27'; UPDATE fairshare.cluster SET data_through = '2026-10-27'")" \
+	'jobs out of date' 'jobs that end too early are named'
+is "$(causes_after "UPDATE fairshare.reported_share SET fairshare = 0.123 WHERE user_name = $busiest")" unexplained \
+	'a factor that differs alone is a difference'
+
+sql "DELETE FROM fairshare.job WHERE end_time < '$(snapshot_time "${snapshots[0]}")'"
+run fairshare check
+like "$status|$out" '^1.*associations differ.*Likely cause: history too short.*fairshare adopt' 'a short history is named'
+ok '... in 80 columns' test "$(wc -L <<<"$out")" -le 80
+load_sshare "${snapshots[0]}"
+run fairshare adopt
+like "$status|$out" '^0.*opening balance' 'adopt takes an sshare'
+is "$(disagreements)" '' '... after which they agree, and go on agreeing'
+
+start near-ties
+is "$(causes_after "UPDATE fairshare.job SET start_time = start_time + interval '1 s' * (hashtext(job_id) & 1)")" '' \
+	'usage within the tolerance may turn a near tie'
+
+done_testing
