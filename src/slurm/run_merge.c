@@ -164,7 +164,7 @@ merge_ids(Run *merged, const Run *a, const Run *b, int order)
 }
 
 static void
-merge_submit(Run *merged, const Run *a, const Run *b)
+merge_submit(Run *merged, const Run *a, const Run *b, int progress)
 {
 	int a_doubt = (a->guessed & GUESSED_NO_SUBMIT) ? 2 : (a->guessed & GUESSED_SUBMIT) != 0;
 	int b_doubt = (b->guessed & GUESSED_NO_SUBMIT) ? 2 : (b->guessed & GUESSED_SUBMIT) != 0;
@@ -174,7 +174,8 @@ merge_submit(Run *merged, const Run *a, const Run *b)
 	merged->submit = better->submit;
 	merged->guessed = (merged->guessed & (GUESSED_START | GUESSED_END)) |
 					  (better->guessed & (GUESSED_NO_SUBMIT | GUESSED_SUBMIT));
-	merged->eligible = choose_number(a->eligible, b->eligible, b_doubt - a_doubt, NO_TIME);
+	merged->eligible =
+		choose_number(a->eligible, b->eligible, a_doubt != b_doubt ? order : progress, NO_TIME);
 }
 
 Run
@@ -197,7 +198,7 @@ run_merge(const Run *a, const Run *b, bool force)
 	}
 
 	merge_ids(&merged, a, b, order);
-	merge_submit(&merged, a, b);
+	merge_submit(&merged, a, b, order);
 	merged.account = choose_text(a->account, b->account, order);
 	merged.user_name = choose_text(a->user_name, b->user_name, order);
 	merged.partition = choose_text(a->partition, b->partition, order);

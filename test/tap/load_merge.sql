@@ -86,6 +86,37 @@ SELECT is((pg_temp.load(pg_temp.completed('JobID|End|Elapsed', '1|Unknown|00:09:
 SELECT FROM pg_temp.load(pg_temp.completed('JobID', '1'));
 SELECT is(pg_temp.runs('(lost, end_time - start_time)'), '(f,00:01:40)', 'but it can end');
 
+-- Random runs around the end of summer time, in exports with random columns taken at random times.
+-- Once a whole export is among them, the table holds the truth.
+SELECT setseed(0.5);
+CREATE TEMP TABLE truth AS
+SELECT CASE WHEN id % 3 = 0 THEN '900_' || id ELSE id::text END AS job_id, id::text AS raw_job_id, submit,
+       submit + wait AS start, submit + wait + length AS stop
+FROM (SELECT id, 1761426000 + run * 10000 + (random() * 4000)::int AS submit, (random() * 2000)::int AS wait, 1 + (random() * 3000)::int AS length
+      FROM generate_series(1, 40) id, generate_series(0, id % 3) run) r;
+
+CREATE FUNCTION pg_temp.export(taken int, ids int, with_submit boolean, local boolean) RETURNS bytea LANGUAGE sql AS $$
+    SELECT pg_temp.completed(VARIADIC 'JobID|JobIDRaw|Submit|Start|End|ElapsedRaw'::text || array_agg(concat_ws('|',
+               CASE WHEN ids = 1 THEN raw_job_id ELSE job_id END, CASE WHEN ids = 2 THEN '' ELSE raw_job_id END,
+               CASE WHEN with_submit THEN times[1] ELSE '' END, times[2], times[3], greatest(least(stop, taken) - start, 0))))
+    FROM truth, LATERAL (SELECT ARRAY(SELECT CASE WHEN t > taken THEN 'Unknown' WHEN local THEN (to_timestamp(t) AT TIME ZONE 'Europe/Berlin')::text ELSE t::text END
+                                      FROM unnest(ARRAY[submit, start, stop]) t)) printed (times)
+    WHERE submit <= taken
+$$;
+
+CREATE FUNCTION pg_temp.errors_after_random_exports() RETURNS SETOF text LANGUAGE sql AS $$
+    SELECT pg_temp.forget();
+    SELECT pg_temp.load(file, 'Europe/Berlin')
+    FROM (SELECT CASE n WHEN 0 THEN pg_temp.export(1761500000, 0, true, false)
+                 ELSE pg_temp.export(1761430000 + (random() * 25000)::int, (random() * 2)::int, random() < 0.6, random() < 0.5) END
+          FROM generate_series(0, 5) n ORDER BY random()) f (file);
+    SELECT concat(j, t)
+    FROM fairshare.job j FULL JOIN truth t
+        ON (j.job_id, j.raw_job_id, submit_time, start_time, end_time) = (t.job_id, t.raw_job_id, to_timestamp(submit), to_timestamp(start), to_timestamp(stop))
+    WHERE j.job_id IS NULL OR t.job_id IS NULL;
+$$;
+SELECT is_empty('SELECT pg_temp.errors_after_random_exports() FROM generate_series(1, 30)', 'any exports in any order give each run once');
+
 -- More runs than fit one batch, each given twice under different ids.
 SELECT pg_temp.forget();
 CREATE TEMP TABLE big AS
