@@ -333,6 +333,10 @@ export_end(Export *export, bool whole)
 		json_stream_guess(export->json);
 	if (export->stopped)
 		return;
+	if (export->input->reader == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			errmsg("the file is not a Slurm export: its JSON does not begin on a line of its own"));
 
 	if (export->lines)
 		lines_end(export->lines);

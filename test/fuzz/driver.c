@@ -19,7 +19,7 @@
 PG_MODULE_MAGIC;
 
 /* Rolled-back rows pile up, and would make every scan slower. */
-#define RUNS_BETWEEN_SWEEPS 200
+#define RUNS_BETWEEN_SWEEPS 500
 
 extern int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8 *, size_t));
 

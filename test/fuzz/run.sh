@@ -55,7 +55,7 @@ CREATE DATABASE empty TEMPLATE postgres;
 \set recording campus
 \i test/recording.sql
 SQL
-tables=$(psql -XAt -c "SELECT string_agg('fairshare.' || tablename, ', ') FROM pg_tables WHERE schemaname = 'fairshare'")
+truncate=$(psql -XAt -c "SELECT string_agg('TRUNCATE fairshare.' || tablename || ' CASCADE', '; ') FROM pg_tables WHERE schemaname = 'fairshare'")
 test/server.sh halt "$server"
 
 # The targets that start from the recordings' files; the others start from test/fuzz/seeds.
@@ -91,7 +91,7 @@ grep -ohE '"[][:alnum:]_.|=:/+[ -]{2,80}"' src/slurm/*.c | tr -d '"' | tr '|' '\
 # Whatever loads is also ranked. The server's user may not reach the checkout, so it works on copies.
 fuzz() {
 	local kept=build/fuzz/$1 work=$scratch/$1 result=0 as_of="'2026-10-29T07:12:43Z'"
-	local database=empty sweep="TRUNCATE $tables" options
+	local database=empty sweep=$truncate options
 	local query="SELECT fairshare_load(\$1, 'lab', 'Europe/Zurich', $as_of); SELECT count(*) FROM fairshare_rank($as_of)"
 	if [ "$1" = what-if ]; then
 		database=postgres sweep='' query="SELECT count(*) FROM fairshare_rank($as_of, what_if => convert_from(\$1, 'UTF8'))"
@@ -114,7 +114,7 @@ fuzz() {
 		printf '%-14s %s, %s, %s\n' "$1" "$(grep -a '^Done' "$kept/log")" "$(tail -n1 "$kept/log")" \
 			"$(grep -ao 'cov: [0-9]*' "$kept/log" | tail -n1)"
 	else
-		sed '0,/INITED/{/^INFO/d}; /^#[0-9]/d; /^    #[1-9][0-9]/d' "$kept/log" | cut -c1-200 | head -n60 || true
+		sed '0,/INITED/{/^INFO/d}; /^#[0-9]/d; /NEW_FUNC/d; /^    #[1-9][0-9]/d' "$kept/log" | cut -c1-200 | head -n60 || true
 		echo "$1 FAILED; the input is in $kept"
 		return 1
 	fi

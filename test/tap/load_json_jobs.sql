@@ -61,5 +61,7 @@ SELECT is(pg_temp.outcome('{"jobs": [{"job_id": 1, "job_state": ["COMPLETED"], "
 SELECT results_eq($$SELECT format, kind, cluster FROM fairshare.identify(substr(pg_temp.jobs(pg_temp.job(1), pg_temp.job(2)), 1, 300))$$,
                   $$VALUES ('sacct --json', 'jobs', 'c')$$, 'the beginning of a file tells what it is');
 
+SELECT throws_ok($$SELECT fairshare_load(E'text\r{"jobs": []}')$$, '22P04', NULL, 'JSON that never begins is refused');
+
 SELECT * FROM finish();
 ROLLBACK;
