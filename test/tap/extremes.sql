@@ -50,7 +50,9 @@ JOIN pg_extension x ON x.oid = d.refobjid AND x.extname = 'fairshare'
 CROSS JOIN unnest(p.proargtypes::oid[]) WITH ORDINALITY a(type, number)
 LEFT JOIN extreme e ON e.type = a.type
 LEFT JOIN ordinary o ON o.name = p.proargnames[a.number]
-WHERE p.prokind <> 'p' AND 'internal'::regtype <> ALL (p.proargtypes::oid[] || p.prorettype);
+WHERE p.prokind <> 'p' AND 'internal'::regtype <> ALL (p.proargtypes::oid[] || p.prorettype)
+  -- A function that takes a host would try to reach whatever it is given.
+  AND 'host' <> ALL (coalesce(p.proargnames, '{}'));
 
 CREATE TEMP VIEW call AS
 SELECT function, format('SELECT count(r::text) FROM (SELECT %s(%s)) s(r)', function::regproc, string_agg(
