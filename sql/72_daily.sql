@@ -1,0 +1,120 @@
+-- Each association's standing and usage per day. A row for each would make 24 million on a site of
+-- 20,000 users and three years. So each association gets a place in a block, and a block's day is one
+-- row of arrays. The tables are derived, and not dumped.
+
+CREATE TABLE fairshare.daily_association (
+    cluster text NOT NULL,
+    block integer NOT NULL,
+    place smallint NOT NULL,
+    association_key text NOT NULL UNIQUE,
+    account text NOT NULL,
+    user_name text,
+    partition text,
+    PRIMARY KEY (cluster, block, place)
+);
+CREATE INDEX daily_association_account ON fairshare.daily_association (account);
+CREATE INDEX daily_association_user_name ON fairshare.daily_association (user_name);
+COMMENT ON TABLE fairshare.daily_association IS 'Behind fairshare.daily: where each association is in the arrays of daily_block';
+
+CREATE TABLE fairshare.daily_day (
+    cluster text NOT NULL,
+    day date NOT NULL,
+    as_of timestamptz NOT NULL,
+    total_usage float8 NOT NULL,
+    user_count integer NOT NULL,
+    policy_print bigint NOT NULL,
+    usage_print float8,
+    PRIMARY KEY (cluster, day)
+);
+COMMENT ON TABLE fairshare.daily_day IS 'Behind fairshare.daily: the days that are stored, and what they were computed from';
+COMMENT ON COLUMN fairshare.daily_day.policy_print IS 'A hash of the tree, and of the policy and balances up to that day';
+COMMENT ON COLUMN fairshare.daily_day.usage_print IS 'A digest of all usage up to that day; NULL until the day is over';
+
+-- A row fits a page, and is not compressed, so that one element is read where it lies.
+CREATE TABLE fairshare.daily_block (
+    cluster text NOT NULL,
+    day date NOT NULL,
+    block integer NOT NULL,
+    rank integer[] NOT NULL,
+    raw_usage float8[] NOT NULL,
+    level_fs real[],
+    fairshare float8[],
+    ran smallint[] NOT NULL,
+    billing_hours float8[],
+    cpu_hours float8[],
+    gpu_hours float8[],
+    PRIMARY KEY (cluster, day, block)
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.01);
+COMMENT ON TABLE fairshare.daily_block IS 'Behind fairshare.daily: one day of a block of associations';
+COMMENT ON COLUMN fairshare.daily_block.rank IS 'By place; 0 for an account, and -1 for what was not in the tree';
+COMMENT ON COLUMN fairshare.daily_block.level_fs IS 'By place; NaN where there is none. NULL unless under Fair Tree';
+COMMENT ON COLUMN fairshare.daily_block.fairshare IS 'By place; NULL under Fair Tree, where it follows from the rank';
+COMMENT ON COLUMN fairshare.daily_block.ran IS 'The places that had usage that day; the hours follow this array';
+
+CREATE FUNCTION fairshare.extend_daily(as_of timestamptz, cluster text) RETURNS bigint
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'fairshare_extend_daily';
+REVOKE EXECUTE ON FUNCTION fairshare.extend_daily FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.extend_daily IS 'Stores the days of fairshare.daily that are new or have changed, and returns their number';
+
+CREATE TYPE fairshare.daily_row AS (
+    day date,
+    account text,
+    user_name text,
+    partition text,
+    as_of timestamptz,
+    raw_usage float8,
+    norm_usage float8,
+    level_fs real,
+    fairshare float8,
+    rank integer,
+    user_count integer,
+    billing_hours float8,
+    cpu_hours float8,
+    gpu_hours float8,
+    association_key text
+);
+COMMENT ON TYPE fairshare.daily_row IS 'A row of fairshare.daily';
+
+CREATE FUNCTION fairshare.daily_rows(cluster text) RETURNS SETOF fairshare.daily_row
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_daily_rows';
+COMMENT ON FUNCTION fairshare.daily_rows IS 'The latest days of fairshare.daily, computed now; for a cluster that no refresh has stored';
+
+CREATE VIEW fairshare.daily WITH (security_barrier) AS
+SELECT d.cluster, d.day, a.account, a.user_name, a.partition, d.as_of, b.raw_usage[a.place],
+    -- Division raises an error where its result would underflow.
+    CASE WHEN b.raw_usage[a.place] > d.total_usage / 1e30 THEN b.raw_usage[a.place] / d.total_usage ELSE 0 END AS norm_usage,
+    nullif(b.level_fs[a.place], 'NaN') AS level_fs,
+    coalesce(nullif(b.fairshare[a.place], 'NaN'),
+        (d.user_count - nullif(b.rank[a.place], 0) + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
+    nullif(b.rank[a.place], 0) AS rank, d.user_count,
+    coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
+    coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
+    coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
+    a.association_key
+FROM fairshare.daily_day d
+JOIN fairshare.daily_association a ON a.cluster = d.cluster
+JOIN fairshare.daily_block b ON b.cluster = d.cluster AND b.day = d.day AND b.block = a.block
+WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key)
+UNION ALL
+SELECT c.name, r.*
+FROM (SELECT n.name FROM fairshare.cluster_names() n (name)
+      WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.cluster = n.name OFFSET 0) OFFSET 0) c,
+    fairshare.daily_rows(c.name) r;
+
+COMMENT ON VIEW fairshare.daily IS 'Each association''s standing at the end of each day, and its usage during that day';
+COMMENT ON COLUMN fairshare.daily.cluster IS 'ClusterName';
+COMMENT ON COLUMN fairshare.daily.day IS 'In the cluster''s time zone, or else UTC';
+COMMENT ON COLUMN fairshare.daily.account IS 'The account, or the user''s account';
+COMMENT ON COLUMN fairshare.daily.user_name IS 'NULL for an account, whose figures include all below it';
+COMMENT ON COLUMN fairshare.daily.partition IS 'NULL unless the association has one';
+COMMENT ON COLUMN fairshare.daily.as_of IS 'The time of the standing: the day''s last second, or the last refresh';
+COMMENT ON COLUMN fairshare.daily.raw_usage IS 'RawUsage: decayed billing-seconds';
+COMMENT ON COLUMN fairshare.daily.norm_usage IS 'Its part of the whole cluster''s RawUsage';
+COMMENT ON COLUMN fairshare.daily.level_fs IS 'Level FS, to six digits; NULL where it is infinite or there is none';
+COMMENT ON COLUMN fairshare.daily.fairshare IS 'The fair-share factor';
+COMMENT ON COLUMN fairshare.daily.rank IS '1 goes first; NULL for an account';
+COMMENT ON COLUMN fairshare.daily.user_count IS 'The number of user associations that day';
+COMMENT ON COLUMN fairshare.daily.billing_hours IS 'Charged during the day, with usage factors and without decay';
+COMMENT ON COLUMN fairshare.daily.cpu_hours IS 'CPU-hours held during the day';
+COMMENT ON COLUMN fairshare.daily.gpu_hours IS 'GPU-hours held during the day';
+COMMENT ON COLUMN fairshare.daily.association_key IS 'As in fairshare.tree; with day, the key of this view';
