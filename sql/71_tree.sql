@@ -22,7 +22,7 @@ LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_tr
 COMMENT ON FUNCTION fairshare.tree_rows IS 'Today''s tree, as far as the caller may see it';
 
 CREATE VIEW fairshare.tree WITH (security_barrier) AS
-SELECT c.name AS cluster, t.* FROM fairshare.cluster_names() c (name), fairshare.tree_rows(c.name) t;
+SELECT c.name AS cluster, t.* FROM fairshare.known_cluster c, fairshare.tree_rows(c.name) t;
 
 COMMENT ON VIEW fairshare.tree IS 'Today''s associations, with the accounts above them as level columns for drill-down';
 COMMENT ON COLUMN fairshare.tree.cluster IS 'ClusterName';

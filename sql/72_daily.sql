@@ -63,7 +63,7 @@ CREATE TYPE fairshare.daily_row AS (
     partition text,
     as_of timestamptz,
     raw_usage float8,
-    norm_usage float8,
+    total_usage float8,
     level_fs real,
     fairshare float8,
     rank integer,
@@ -80,26 +80,30 @@ LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_da
 COMMENT ON FUNCTION fairshare.daily_rows IS 'The latest days of fairshare.daily, computed now; for a cluster that no refresh has stored';
 
 CREATE VIEW fairshare.daily WITH (security_barrier) AS
-SELECT d.cluster, d.day, a.account, a.user_name, a.partition, d.as_of, b.raw_usage[a.place],
-    -- Division raises an error where its result would underflow.
-    CASE WHEN b.raw_usage[a.place] > d.total_usage / 1e30 THEN b.raw_usage[a.place] / d.total_usage ELSE 0 END AS norm_usage,
-    nullif(b.level_fs[a.place], 'NaN') AS level_fs,
-    coalesce(nullif(b.fairshare[a.place], 'NaN'),
-        (d.user_count - nullif(b.rank[a.place], 0) + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
-    nullif(b.rank[a.place], 0) AS rank, d.user_count,
-    coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
-    coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
-    coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
-    a.association_key
-FROM fairshare.daily_day d
-JOIN fairshare.daily_association a ON a.cluster = d.cluster
-JOIN fairshare.daily_block b ON b.cluster = d.cluster AND b.day = d.day AND b.block = a.block
-WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key)
-UNION ALL
-SELECT c.name, r.*
-FROM (SELECT n.name FROM fairshare.cluster_names() n (name)
-      WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.cluster = n.name OFFSET 0) OFFSET 0) c,
-    fairshare.daily_rows(c.name) r;
+SELECT cluster, day, account, user_name, partition, as_of, raw_usage,
+    CASE WHEN total_usage > 0 THEN raw_usage / total_usage ELSE 0 END AS norm_usage,
+    level_fs, fairshare, rank, user_count, billing_hours, cpu_hours, gpu_hours, association_key
+FROM (
+    SELECT d.cluster, d.day, a.account, a.user_name, a.partition, d.as_of, b.raw_usage[a.place], d.total_usage,
+        nullif(b.level_fs[a.place], 'NaN') AS level_fs,
+        coalesce(nullif(b.fairshare[a.place], 'NaN'),
+            (d.user_count - nullif(b.rank[a.place], 0) + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
+        nullif(b.rank[a.place], 0) AS rank, d.user_count,
+        coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
+        coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
+        coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
+        a.association_key
+    FROM fairshare.daily_day d
+    JOIN fairshare.daily_association a ON a.cluster = d.cluster
+    JOIN fairshare.daily_block b ON b.cluster = d.cluster AND b.day = d.day AND b.block = a.block
+    WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key)
+    UNION ALL
+    SELECT c.name, r.*
+    FROM (SELECT k.name FROM fairshare.known_cluster k
+          WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.cluster = k.name OFFSET 0)
+              AND NOT EXISTS (SELECT FROM fairshare.refresh_failure f WHERE f.cluster = k.name) OFFSET 0) c,
+        fairshare.daily_rows(c.name) r
+) days;
 
 COMMENT ON VIEW fairshare.daily IS 'Each association''s standing at the end of each day, and its usage during that day';
 COMMENT ON COLUMN fairshare.daily.cluster IS 'ClusterName';

@@ -1,0 +1,95 @@
+/*
+ * report.c
+ *	  What the reports share: hours without decay, and the share that a node is entitled to.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "access/xact.h"
+
+#include "pg/access.h"
+#include "pg/audit/report.h"
+#include "pg/statement.h"
+#include "pg/usage.h"
+
+const Measure hour_measures[HOUR_KINDS] = {
+	[HOURS_BILLING] = {.plain = true},
+	[HOURS_CPU] = {.plain = true, .tres = "cpu", .without_factor = true},
+	[HOURS_GPU] = {.plain = true, .tres = "gres/gpu", .without_factor = true},
+};
+
+Site *
+audited_site(FunctionCallInfo fcinfo, bool for_queue)
+{
+	access_require_read("an audit");
+	return site_open(&(SiteRequest){
+		.cluster = ARG_STRING(0), .as_of = transaction_time(), .for_queue = for_queue});
+}
+
+Seconds
+transaction_time(void)
+{
+	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
+}
+
+Tree *
+current_tree(Site *site)
+{
+	/* A site without a tree has one made from its jobs. */
+	if (site->forest->count == 0)
+		return site_rank(site, transaction_time());
+	return forest_tree_at(site->forest, transaction_time());
+}
+
+double *
+copy_slot_usage(const Forest *forest, double unit)
+{
+	double *usage = palloc0(forest->ledger->count * sizeof(double));
+
+	for (int slot = 0; slot < forest->slot_usage_count; slot++)
+		usage[slot] = (double) (forest->slot_usage[slot] / unit);
+	return usage;
+}
+
+double *
+node_totals(Forest *forest, const double *by_slot)
+{
+	const Tree *tree = forest->tree;
+	double *totals = palloc0(tree->count * sizeof(double));
+
+	for (int slot = 0; slot < forest->ledger->count; slot++)
+		if (by_slot[slot] > 0)
+			totals[forest_node_of(forest, slot)] += by_slot[slot];
+	for (int i = tree->count - 1; i > 0; i--)
+		totals[tree->nodes[i].parent] += totals[i];
+	return totals;
+}
+
+double *
+entitled_shares(const Tree *tree)
+{
+	const TreeNode *nodes = tree->nodes;
+	double *shares = palloc(tree->count * sizeof(double));
+
+	shares[0] = 1;
+	for (int i = 1; i < tree->count; i++)
+		if (nodes[i].shares == SHARES_PARENT)
+			shares[i] = nodes[i].user ? NAN : 0;
+		else
+			shares[i] = shares[nodes[i].effective_parent] * tree_part(tree, &nodes[i]);
+
+	/* A "parent" account has what its members bring along. */
+	for (int i = tree->count - 1; i > 0; i--)
+		if (nodes[nodes[i].parent].shares == SHARES_PARENT && !isnan(shares[i]))
+			shares[nodes[i].parent] += shares[i];
+	return shares;
+}
+
+void
+result_names(ResultSet *result, const TreeNode *node)
+{
+	result_text(result, node->account);
+	result_text(result, node->user);
+	result_text(result, node->partition);
+}
