@@ -75,7 +75,7 @@ CREATE VIEW fairshare.job_charge WITH (security_barrier) AS
 SELECT r.cluster, r.job_id, r.account, r.user_name, r.partition, r.qos, r.state,
     r.submit_time, r.start_time, r.end_time,
     pg_catalog.date_part('epoch', r.start_time - r.submit_time) / 3600 AS wait_hours, run.hours,
-    c.cpus, c.gpus, c.rate, c.usage_factor, c.charged, c.charged / 3600 AS billing_hours,
+    c.cpus, c.gpus, c.rate, c.usage_factor, c.charged, c.rate * c.usage_factor * run.hours AS billing_hours,
     c.cpus * run.hours AS cpu_hours, c.gpus * run.hours AS gpu_hours, c.association_key, r.run_key
 FROM fairshare.run r,
     fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
@@ -95,13 +95,13 @@ COMMENT ON COLUMN fairshare.job_charge.submit_time IS 'When it was submitted';
 COMMENT ON COLUMN fairshare.job_charge.start_time IS 'NULL if it never started';
 COMMENT ON COLUMN fairshare.job_charge.end_time IS 'NULL while it is open';
 COMMENT ON COLUMN fairshare.job_charge.wait_hours IS 'From submission to start';
-COMMENT ON COLUMN fairshare.job_charge.hours IS 'The time that was charged';
+COMMENT ON COLUMN fairshare.job_charge.hours IS 'From its start to its end, or as far as it is known to have run';
 COMMENT ON COLUMN fairshare.job_charge.cpus IS 'Allocated CPUs; NULL without AllocTRES';
 COMMENT ON COLUMN fairshare.job_charge.gpus IS 'Allocated GPUs; NULL without AllocTRES';
 COMMENT ON COLUMN fairshare.job_charge.rate IS 'Its billing rate when it started, without the usage factor';
 COMMENT ON COLUMN fairshare.job_charge.usage_factor IS 'The UsageFactor of its QOS when it started';
-COMMENT ON COLUMN fairshare.job_charge.charged IS 'Billing-seconds, with the usage factor, before any decay or reset';
-COMMENT ON COLUMN fairshare.job_charge.billing_hours IS 'The same in hours';
+COMMENT ON COLUMN fairshare.job_charge.charged IS 'The billing-seconds that Slurm has charged, before any decay or reset; without limits it misses the last minutes';
+COMMENT ON COLUMN fairshare.job_charge.billing_hours IS 'Rate times usage factor times hours';
 COMMENT ON COLUMN fairshare.job_charge.cpu_hours IS 'CPUs times hours';
 COMMENT ON COLUMN fairshare.job_charge.gpu_hours IS 'GPUs times hours';
 COMMENT ON COLUMN fairshare.job_charge.association_key IS 'The association in today''s tree that bears the charge';

@@ -5,7 +5,7 @@ SELECT r.cluster, r.job_id, r.user_name, r.account, r.partition, r.start_time, c
     CASE WHEN r.lost THEN 'the controller no longer knows it'
          WHEN c.deadline IS NOT NULL THEN 'it is past its time limit'
          ELSE 'it has no time limit, and has been open for 90 days' END AS reason,
-    c.charged,
+    c.rate * c.usage_factor * pg_catalog.date_part('epoch', c.charged_until - r.start_time) AS charged,
     c.rate * c.usage_factor * pg_catalog.date_part('epoch', now() - c.charged_until) AS usage_at_stake,
     c.association_key, r.run_key
 FROM fairshare.run r,

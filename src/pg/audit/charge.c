@@ -34,7 +34,6 @@ typedef struct OpenCluster
 {
 	Site *site;
 	Valuer *valuer;
-	Datum *keys; /* by node; 0 until it is needed */
 } OpenCluster;
 
 /* Kept from one row to the next. */
@@ -44,6 +43,7 @@ typedef struct Cashier
 	const char *viewer;
 	TupleDesc columns;
 	List *clusters;
+	StringInfo strings;
 } Cashier;
 
 static Cashier *
@@ -55,7 +55,7 @@ cashier_for(FunctionCallInfo fcinfo)
 	if (cashier == NULL || cashier->role != GetUserId())
 	{
 		cashier = palloc(sizeof(Cashier));
-		*cashier = (Cashier){.role = GetUserId(), .viewer = access_viewer()};
+		*cashier = (Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
 		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
 			cashier->columns->natts != CHARGE_COLUMNS)
 			elog(ERROR, "the library and the SQL definitions of fairshare do not match");
@@ -77,26 +77,9 @@ open_cluster(Cashier *cashier, const char *name)
 
 	cluster = palloc(sizeof(OpenCluster));
 	cluster->site = site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
-	(void) current_tree(cluster->site);
 	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
-	cluster->keys = palloc0(valuer_tree(cluster->valuer)->count * sizeof(Datum));
 	cashier->clusters = lappend(cashier->clusters, cluster);
 	return cluster;
-}
-
-static Datum
-key_of_node(OpenCluster *cluster, int index)
-{
-	if (cluster->keys[index] == 0)
-	{
-		const TreeNode *node = &valuer_tree(cluster->valuer)->nodes[index];
-		MemoryContext old = MemoryContextSwitchTo(GetMemoryChunkContext(cluster));
-
-		cluster->keys[index] = CStringGetTextDatum(
-			association_key(cluster->site->cluster, node->account, node->user, node->partition));
-		MemoryContextSwitchTo(old);
-	}
-	return cluster->keys[index];
 }
 
 static Datum
@@ -107,12 +90,13 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	Seconds until = Min(run_charged_until(run, eras, now), now);
 	Seconds deadline = run_deadline(run, eras);
 	RunValue value = valuer_value(cluster->valuer, run);
+	const TreeNode *node = &valuer_tree(cluster->valuer)->nodes[value.node];
 	bool nulls[CHARGE_COLUMNS] = {0};
 	Datum values[CHARGE_COLUMNS];
 	TresList tres;
 
 	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
-	values[CHARGE_KEY] = key_of_node(cluster, value.node);
+	values[CHARGE_KEY] = PointerGetDatum(association_key(CurrentMemoryContext, cluster->site->cluster, node->account, node->user, node->partition));
 	values[CHARGE_RATE] = Float8GetDatum(value.rate);
 	values[CHARGE_FACTOR] = Float8GetDatum(value.factor);
 	values[CHARGE_CHARGED] = Float8GetDatum(value.charged);
@@ -148,10 +132,10 @@ fairshare_charge_of(PG_FUNCTION_ARGS)
 		nulls[i] = i + 1 >= PG_NARGS() || PG_ARGISNULL(i + 1);
 		values[i] = nulls[i] ? 0 : PG_GETARG_DATUM(i + 1);
 	}
-	run_from_values(&run, values, nulls);
+	run_from_values(&run, values, nulls, RUN_COLUMN_COUNT, cashier->strings);
 
 	/* The key would tell whether another user exists. */
-	if (cashier->viewer && (run.user == NULL || strcmp(run.user, cashier->viewer) != 0))
+	if (cashier->viewer && strcmp(run.user, cashier->viewer) != 0)
 		PG_RETURN_NULL();
 	return charge_of(cluster, &run, cashier->columns);
 }

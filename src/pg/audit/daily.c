@@ -78,32 +78,10 @@ read_days(Store *store)
 	statement_write(&days, &store->cluster, read_day, store);
 }
 
-/* The days before a purge cannot be computed any more, nor the day that it cut in two. */
-static void
-skip_purged_days(const Datum *values, const bool *nulls, void *arg)
-{
-	Calendar *calendar = arg;
-	Seconds purged = seconds_from_timestamp(DatumGetTimestampTz(values[0]));
-
-	for (; calendar->count > 1 && calendar->bounds[0] < purged; calendar->count--)
-	{
-		calendar->first_date++;
-		calendar->bounds++;
-	}
-}
-
 static Calendar *
 open_calendar(const char *cluster, Seconds as_of)
 {
-	static Statement purge = {
-		"SELECT purged_before FROM fairshare.cluster WHERE name = $1 AND purged_before IS NOT NULL",
-		{TEXTOID}};
-	Calendar *calendar =
-		calendar_create(site_open(&(SiteRequest){.cluster = cluster, .as_of = as_of}), as_of);
-	Datum name = CStringGetTextDatum(calendar->site->cluster);
-
-	statement_read(&purge, &name, skip_purged_days, calendar);
-	return calendar;
+	return calendar_create(site_open(&(SiteRequest){.cluster = cluster, .as_of = as_of}), as_of);
 }
 
 static int

@@ -44,8 +44,9 @@ typedef struct Batch
 	double *prints;
 
 	/* These are used only if there is a callback. */
-	double **hours[HOUR_KINDS]; /* by day and slot */
-	long double *before;
+	BySlot *hours[HOUR_KINDS]; /* by day */
+	long double *before; /* by slot, the seconds until the day began */
+	int before_count;
 	bool *begun;
 	DayCallback callback;
 	void *arg;
@@ -77,6 +78,13 @@ calendar_create(Site *site, Seconds as_of)
 	for (int i = 0; i < calendar->count; i++)
 		calendar->bounds[i] = midnight(calendar->first_date + i, site->zone);
 	calendar->bounds[calendar->count] = as_of;
+
+	/* The days before a purge cannot be computed any more, nor the day that it cut in two. */
+	for (; calendar->count > 1 && calendar->bounds[0] < site->purged_before; calendar->count--)
+	{
+		calendar->first_date++;
+		calendar->bounds++;
+	}
 	return calendar;
 }
 
@@ -145,23 +153,24 @@ note_hours(Site *site, Tree *tree, int index, void *arg)
 {
 	Batch *batch = arg;
 	Forest *forest = site->forest;
-	double *hours;
+	int count = forest->slot_usage_count;
 
 	if (index > 0)
 		batch->prints[index - 1] += print_usage(batch, forest);
 	if (batch->callback == NULL)
 		return;
 
-	hours = palloc0(site->ledger->count * sizeof(double));
-	if (index == 0)
-		batch->before = palloc0(site->ledger->count * sizeof(long double));
-	else
-		batch->hours[batch->measure][index - 1] = hours;
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
+	if (index > 0)
 	{
-		hours[slot] = (double) (forest->slot_usage[slot] - batch->before[slot]) / SECS_PER_HOUR;
-		batch->before[slot] = forest->slot_usage[slot];
+		double *hours = palloc(count * sizeof(double));
+
+		for (int slot = 0; slot < count; slot++)
+			hours[slot] = (double) (forest->slot_usage[slot] - (slot < batch->before_count ? batch->before[slot] : 0)) / SECS_PER_HOUR;
+		batch->hours[batch->measure][index - 1] = (BySlot){count, hours};
+		pfree(batch->before);
 	}
+	batch->before = memcpy(palloc(count * sizeof(long double)), forest->slot_usage, count * sizeof(long double));
+	batch->before_count = count;
 }
 
 static void
@@ -206,7 +215,7 @@ compute_batch(Batch *batch)
 		query.since = times[0];
 	for (batch->measure = 0; batch->measure < HOUR_KINDS; batch->measure++)
 	{
-		batch->hours[batch->measure] = palloc(batch->count * sizeof(double *));
+		batch->hours[batch->measure] = palloc(batch->count * sizeof(BySlot));
 		query.measure = hour_measures[batch->measure];
 		usage_compute(calendar->site, &query);
 	}
@@ -307,7 +316,8 @@ add_tree(PolicyPrints *prints, const Forest *forest)
 	uint64 *names = hash_slots(forest->ledger);
 
 	for (int slot = 0; forest->count == 0 && slot < forest->ledger->count; slot++)
-		prints->steps[0] += names[slot];
+		if (forest->ledger->slots[slot].partition == NULL)
+			prints->steps[0] += names[slot];
 	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count; row++)
 	{
 		uint64 hash = HASH_NUMBERS(hash_combine64(names[row->slot], names[row->parent]), (double) row->shares);

@@ -14,7 +14,6 @@
 #include "pg/audit/report.h"
 #include "pg/rank.h"
 #include "pg/source.h"
-#include "pg/usage.h"
 
 #define DEFAULT_PERIOD ((Seconds) 365 * SECS_PER_DAY)
 
@@ -41,8 +40,8 @@ typedef struct Report
 	Site *site;
 	Seconds since;
 	Seconds until;
-	double *hours[HOUR_KINDS]; /* by slot, as are the next two */
-	double *entitled;
+	BySlot seconds[HOUR_KINDS];
+	double *entitled; /* by slot */
 	int *line_of_slot;
 	Line *lines;
 	int line_count;
@@ -51,24 +50,6 @@ typedef struct Report
 	size_t wait_capacity;
 	MemoryContext scratch;
 } Report;
-
-static void
-keep_hours(Site *site, Tree *tree, int index, void *arg)
-{
-	*(double **) arg = copy_slot_usage(site->forest, SECS_PER_HOUR);
-}
-
-static void
-count_hours(Report *report)
-{
-	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		usage_compute(report->site, &(UsageQuery){.times = &report->until,
-												  .count = 1,
-												  .measure = hour_measures[kind],
-												  .since = report->since,
-												  .callback = keep_hours,
-												  .arg = &report->hours[kind]});
-}
 
 /* Each version of the tree counts for as long as it held. This leaves the last one in force. */
 static void
@@ -119,7 +100,7 @@ make_lines(Report *report)
 		int line = forest_node_of(forest, i);
 
 		if (slot->user && !tree->nodes[line].user &&
-			(report->hours[HOURS_BILLING][i] > 0 || report->hours[HOURS_CPU][i] > 0))
+			(slot_amount(report->seconds[HOURS_BILLING], i) > 0 || slot_amount(report->seconds[HOURS_CPU], i) > 0))
 		{
 			report->lines[report->line_count].node = (TreeNode){.account = slot->account,
 																.user = slot->user,
@@ -131,7 +112,7 @@ make_lines(Report *report)
 		}
 		report->line_of_slot[i] = line;
 		for (int kind = 0; kind < HOUR_KINDS; kind++)
-			report->lines[line].hours[kind] += report->hours[kind][i];
+			report->lines[line].hours[kind] += slot_amount(report->seconds[kind], i) / SECS_PER_HOUR;
 	}
 }
 
@@ -297,7 +278,8 @@ fairshare_entitlement(PG_FUNCTION_ARGS)
 	if (report.site == NULL)
 		return (Datum) 0;
 
-	count_hours(&report);
+	for (int kind = 0; kind < HOUR_KINDS; kind++)
+		report.seconds[kind] = usage_by_slot(report.site, hour_measures[kind], report.since, report.until);
 	average_entitlements(&report);
 	make_lines(&report);
 	read_waits(&report);

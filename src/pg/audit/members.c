@@ -33,7 +33,7 @@ fairshare_tree_rows(PG_FUNCTION_ARGS)
 {
 	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(0), .as_of = transaction_time()});
 	ResultSet *result = result_begin(fcinfo);
-	const Tree *tree = current_tree(site);
+	const Tree *tree = valuer_tree(valuer_create(site, transaction_time(), false));
 	const bool *visible = site_visible_nodes(site, tree);
 	const double *entitled = entitled_shares(tree);
 	const char *levels[LEVEL_COLUMNS + 1] = {0};
@@ -153,55 +153,34 @@ fairshare_member_activity(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-static void
-keep_slot_usage(Site *site, Tree *tree, int index, void *arg)
-{
-	*(double **) arg = copy_slot_usage(site->forest, 1);
-}
-
-static double *
-slot_usage_now(Site *site, Measure measure)
-{
-	Seconds now = transaction_time();
-	double *usage = NULL;
-
-	usage_compute(site, &(UsageQuery){.times = &now,
-									  .count = 1,
-									  .measure = measure,
-									  .callback = keep_slot_usage,
-									  .arg = &usage});
-	return usage;
-}
-
 PG_FUNCTION_INFO_V1(fairshare_unmatched_usage);
 Datum
 fairshare_unmatched_usage(PG_FUNCTION_ARGS)
 {
 	Site *site = audited_site(fcinfo, false);
 	ResultSet *result = result_begin(fcinfo);
-	const double *charged = slot_usage_now(site, hour_measures[HOURS_BILLING]);
-	const double *remains = NULL;
-	int slot_count = site->ledger->count;
+	BySlot charged = usage_by_slot(site, hour_measures[HOURS_BILLING], 0, transaction_time());
+	BySlot remains = {0};
 	const Seconds *joined = joining_times(site->forest);
 
-	for (int i = 0; i < slot_count; i++)
+	for (int i = 0; i < charged.count; i++)
 	{
 		int index = forest_node_of(site->forest, i);
 		const TreeNode *node = &site->forest->tree->nodes[index];
 		const Slot *slot;
 
-		if (charged[i] == 0 || node->slot == i || node->user)
+		if (charged.amounts[i] == 0 || node->slot == i || node->user)
 			continue;
-		if (remains == NULL)
-			remains = slot_usage_now(site, (Measure){0});
+		if (remains.amounts == NULL)
+			remains = usage_by_slot(site, (Measure){0}, 0, transaction_time());
 		node = &site->forest->tree->nodes[index];
 		slot = &site->ledger->slots[i];
 		result_text(result, slot->account);
 		result_text(result, slot->user);
 		result_text(result, node->account);
 		result_association_key(result, site, node);
-		result_float8(result, charged[i]);
-		result_float8(result, remains[i]);
+		result_float8(result, charged.amounts[i]);
+		result_float8(result, slot_amount(remains, i));
 		result_datum(result, BoolGetDatum(joined[i] != SECONDS_MAX), false);
 		result_end_row(result);
 	}

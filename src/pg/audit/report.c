@@ -33,34 +33,35 @@ transaction_time(void)
 	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
 }
 
-Tree *
-current_tree(Site *site)
+static void
+copy_slot_usage(Site *site, Tree *tree, int index, void *arg)
 {
-	/* A site without a tree has one made from its jobs. */
-	if (site->forest->count == 0)
-		return site_rank(site, transaction_time());
-	return forest_tree_at(site->forest, transaction_time());
+	const Forest *forest = site->forest;
+	BySlot *usage = arg;
+
+	*usage = (BySlot){forest->slot_usage_count, palloc(forest->slot_usage_count * sizeof(double))};
+	for (int slot = 0; slot < usage->count; slot++)
+		usage->amounts[slot] = (double) forest->slot_usage[slot];
 }
 
-double *
-copy_slot_usage(const Forest *forest, double unit)
+BySlot
+usage_by_slot(Site *site, Measure measure, Seconds since, Seconds until)
 {
-	double *usage = palloc0(forest->ledger->count * sizeof(double));
+	BySlot usage = {0};
 
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
-		usage[slot] = (double) (forest->slot_usage[slot] / unit);
+	usage_compute(site, &(UsageQuery){.times = &until, .count = 1, .measure = measure, .since = since, .callback = copy_slot_usage, .arg = &usage});
 	return usage;
 }
 
 double *
-node_totals(Forest *forest, const double *by_slot)
+node_totals(Forest *forest, BySlot by_slot)
 {
 	const Tree *tree = forest->tree;
 	double *totals = palloc0(tree->count * sizeof(double));
 
-	for (int slot = 0; slot < forest->ledger->count; slot++)
-		if (by_slot[slot] > 0)
-			totals[forest_node_of(forest, slot)] += by_slot[slot];
+	for (int slot = 0; slot < by_slot.count; slot++)
+		if (by_slot.amounts[slot] > 0)
+			totals[forest_node_of(forest, slot)] += by_slot.amounts[slot];
 	for (int i = tree->count - 1; i > 0; i--)
 		totals[tree->nodes[i].parent] += totals[i];
 	return totals;

@@ -25,14 +25,24 @@ extern Site *audited_site(FunctionCallInfo fcinfo, bool for_queue);
 
 extern Seconds transaction_time(void);
 
-/* Today's tree, with or without usage. */
-extern Tree *current_tree(Site *site);
+/* Any pass over the runs can add slots to the ledger; those have 0 here. */
+typedef struct BySlot
+{
+	int count;
+	double *amounts;
+} BySlot;
 
-/* By slot, the usage that the forest's tree was last given; in units of "unit" seconds. */
-extern double *copy_slot_usage(const Forest *forest, double unit);
+static inline double
+slot_amount(BySlot by_slot, int slot)
+{
+	return slot < by_slot.count ? by_slot.amounts[slot] : 0;
+}
+
+/* Each slot's own usage at "until", from the runs after "since", which may be 0. */
+extern BySlot usage_by_slot(Site *site, Measure measure, Seconds since, Seconds until);
 
 /* From amounts by slot, those of each node of the forest's tree, with all that lies below it. */
-extern double *node_totals(Forest *forest, const double *by_slot);
+extern double *node_totals(Forest *forest, BySlot by_slot);
 
 /* By node, its part of the whole cluster; NaN for a "parent" user. */
 extern double *entitled_shares(const Tree *tree);
