@@ -24,7 +24,7 @@ static void
 result_known_time(ResultSet *result, Seconds time)
 {
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)),
-				 time <= SECONDS_MIN || time >= SECONDS_MAX);
+				 time <= 0 || time >= SECONDS_MAX);
 }
 
 PG_FUNCTION_INFO_V1(fairshare_tree_rows);
@@ -33,7 +33,7 @@ fairshare_tree_rows(PG_FUNCTION_ARGS)
 {
 	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(0), .as_of = transaction_time()});
 	ResultSet *result = result_begin(fcinfo);
-	const Tree *tree = valuer_tree(valuer_create(site, transaction_time(), false));
+	const Tree *tree = current_tree(site);
 	const bool *visible = site_visible_nodes(site, tree);
 	const double *entitled = entitled_shares(tree);
 	const char *levels[LEVEL_COLUMNS + 1] = {0};
@@ -116,21 +116,18 @@ fairshare_member_activity(PG_FUNCTION_ARGS)
 {
 	Site *site = audited_site(fcinfo, false);
 	ResultSet *result = result_begin(fcinfo);
-	const Seconds *by_slot = last_run_times(site, transaction_time());
-	int slot_count = site->ledger->count;
-	const Tree *tree = forest_tree_at(site->forest, transaction_time());
+	const Tree *tree = current_tree(site);
+	BySlot times = last_run_times(site, transaction_time());
 	const Seconds *joined = joining_times(site->forest);
-	Seconds *last_run = palloc(tree->count * sizeof(Seconds));
-	Seconds latest = SECONDS_MIN;
+	Seconds *last_run = palloc0(tree->count * sizeof(Seconds));
+	Seconds latest = 0;
 
-	for (int i = 0; i < tree->count; i++)
-		last_run[i] = SECONDS_MIN;
-	for (int slot = 0; slot < slot_count; slot++)
+	for (int slot = 0; slot < times.count; slot++)
 	{
 		int node = forest_node_of(site->forest, slot);
 
-		last_run[node] = Max(last_run[node], by_slot[slot]);
-		latest = Max(latest, by_slot[slot]);
+		last_run[node] = Max(last_run[node], (Seconds) times.amounts[slot]);
+		latest = Max(latest, (Seconds) times.amounts[slot]);
 	}
 
 	for (int i = 1; i < tree->count; i++)

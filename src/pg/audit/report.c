@@ -33,6 +33,13 @@ transaction_time(void)
 	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
 }
 
+Tree *
+current_tree(Site *site)
+{
+	/* Unlike the forest, a valuer reads the jobs if the tree must be made from them. */
+	return valuer_tree(valuer_create(site, transaction_time(), false));
+}
+
 static void
 copy_slot_usage(Site *site, Tree *tree, int index, void *arg)
 {

@@ -25,6 +25,9 @@ extern Site *audited_site(FunctionCallInfo fcinfo, bool for_queue);
 
 extern Seconds transaction_time(void);
 
+/* Today's tree, without usage. */
+extern Tree *current_tree(Site *site);
+
 /* Any pass over the runs can add slots to the ledger; those have 0 here. */
 typedef struct BySlot
 {
@@ -40,6 +43,9 @@ slot_amount(BySlot by_slot, int slot)
 
 /* Each slot's own usage at "until", from the runs after "since", which may be 0. */
 extern BySlot usage_by_slot(Site *site, Measure measure, Seconds since, Seconds until);
+
+/* last_run.c: when each slot last ran, or 0. Root has the runs of names that the ledger lacks. */
+extern BySlot last_run_times(const Site *site, Seconds as_of);
 
 /* From amounts by slot, those of each node of the forest's tree, with all that lies below it. */
 extern double *node_totals(Forest *forest, BySlot by_slot);
