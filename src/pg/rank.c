@@ -16,8 +16,7 @@
 #include "pg/statement.h"
 #include "pg/usage.h"
 
-/* The names joined by slashes, with a backslash before any slash or backslash in them. */
-static text *
+text *
 association_key(MemoryContext context, const char *cluster, const char *account, const char *user,
 				const char *partition)
 {

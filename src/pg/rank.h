@@ -15,6 +15,11 @@ extern void result_ranked_node(ResultSet *result, const Site *site, const Tree *
 /* Some of them. The names are cluster, account, user_name and partition. */
 extern void result_names(ResultSet *result, const Site *site, const TreeNode *node);
 extern void result_shares(ResultSet *result, const TreeNode *node);
+
+/* The names joined by slashes, with a backslash before any slash or backslash in them. */
+extern text *association_key(MemoryContext context, const char *cluster, const char *account,
+							 const char *user, const char *partition);
+
 extern void result_association_key(ResultSet *result, const Site *site, const TreeNode *node);
 
 #endif

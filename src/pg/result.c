@@ -79,10 +79,18 @@ to_float8(LongDouble value)
 	return narrow;
 }
 
+double
+narrow_to_float8(long double value)
+{
+	double narrow = to_float8(value);
+
+	return narrow;
+}
+
 void
 result_float8(ResultSet *result, LongDouble value)
 {
-	double narrow = to_float8(value);
+	double narrow = narrow_to_float8(value);
 
 	result_datum(result, Float8GetDatum(narrow), isnan(narrow));
 }

@@ -132,7 +132,7 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, Oid table, ForeignPath *path, List
 	ListCell *cell;
 
 	clauses = extract_actual_clauses(clauses, false);
-	foreach (cell, clauses)
+	foreach(cell, clauses)
 	{
 		char *test = NULL;
 		Node *operand = NULL;
@@ -192,14 +192,13 @@ append_filters(ForeignScanState *node, StringInfo on_clusters, StringInfo on_run
 	int next_operand = 0;
 	ListCell *cell;
 
-	foreach (cell, ((ForeignScan *) node->ss.ps.plan)->fdw_private)
+	foreach(cell, ((ForeignScan *) node->ss.ps.plan)->fdw_private)
 	{
 		List *filter = lfirst(cell);
 		int column = intVal(linitial(filter));
 		StringInfo sql = column == CLUSTER_COLUMN ? on_clusters : on_runs;
 
-		appendStringInfo(sql, " AND %s %s",
-						 column_name(node->ss.ss_currentRelation, column),
+		appendStringInfo(sql, " AND %s %s", column_name(node->ss.ss_currentRelation, column),
 						 strVal(lsecond(filter)));
 		if (intVal(lthird(filter)))
 			append_operand(sql, list_nth(scan->operands, next_operand++),
@@ -234,23 +233,24 @@ read_runs(ForeignScanState *node)
 	ListCell *cell;
 
 	for (int i = CLUSTER_COLUMN + 1; i <= RelationGetNumberOfAttributes(table); i++)
-		appendStringInfo(columns, ", %s::%s", column_name(table, i), format_type_be_qualified(attnumTypeId(table, i)));
-	appendStringInfoString(on_clusters,
-						   "SELECT cluster FROM (SELECT name AS cluster, jobs FROM fairshare.cluster) c"
-						   " WHERE jobs IS NOT NULL");
+		appendStringInfo(columns, ", %s::%s", column_name(table, i),
+						 format_type_be_qualified(attnumTypeId(table, i)));
+	appendStringInfoString(
+		on_clusters, "SELECT cluster FROM (SELECT name AS cluster, jobs FROM fairshare.cluster) c"
+					 " WHERE jobs IS NOT NULL");
 	if (viewer)
 		appendStringInfo(on_runs, " AND user_name = %s", quote_literal_cstr(viewer));
 	append_filters(node, on_clusters, on_runs);
 
 	statement_read_as(extension_owner(), on_clusters->data, collect_name, &clusters);
-	foreach (cell, clusters)
+	foreach(cell, clusters)
 	{
 		Site *site = site_open(&(SiteRequest){.cluster = lfirst(cell)});
 
 		statement_read_as(source_role(site),
 						  psprintf("SELECT %s::text%s FROM (%s) r WHERE true%s",
-								   quote_literal_cstr(site->cluster), columns->data, source_sql(site),
-								   on_runs->data),
+								   quote_literal_cstr(site->cluster), columns->data,
+								   source_sql(site), on_runs->data),
 						  store_run, node->fdw_state);
 	}
 }

@@ -55,7 +55,8 @@ cashier_for(FunctionCallInfo fcinfo)
 	if (cashier == NULL || cashier->role != GetUserId())
 	{
 		cashier = palloc(sizeof(Cashier));
-		*cashier = (Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
+		*cashier =
+			(Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
 		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
 			cashier->columns->natts != CHARGE_COLUMNS)
 			elog(ERROR, "the library and the SQL definitions of fairshare do not match");
@@ -71,12 +72,13 @@ open_cluster(Cashier *cashier, const char *name)
 	OpenCluster *cluster;
 	ListCell *cell;
 
-	foreach (cell, cashier->clusters)
+	foreach(cell, cashier->clusters)
 		if (strcmp(((OpenCluster *) lfirst(cell))->site->cluster, name) == 0)
 			return lfirst(cell);
 
 	cluster = palloc(sizeof(OpenCluster));
-	cluster->site = site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
+	cluster->site =
+		site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
 	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
 	cashier->clusters = lappend(cashier->clusters, cluster);
 	return cluster;
@@ -96,7 +98,8 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	TresList tres;
 
 	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
-	values[CHARGE_KEY] = PointerGetDatum(association_key(CurrentMemoryContext, cluster->site->cluster, node->account, node->user, node->partition));
+	values[CHARGE_KEY] = PointerGetDatum(association_key(
+		CurrentMemoryContext, cluster->site->cluster, node->account, node->user, node->partition));
 	values[CHARGE_RATE] = Float8GetDatum(value.rate);
 	values[CHARGE_FACTOR] = Float8GetDatum(value.factor);
 	values[CHARGE_CHARGED] = Float8GetDatum(value.charged);

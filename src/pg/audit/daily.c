@@ -118,8 +118,9 @@ read_place(const Datum *values, const bool *nulls, void *arg)
 {
 	Store *store = arg;
 	int place = DatumGetInt32(values[0]) * BLOCK_SIZE + DatumGetInt16(values[1]) - 1;
-	int slot = ledger_find(store->calendar->site->ledger, TextDatumGetCString(values[2]),
-						   string_or_null(values[3], nulls[3]), string_or_null(values[4], nulls[4]));
+	int slot =
+		ledger_find(store->calendar->site->ledger, TextDatumGetCString(values[2]),
+					string_or_null(values[3], nulls[3]), string_or_null(values[4], nulls[4]));
 
 	if (slot != NO_SLOT)
 		store->place_of_slot[slot] = place;
@@ -151,8 +152,12 @@ place_of(Store *store, const TreeNode *node)
 	if (store->place_of_slot[node->slot] == NO_PLACE)
 	{
 		int place = store->place_count++;
-		Datum args[] = {store->cluster, Int32GetDatum(place / BLOCK_SIZE), Int32GetDatum(place % BLOCK_SIZE + 1),
-						text_or_null(node->account), text_or_null(node->user), text_or_null(node->partition)};
+		Datum args[] = {store->cluster,
+						Int32GetDatum(place / BLOCK_SIZE),
+						Int32GetDatum(place % BLOCK_SIZE + 1),
+						text_or_null(node->account),
+						text_or_null(node->user),
+						text_or_null(node->partition)};
 
 		statement_write(&add, args, NULL, NULL);
 		store->place_of_slot[node->slot] = place;
@@ -200,7 +205,8 @@ pack_standing(const Day *day, const int *nodes, int count, Datum *args)
 
 		ranks[i] = Int32GetDatum(node->rank);
 		usage[i] = Float8GetDatum(narrow_to_float8(node->usage));
-		figures[i] = day->fair_tree ? Float4GetDatum(daily_level_fs(node)) : Float8GetDatum(node->fairshare);
+		figures[i] =
+			day->fair_tree ? Float4GetDatum(daily_level_fs(node)) : Float8GetDatum(node->fairshare);
 	}
 	args[BLOCK_RANK] = make_array(ranks, count, INT4OID);
 	args[BLOCK_RAW_USAGE] = make_array(usage, count, FLOAT8OID);
@@ -301,12 +307,14 @@ fairshare_extend_daily(PG_FUNCTION_ARGS)
 	int first;
 
 	store.cluster = CStringGetTextDatum(store.calendar->site->cluster);
-	store.scratch = AllocSetContextCreate(CurrentMemoryContext, "fairshare day", ALLOCSET_DEFAULT_SIZES);
+	store.scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare day", ALLOCSET_DEFAULT_SIZES);
 	read_days(&store);
 	first = first_stale_day(&store);
 	delete_days(&store, first);
 	read_places(&store);
-	calendar_compute(store.calendar, first, first > 0 && store.stored[first - 1], store_day, &store);
+	calendar_compute(store.calendar, first, first > 0 && store.stored[first - 1], store_day,
+					 &store);
 	PG_RETURN_INT64(store.days_written);
 }
 
@@ -333,7 +341,9 @@ write_day(const Day *day, void *arg)
 			continue;
 		result_datum(result, DateADTGetDatum(calendar->first_date + day->index), false);
 		result_names(result, node);
-		result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(calendar, day->index))), false);
+		result_datum(
+			result, TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(calendar, day->index))),
+			false);
 		result_float8(result, node->usage);
 		result_float8(result, root->usage);
 		result_datum(result, Float4GetDatum(level), !day->fair_tree || isnan(level));

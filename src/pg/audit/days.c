@@ -45,7 +45,7 @@ typedef struct Batch
 
 	/* These are used only if there is a callback. */
 	BySlot *hours[HOUR_KINDS]; /* by day */
-	long double *before; /* by slot, the seconds until the day began */
+	long double *before;	   /* by slot, the seconds until the day began */
 	int before_count;
 	bool *begun;
 	DayCallback callback;
@@ -118,8 +118,9 @@ hash_slots(const Ledger *ledger)
 	uint64 *hashes = palloc(ledger->count * sizeof(uint64));
 
 	for (int i = 0; i < ledger->count; i++)
-		hashes[i] = hash_name(ledger->slots[i].partition,
-							  hash_name(ledger->slots[i].user, hash_name(ledger->slots[i].account, 0)));
+		hashes[i] =
+			hash_name(ledger->slots[i].partition,
+					  hash_name(ledger->slots[i].user, hash_name(ledger->slots[i].account, 0)));
 	return hashes;
 }
 
@@ -138,8 +139,9 @@ print_usage(Batch *batch, Forest *forest)
 		if (forest->slot_usage[slot] > 0)
 		{
 			int charged = forest->tree->nodes[forest_node_of(forest, slot)].slot;
-			uint32 hash = murmurhash32(
-				(uint32) (batch->name_hashes[slot] + 2 * batch->name_hashes[charged]) + batch->measure);
+			uint32 hash =
+				murmurhash32((uint32) (batch->name_hashes[slot] + 2 * batch->name_hashes[charged]) +
+							 batch->measure);
 
 			print += (hash & 1 ? 1 : -1) * (1 + hash / (double) PG_UINT32_MAX) *
 					 log(1 + (double) forest->slot_usage[slot]);
@@ -165,11 +167,14 @@ note_hours(Site *site, Tree *tree, int index, void *arg)
 		double *hours = palloc(count * sizeof(double));
 
 		for (int slot = 0; slot < count; slot++)
-			hours[slot] = (double) (forest->slot_usage[slot] - (slot < batch->before_count ? batch->before[slot] : 0)) / SECS_PER_HOUR;
+			hours[slot] = (double) (forest->slot_usage[slot] -
+									(slot < batch->before_count ? batch->before[slot] : 0)) /
+						  SECS_PER_HOUR;
 		batch->hours[batch->measure][index - 1] = (BySlot){count, hours};
 		pfree(batch->before);
 	}
-	batch->before = memcpy(palloc(count * sizeof(long double)), forest->slot_usage, count * sizeof(long double));
+	batch->before = memcpy(palloc(count * sizeof(long double)), forest->slot_usage,
+						   count * sizeof(long double));
 	batch->before_count = count;
 }
 
@@ -203,7 +208,8 @@ compute_batch(Batch *batch)
 {
 	const Calendar *calendar = batch->calendar;
 	Seconds *times = palloc((batch->count + 1) * sizeof(Seconds));
-	UsageQuery query = {.times = times, .count = batch->count + 1, .callback = note_hours, .arg = batch};
+	UsageQuery query = {
+		.times = times, .count = batch->count + 1, .callback = note_hours, .arg = batch};
 
 	batch->prints = palloc0(batch->count * sizeof(double));
 	times[0] = calendar->bounds[batch->days[0]];
@@ -223,10 +229,9 @@ compute_batch(Batch *batch)
 	batch->measure = RAW_USAGE;
 	for (int i = 0; i < batch->count; i++)
 		times[i] = calendar_as_of(calendar, batch->days[i]);
-	usage_compute(calendar->site, &(UsageQuery){.times = times,
-												.count = batch->count,
-												.callback = finish_day,
-												.arg = batch});
+	usage_compute(
+		calendar->site,
+		&(UsageQuery){.times = times, .count = batch->count, .callback = finish_day, .arg = batch});
 }
 
 int
@@ -247,8 +252,10 @@ calendar_first_changed(const Calendar *calendar, const double *usage_prints, int
 
 	/* Only now is it known how many associations a tree that is made from the jobs has. */
 	first = *earliest = (int) Max(
-		calendar->count -
-			Max(most_rows / forest_tree_at(calendar->site->forest, calendar->bounds[calendar->count])->count, 1),
+		calendar->count - Max(most_rows / forest_tree_at(calendar->site->forest,
+														 calendar->bounds[calendar->count])
+											  ->count,
+							  1),
 		0);
 	for (int i = 0; i < count; i++)
 		if (batch.days[i] >= first && batch.days[i] < known)
@@ -318,9 +325,11 @@ add_tree(PolicyPrints *prints, const Forest *forest)
 	for (int slot = 0; forest->count == 0 && slot < forest->ledger->count; slot++)
 		if (forest->ledger->slots[slot].partition == NULL)
 			prints->steps[0] += names[slot];
-	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count; row++)
+	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count;
+		 row++)
 	{
-		uint64 hash = HASH_NUMBERS(hash_combine64(names[row->slot], names[row->parent]), (double) row->shares);
+		uint64 hash = HASH_NUMBERS(hash_combine64(names[row->slot], names[row->parent]),
+								   (double) row->shares);
 
 		add_from(prints, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, hash);
 		add_from(prints, row->until, -hash);
@@ -332,12 +341,14 @@ static uint64
 hash_policy(const Policy *policy)
 {
 	const Settings *s = &policy->settings;
-	uint64 hash = HASH_NUMBERS(0, (double) policy->from, (double) s->half_life, (double) s->calc_period,
-							   (double) s->boot_time, s->reset_period, s->flags, s->enforce, (double) s->dampening);
+	uint64 hash = HASH_NUMBERS(0, (double) policy->from, (double) s->half_life,
+							   (double) s->calc_period, (double) s->boot_time, s->reset_period,
+							   s->flags, s->enforce, (double) s->dampening);
 
 	for (int i = 0; i < policy->partition_count; i++)
 		if (policy->partitions[i].billing_weights)
-			hash = hash_name(policy->partitions[i].billing_weights, hash_name(policy->partitions[i].name, hash));
+			hash = hash_name(policy->partitions[i].billing_weights,
+							 hash_name(policy->partitions[i].name, hash));
 	for (int i = 0; i < policy->qos_count; i++)
 		if (policy->qos[i].usage_factor != 1)
 			hash = HASH_NUMBERS(hash_name(policy->qos[i].name, hash), policy->qos[i].usage_factor);

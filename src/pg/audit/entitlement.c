@@ -100,19 +100,22 @@ make_lines(Report *report)
 		int line = forest_node_of(forest, i);
 
 		if (slot->user && !tree->nodes[line].user &&
-			(slot_amount(report->seconds[HOURS_BILLING], i) > 0 || slot_amount(report->seconds[HOURS_CPU], i) > 0))
+			(slot_amount(report->seconds[HOURS_BILLING], i) > 0 ||
+			 slot_amount(report->seconds[HOURS_CPU], i) > 0))
 		{
-			report->lines[report->line_count].node = (TreeNode){.account = slot->account,
-																.user = slot->user,
-																.partition = slot->partition,
-																.slot = i,
-																.parent = line,
-																.depth = tree->nodes[line].depth + 1};
+			report->lines[report->line_count].node =
+				(TreeNode){.account = slot->account,
+						   .user = slot->user,
+						   .partition = slot->partition,
+						   .slot = i,
+						   .parent = line,
+						   .depth = tree->nodes[line].depth + 1};
 			line = report->line_count++;
 		}
 		report->line_of_slot[i] = line;
 		for (int kind = 0; kind < HOUR_KINDS; kind++)
-			report->lines[line].hours[kind] += slot_amount(report->seconds[kind], i) / SECS_PER_HOUR;
+			report->lines[line].hours[kind] +=
+				slot_amount(report->seconds[kind], i) / SECS_PER_HOUR;
 	}
 }
 
@@ -255,7 +258,8 @@ write_lines(ResultSet *result, const Report *report)
 	{
 		const Line *line = &report->lines[i];
 
-		if (line->in_tree ? visible[i] : !site->viewer || strcmp(line->node.user, site->viewer) == 0)
+		if (line->in_tree ? visible[i]
+						  : !site->viewer || strcmp(line->node.user, site->viewer) == 0)
 			write_line(result, report, line);
 	}
 }
@@ -279,7 +283,8 @@ fairshare_entitlement(PG_FUNCTION_ARGS)
 		return (Datum) 0;
 
 	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		report.seconds[kind] = usage_by_slot(report.site, hour_measures[kind], report.since, report.until);
+		report.seconds[kind] =
+			usage_by_slot(report.site, hour_measures[kind], report.since, report.until);
 	average_entitlements(&report);
 	make_lines(&report);
 	read_waits(&report);

@@ -69,7 +69,8 @@ note_segment(LastRuns *last, const Segment *segment)
 
 	last->slots = palloc(dictionary->user_count * sizeof(int));
 	for (int i = 0; i < dictionary->user_count; i++)
-		last->slots[i] = ledger_find(last->site->ledger, dictionary->accounts[i], dictionary->users[i], NULL);
+		last->slots[i] =
+			ledger_find(last->site->ledger, dictionary->accounts[i], dictionary->users[i], NULL);
 	last->partitions = palloc(dictionary->shape_count * sizeof(char *));
 	for (int i = 0; i < dictionary->class_count; i++)
 		for (int n = 0; n < dictionary->classes[i].shape_count; n++)
@@ -122,10 +123,11 @@ last_run_times(const Site *site, Seconds as_of)
 	if (segments)
 		note_pack(&last, segments);
 	else
-		statement_read_as(source_role(site),
-						  psprintf("SELECT account, user_name, partition, max(end_time) FROM (%s) r "
-								   "WHERE start_time < end_time AND start_time < %s GROUP BY 1, 2, 3",
-								   source_sql(site), source_time_literal(as_of)),
-						  note_group, &last);
+		statement_read_as(
+			source_role(site),
+			psprintf("SELECT account, user_name, partition, max(end_time) FROM (%s) r "
+					 "WHERE start_time < end_time AND start_time < %s GROUP BY 1, 2, 3",
+					 source_sql(site), source_time_literal(as_of)),
+			note_group, &last);
 	return last.times;
 }

@@ -56,7 +56,12 @@ usage_by_slot(Site *site, Measure measure, Seconds since, Seconds until)
 {
 	BySlot usage = {0};
 
-	usage_compute(site, &(UsageQuery){.times = &until, .count = 1, .measure = measure, .since = since, .callback = copy_slot_usage, .arg = &usage});
+	usage_compute(site, &(UsageQuery){.times = &until,
+									  .count = 1,
+									  .measure = measure,
+									  .since = since,
+									  .callback = copy_slot_usage,
+									  .arg = &usage});
 	return usage;
 }
 

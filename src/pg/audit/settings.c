@@ -55,7 +55,8 @@ result_ranges(ResultSet *result, const Policy *policy, const Tree *tree)
 		if (policy->qos[i].exists)
 			spread_add(&qos, Max(policy->qos[i].priority, 0));
 	for (int i = 0; i < tree->count; i++)
-		spread_add(&associations, tree->nodes[i].policy ? Max(tree->nodes[i].policy->priority, 0) : 0);
+		spread_add(&associations,
+				   tree->nodes[i].policy ? Max(tree->nodes[i].policy->priority, 0) : 0);
 	tres_parse(settings->tres_weights, TRES_PRIORITY_WEIGHTS, &weights);
 	for (int i = 0; i < weights.count; i++)
 		tres += fabs(weights.items[i].value);
@@ -77,12 +78,11 @@ setting_is_known(const Site *site, const char *name)
 {
 	ListCell *cell;
 
-	foreach (cell, site->changes)
+	foreach(cell, site->changes)
 	{
 		const Change *change = lfirst(cell);
 
-		if (change->key->subject == SUBJECT_SETTINGS &&
-			change->origin == ORIGIN_STORED)
+		if (change->key->subject == SUBJECT_SETTINGS && change->origin == ORIGIN_STORED)
 			return true;
 		if (strcmp(change->key->name, name) == 0)
 			return true;
@@ -102,7 +102,9 @@ fairshare_current_settings(PG_FUNCTION_ARGS)
 	result_datum(result, BoolGetDatum(settings->multifactor), false);
 	result_datum(result, BoolGetDatum(settings_algorithm(settings) == ALGORITHM_FAIR_TREE), false);
 	result_datum(result, Int64GetDatum(settings->dampening), false);
-	result_datum(result, BoolGetDatum(settings->half_life > 0 || settings->reset_period != RESET_NONE), false);
+	result_datum(result,
+				 BoolGetDatum(settings->half_life > 0 || settings->reset_period != RESET_NONE),
+				 false);
 	result_datum(result, Int64GetDatum(settings->calc_period), false);
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(settings->boot_time)), false);
 	result_datum(result, BoolGetDatum(settings->enforce & ENFORCE_LIMITS),
