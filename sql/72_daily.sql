@@ -58,6 +58,7 @@ COMMENT ON FUNCTION fairshare.extend_daily IS 'Stores the days of fairshare.dail
 
 CREATE TYPE fairshare.daily_row AS (
     day date,
+    cluster text,
     account text,
     user_name text,
     partition text,
@@ -98,7 +99,8 @@ FROM (
     JOIN fairshare.daily_block b ON b.cluster = d.cluster AND b.day = d.day AND b.block = a.block
     WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key)
     UNION ALL
-    SELECT c.name, r.*
+    SELECT c.name, r.day, r.account, r.user_name, r.partition, r.as_of, r.raw_usage, r.total_usage, r.level_fs, r.fairshare,
+        r.rank, r.user_count, r.billing_hours, r.cpu_hours, r.gpu_hours, r.association_key
     FROM (SELECT k.name FROM fairshare.known_cluster k
           WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.cluster = k.name OFFSET 0)
               AND NOT EXISTS (SELECT FROM fairshare.refresh_failure f WHERE f.cluster = k.name) OFFSET 0) c,

@@ -1,13 +1,13 @@
 -- Audits of who is in the tree, and who is not.
 
 CREATE FUNCTION fairshare.ranked_members(cluster text)
-RETURNS TABLE (account text, user_name text, partition text, raw_shares bigint, level_account text, users integer,
+RETURNS TABLE (cluster text, account text, user_name text, partition text, raw_shares bigint, level_account text, users integer,
     entitled_share float8, norm_usage float8, overuse float8, fairshare float8, rank integer)
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_ranked_members';
 COMMENT ON FUNCTION fairshare.ranked_members IS 'Today''s ranking below root, with the account in which each row competes, and its effective usage over its shares';
 
 CREATE FUNCTION fairshare.member_activity(cluster text)
-RETURNS TABLE (association_key text, account text, user_name text, partition text, raw_shares bigint,
+RETURNS TABLE (association_key text, cluster text, account text, user_name text, partition text, raw_shares bigint,
     level_account text, level_shares bigint, joined timestamptz, last_run timestamptz, anyone_last_run timestamptz)
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_member_activity';
 COMMENT ON FUNCTION fairshare.member_activity IS 'Today''s users, with the shares that they compete with, and when they joined and last ran';

@@ -340,7 +340,7 @@ write_day(const Day *day, void *arg)
 		if (!visible[i])
 			continue;
 		result_datum(result, DateADTGetDatum(calendar->first_date + day->index), false);
-		result_names(result, node);
+		result_names(result, calendar->site, node);
 		result_datum(
 			result, TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(calendar, day->index))),
 			false);

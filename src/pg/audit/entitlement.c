@@ -232,8 +232,7 @@ write_line(ResultSet *result, const Report *report, const Line *line)
 	/* An account's runs and waits are other users', and more than its totals imply. */
 	bool hide_runs = report->site->viewer && !node->user;
 
-	result_text(result, report->site->cluster);
-	result_names(result, node);
+	result_names(result, report->site, node);
 	result_text(result, node->parent == NO_NODE ? NULL : report->lines[node->parent].node.account);
 	result_datum(result, Int32GetDatum(node->depth), false);
 	for (int kind = 0; kind < HOUR_KINDS; kind++)

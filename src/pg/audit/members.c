@@ -14,13 +14,6 @@
 #define LEVEL_COLUMNS 6
 
 static void
-result_shares(ResultSet *result, const TreeNode *node)
-{
-	result_datum(result, Int64GetDatum(node->shares),
-				 node->shares == SHARES_PARENT || node->parent == NO_NODE);
-}
-
-static void
 result_known_time(ResultSet *result, Seconds time)
 {
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)),
@@ -53,7 +46,7 @@ fairshare_tree_rows(PG_FUNCTION_ARGS)
 			result_association_key(result, site, parent);
 		else
 			result_null(result);
-		result_names(result, node);
+		result_names(result, site, node);
 		result_text(result, parent ? parent->account : NULL);
 		result_datum(result, Int32GetDatum(node->depth), false);
 		result_shares(result, node);
@@ -78,7 +71,7 @@ fairshare_ranked_members(PG_FUNCTION_ARGS)
 	{
 		const TreeNode *node = &tree->nodes[i];
 
-		result_names(result, node);
+		result_names(result, site, node);
 		result_shares(result, node);
 		result_text(result, tree->nodes[node->effective_parent].account);
 		result_datum(result, Int32GetDatum(node->user_count), false);
@@ -138,7 +131,7 @@ fairshare_member_activity(PG_FUNCTION_ARGS)
 		if (node->user == NULL)
 			continue;
 		result_association_key(result, site, node);
-		result_names(result, node);
+		result_names(result, site, node);
 		result_shares(result, node);
 		result_text(result, level->account);
 		result_datum(result, Int64GetDatum(level->level_shares), false);

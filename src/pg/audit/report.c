@@ -98,11 +98,3 @@ entitled_shares(const Tree *tree)
 			shares[nodes[i].parent] += shares[i];
 	return shares;
 }
-
-void
-result_names(ResultSet *result, const TreeNode *node)
-{
-	result_text(result, node->account);
-	result_text(result, node->user);
-	result_text(result, node->partition);
-}

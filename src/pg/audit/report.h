@@ -53,7 +53,4 @@ extern double *node_totals(Forest *forest, BySlot by_slot);
 /* By node, its part of the whole cluster; NaN for a "parent" user. */
 extern double *entitled_shares(const Tree *tree);
 
-/* Writes account, user_name and partition. */
-extern void result_names(ResultSet *result, const TreeNode *node);
-
 #endif
