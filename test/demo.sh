@@ -28,4 +28,14 @@ if [ "${1:-}" = psql ]; then
 fi
 
 psql -Xq -P pager=off -v ON_ERROR_STOP=1 -v recording=$recording -f test/demo.sql
-printf '\n%s\n' 'For psql on this data, run:  make psql'
+
+printf '\n%s\n%s\n\n' 'Why is the factor of u05 what it is?' "  fairshare explain u05 --as-of $as_of"
+fairshare explain u05 --as-of "$as_of"
+
+comparison="SELECT account, user_name, rank_before, rank_after, rank_change
+  FROM fairshare_compare('PriorityDecayHalfLife=1-0', as_of => '$as_of')
+  WHERE rank_change <> 0 ORDER BY abs(rank_change) DESC, user_name LIMIT 6;"
+printf '\n%s\n  %s\n\n' 'What if the half-life were one day, not seven: who would win and lose most?' "$comparison"
+psql -Xq -P pager=off -P footer=off -c "$comparison"
+
+printf '%s\n' 'For psql on this data, run:  make psql'

@@ -22,11 +22,3 @@ FROM recorded_comparison WHERE name <> 'row' AND slurm <> '' \gset
 \else
     DO $$ BEGIN RAISE 'the ranking differs from Slurm''s'; END $$;
 \endif
-
-\set what_if 'PriorityDecayHalfLife=1-0'
-\echo
-\echo 'Who would go first with a half-life of one day, in place of seven?'
-\echo '  SELECT * FROM fairshare_rank(':'as_of'', what_if => ':'what_if'');'
-\echo
-SELECT rank, account, user_name, floor(raw_usage)::bigint AS raw_usage, round(fairshare::numeric, 6) AS fairshare
-FROM fairshare_rank(:'as_of', what_if => :'what_if') WHERE user_name IS NOT NULL ORDER BY rank, user_name LIMIT 5;
