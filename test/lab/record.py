@@ -14,11 +14,13 @@ from lab import Lab, running_lab
 
 SACCT_FIELDS = ("JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,"
                 "Start,End,Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES,JobName")
-ASSOC_FIELDS = "ID,Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,QOS"
-QOS_FIELDS = "Name,Priority,UsageFactor,Flags,MaxTRESPU,MaxJobsPU"
+GROUP_LIMITS = "GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs"
+ASSOC_FIELDS = f"ID,Cluster,Account,User,Partition,ParentName,Share,Priority,{GROUP_LIMITS},MaxJobs,QOS"
+QOS_FIELDS = f"Name,Priority,UsageFactor,Flags,{GROUP_LIMITS},MaxTRESPU,MaxJobsPU"
 SQUEUE_FORMAT = ",".join(f"{field}:|" for field in (
     "JobID Account UserName Partition QOS State Reason SubmitTime EligibleTime "
     "AccrueTime TimeLimit Nice tres-alloc PriorityLong").split())
+SCHEDULER_TURN_S = 2
 
 
 def save(lab: Lab, folder: Path, name: str, *argv: str) -> None:
@@ -36,9 +38,20 @@ def snapshot(lab: Lab, out: Path) -> None:
     if lab.scenario.get("policy_changes"):
         save(lab, folder, "qos.txt", "sacctmgr", "-P", "show", "qos", f"format={QOS_FIELDS}")
         save(lab, folder, "scontrol-config.txt", "scontrol", "show", "config")
+    if lab.scenario.get("qos_counters"):
+        save(lab, folder, "qos-counters.txt", "scontrol", "-o", "show", "assoc_mgr", "flags=qos")
     if lab.run("squeue", "-h", "-t", "PD").stdout:
         save(lab, folder, "sprio.txt", "sprio", "-o", "%i|%r|%u|%o|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T")
-        save(lab, folder, "squeue.txt", "squeue", "-t", "PD", "-O", SQUEUE_FORMAT)
+        save(lab, folder, "squeue.txt", "squeue", "-t", lab.scenario.get("squeue_states", "PD"), "-O", SQUEUE_FORMAT)
+
+
+def linger(lab: Lab, through: int) -> None:
+    """Give the scheduler a turn now and after each calculation, so that jobs start as soon as they fit."""
+    time.sleep(SCHEDULER_TURN_S)
+    while lab.last_tick + lab.period <= lab.start + through:
+        lab.advance(lab.last_tick + lab.period)
+        lab.advance(lab.now + 5)
+        time.sleep(SCHEDULER_TURN_S)
 
 
 def export(lab: Lab, out: Path) -> None:
@@ -74,6 +87,8 @@ def main() -> None:
             lab.play(event)
             if event["do"] == "snapshot":
                 snapshot(lab, out)
+            elif event["do"] == "linger":
+                linger(lab, event.get("through", 0))
         export(lab, out)
 
 
