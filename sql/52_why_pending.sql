@@ -24,8 +24,8 @@ COMMENT ON COLUMN fairshare.pending_row.limit_clears_at IS 'The first calculatio
 COMMENT ON COLUMN fairshare.pending_row.job_id IS 'The job, as squeue prints it';
 COMMENT ON COLUMN fairshare.pending_row.account IS 'The job''s account';
 COMMENT ON COLUMN fairshare.pending_row.user_name IS 'The job''s user';
-COMMENT ON COLUMN fairshare.pending_row.partition IS 'The partition in which the job stands best';
-COMMENT ON COLUMN fairshare.pending_row.priority IS 'Its priority there; NULL if it is held or not yet eligible';
+COMMENT ON COLUMN fairshare.pending_row.partition IS 'The job''s partitions; with priority, the one in which it stands best';
+COMMENT ON COLUMN fairshare.pending_row.priority IS 'Its priority there; NULL unless it only waits for its turn';
 COMMENT ON COLUMN fairshare.pending_row.jobs_ahead IS 'How many pending jobs go before it there';
 COMMENT ON COLUMN fairshare.pending_row.deciding_term IS 'What puts those jobs, or the first of it and versus_job, ahead: a column of fairshare_priority(), submit_time or job_id';
 COMMENT ON COLUMN fairshare.pending_row.limit_name IS 'The limit that holds the job, in sacctmgr''s word';

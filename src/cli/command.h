@@ -65,5 +65,6 @@ extern const Command check_command;
 extern const Command adopt_command;
 extern const Command show_command;
 extern const Command explain_command;
+extern const Command why_command;
 
 #endif

@@ -22,7 +22,7 @@
 /* In the order of --help. */
 static const Command *const commands[] = {
 	&load_command, &sync_command,	 &check_command, &adopt_command,
-	&show_command, &explain_command, NULL,
+	&show_command, &explain_command, &why_command,	 NULL,
 };
 
 CommonOptions common_options;

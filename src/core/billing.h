@@ -16,6 +16,7 @@ typedef struct Measure
 	bool without_factor; /* leave out usage factors */
 	bool without_decay;	 /* never decay; ticks and end slices stay Slurm's */
 	bool plain;			 /* rate times duration: no ticks, decay, resets or balances */
+	bool needs_counters; /* like a TRES, ignore balances that have only RawUsage */
 } Measure;
 
 /* Under MAX_TRES only the largest of the resources of a node counts; all else adds up. */

@@ -65,13 +65,14 @@ read_balance(const Datum *values, const bool *nulls, void *arg)
 	for (int i = 0; i <= TRES_MINUTES; i++)
 		strings[i] = offsets[i] < 0 ? NULL : reader->buffer.data + offsets[i];
 
+	/* Unknown counters stay what the jobs make them, unless this is a reset. */
+	if ((reader->measure->tres || reader->measure->needs_counters) && nulls[TRES_MINUTES] &&
+		usage > 0)
+		return;
 	if (reader->measure->tres)
 	{
 		TresList counters;
 
-		/* Unknown counters stay what the jobs make them, unless this is a reset. */
-		if (nulls[TRES_MINUTES] && usage > 0)
-			return;
 		tres_parse(strings[TRES_MINUTES], TRES_COUNTS, &counters);
 		usage = tres_count(&counters, reader->measure->tres) * SECS_PER_MINUTE;
 	}

@@ -1,12 +1,381 @@
+/*
+ * why_pending.c
+ *	  fairshare_why_pending(): what holds a job.
+ *
+ * squeue shows only the obstacle that the scheduler last met. Its word stands, except where the
+ * data shows a limit behind "Priority", or shows that the limit which it named has since let go.
+ */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+
+#include "pg/access.h"
+#include "pg/lookup.h"
+#include "pg/queue/hold.h"
+#include "pg/queue/words.h"
 #include "pg/result.h"
+#include "pg/statement.h"
 
 PG_FUNCTION_INFO_V1(fairshare_why_pending);
+
+/* What all answers of one call share. The costly parts are made when first needed. */
+typedef struct Inquiry
+{
+	ResultSet *result;
+	Site *site;
+	const char *what_if;
+	Seconds as_of;
+	Reach reach;
+	MemoryContext context;
+
+	LimitBook *book;
+	Site *stored_site;		/* without the what-if */
+	LimitBook *stored_book; /* its limits when squeue was taken */
+
+	bool ranked;
+	List *priorities;
+	Place *places; /* by job index, if all jobs are asked for */
+} Inquiry;
+
+typedef struct Answer
+{
+	const QueuedJob *job;
+	const char *reason;
+	StringInfoData text;
+	const char *limit_name;
+	Release release;
+	Place place;
+	const char *deciding_term;
+} Answer;
+
+static bool
+is_reason(const char *reason, const char *word)
+{
+	return reason && strcmp(reason, word) == 0;
+}
+
+/* These say only that the job's turn has not come. */
+static bool
+is_about_its_turn(const char *reason)
+{
+	return reason == NULL || is_reason(reason, "Priority") || is_reason(reason, "Resources") ||
+		   is_reason(reason, "None");
+}
+
+static bool
+is_about_a_limit(const char *reason)
+{
+	return reason &&
+		   (strncmp(reason, "Assoc", strlen("Assoc")) == 0 ||
+			strncmp(reason, "QOS", strlen("QOS")) == 0 || is_reason(reason, "JobArrayTaskLimit"));
+}
+
+/* Whether the data bears out squeue's reason at the time that it was given. */
+static bool
+was_held_as_reported(Inquiry *inquiry, const QueuedJob *job)
+{
+	const char *name;
+	Hold hold;
+
+	if (inquiry->what_if == NULL && job->seen == inquiry->as_of)
+		return false;
+	if (inquiry->stored_book == NULL)
+	{
+		MemoryContext old = MemoryContextSwitchTo(inquiry->context);
+
+		inquiry->stored_site = site_open(&(SiteRequest){
+			.cluster = inquiry->site->cluster, .as_of = job->seen, .for_queue = true});
+		inquiry->stored_book = site_limit_book(inquiry->stored_site, job->seen);
+		MemoryContextSwitchTo(old);
+	}
+	hold = hold_of_job(inquiry->stored_site, inquiry->stored_book, job);
+	return is_reason(hold_reason(&hold, job->reason, &name), job->reason);
+}
+
+static void
+say_reported(Inquiry *inquiry, Answer *answer)
+{
+	const QueuedJob *job = answer->job;
+
+	if (job->reason)
+		say_reason(&answer->text, inquiry->site, job);
+	if (job->eligible != SECONDS_MAX && job->eligible > inquiry->as_of)
+		say(&answer->text, "It is not eligible to start before %s.",
+			time_words(inquiry->site, job->eligible));
+}
+
+static void
+find_cause(Inquiry *inquiry, Answer *answer)
+{
+	const QueuedJob *job = answer->job;
+	Hold hold = hold_of_job(inquiry->site, inquiry->book, job);
+	const char *found = hold_reason(&hold, job->reason, &answer->limit_name);
+	bool confirmed = found && is_reason(job->reason, found);
+	bool lifted = !confirmed && is_about_a_limit(job->reason) && was_held_as_reported(inquiry, job);
+
+	answer->reason = lifted ? NULL : job->reason;
+	if (lifted)
+		say(&answer->text, "At %s, squeue said %s, but %s.", time_words(inquiry->site, job->seen),
+			job->reason,
+			inquiry->what_if
+				? "under the what-if it fits that limit"
+				: psprintf("at %s it fits that limit", time_words(inquiry->site, inquiry->as_of)));
+	else if (!confirmed && !(found && is_about_its_turn(job->reason)))
+	{
+		say_reported(inquiry, answer);
+		if (is_about_a_limit(job->reason))
+			say(&answer->text, "The loaded data has no numbers that show this.");
+		if (found)
+			say(&answer->text, "A limit holds it too.");
+	}
+
+	answer->release = say_hold(&answer->text, inquiry->site, inquiry->book, &hold);
+	if (found && is_about_its_turn(answer->reason))
+	{
+		if (answer->reason)
+			say(&answer->text, "squeue said %s, which can hide a limit.", answer->reason);
+		answer->reason = found;
+	}
+}
+
+/* A job that squeue did not see is set among those that accounting shows as waiting with it. */
+static List *
+priorities_around(Inquiry *inquiry, const QueuedJob *job)
+{
+	Site *site = inquiry->site;
+
+	if (!inquiry->ranked)
+		inquiry->priorities =
+			site_priorities(site,
+							job->seen == SECONDS_MAX ? queue_reconstruct(site, inquiry->as_of)
+													 : queue_read(site, inquiry->as_of),
+							inquiry->as_of);
+	inquiry->ranked = true;
+	return inquiry->priorities;
+}
+
+static void
+find_place(Inquiry *inquiry, Answer *answer)
+{
+	const QueuedJob *job = answer->job;
+
+	answer->place = inquiry->places ? inquiry->places[job->index]
+									: place_of_job(priorities_around(inquiry, job), job);
+	if (answer->place.priority == NULL)
+		return;
+	answer->deciding_term = say_place(&answer->text, inquiry->site, &answer->place);
+	if (answer->reason == NULL && answer->place.jobs_ahead > 0)
+		answer->reason = "Priority";
+}
+
+static Answer
+explain_pending(Inquiry *inquiry, const QueuedJob *job)
+{
+	Answer answer = {.job = job};
+
+	initStringInfo(&answer.text);
+	find_cause(inquiry, &answer);
+	if (job->held && is_about_its_turn(answer.reason))
+		say(&answer.text, "It is on hold: its priority is 0.");
+	else if (is_about_its_turn(answer.reason))
+		find_place(inquiry, &answer);
+
+	if (answer.reason == NULL)
+	{
+		say(&answer.text, "The loaded data shows no %scause.", answer.text.len > 0 ? "other " : "");
+		answer.reason = "None";
+	}
+	if (job->seen == SECONDS_MAX)
+		say(&answer.text, "The loaded squeue does not have this job, so this is from accounting.");
+	return answer;
+}
+
+static Answer
+explain_gone(const Inquiry *inquiry, FoundJob found)
+{
+	Answer answer = {.job = found.job, .release.clears_at = CLEARS_UNKNOWN};
+	bool started = found.job->start <= inquiry->as_of;
+	bool ended = found.end <= inquiry->as_of;
+
+	initStringInfo(&answer.text);
+	say(&answer.text, "It is not pending: it ");
+	if (started)
+		appendStringInfo(&answer.text, "started at %s%s",
+						 time_words(inquiry->site, found.job->start), ended ? " and " : "");
+	if (ended)
+		appendStringInfo(&answer.text, "ended at %s", time_words(inquiry->site, found.end));
+	appendStringInfoString(&answer.text, started || ended ? "." : "is running.");
+	return answer;
+}
+
+/* In the partition of "own" if the job waits there too, or else where it stands best. */
+static const Priority *
+rival_priority(List *priorities, const QueuedJob *job, const Priority *own)
+{
+	ListCell *cell;
+
+	foreach(cell, priorities)
+	{
+		const Priority *priority = lfirst(cell);
+
+		if (priority->competes && priority->partition == own->partition &&
+			strcmp(priority->job->id, job->id) == 0)
+			return priority;
+	}
+	return place_of_job(priorities, job).priority;
+}
+
+static void
+compare_with(Inquiry *inquiry, Answer *answer, const char *versus)
+{
+	const QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of).job;
+	List *priorities = priorities_around(inquiry, answer->job);
+	const Priority *own = place_of_job(priorities, answer->job).priority;
+	const Priority *other = NULL;
+
+	if (strcmp(rival->id, answer->job->id) == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("job \"%s\" cannot be compared with itself", rival->id));
+
+	/* One of the two may be known to squeue, and the other only to accounting. */
+	if (own && rival->pending)
+		other = rival_priority(priorities, rival, own);
+	if (own && rival->pending && other == NULL)
+		other = rival_priority(site_priorities(inquiry->site,
+											   list_make1(unconstify(QueuedJob *, rival)),
+											   inquiry->as_of),
+							   rival, own);
+
+	if (other && answer->job->pending)
+		answer->deciding_term =
+			say_versus(&answer->text, rival_priority(priorities, answer->job, other), other);
+	else
+		say(&answer->text, "There is nothing to compare: job %s is not waiting for its turn.",
+			own && answer->job->pending ? rival->id : answer->job->id);
+}
+
+static void
+write_time(ResultSet *result, Seconds time, bool is_null)
+{
+	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), is_null);
+}
+
+static void
+write_answer(const Inquiry *inquiry, const Answer *answer)
+{
+	ResultSet *result = inquiry->result;
+	const QueuedJob *job = answer->job;
+	const Priority *priority = answer->place.priority;
+	const RunningJob *freed_by = answer->release.freed_by;
+	Seconds known_at = Max(inquiry->reach.jobs, inquiry->reach.queue);
+
+	result_text(result, answer->reason);
+	result_text(result, answer->text.data);
+	write_time(result, answer->release.clears_at, answer->release.clears_at == CLEARS_UNKNOWN);
+	result_text(result, job->id);
+	result_text(result, job->account);
+	result_text(result, job->user);
+	result_text(result, priority ? priority->partition_name : job->partitions);
+	result_datum(result, Int64GetDatum(priority ? priority->queue_priority : 0), priority == NULL);
+	result_datum(result, Int32GetDatum(answer->place.jobs_ahead), priority == NULL);
+	result_text(result, answer->deciding_term);
+	result_text(result, answer->limit_name);
+	result_text(result, freed_by ? freed_by->id : NULL);
+	write_time(result, freed_by ? freed_by->deadline : 0,
+			   freed_by == NULL || freed_by->deadline == SECONDS_MAX);
+	result_text(result, job->reason);
+	write_time(result, known_at, known_at == SECONDS_MIN || known_at >= inquiry->as_of);
+	result_text(result, inquiry->site->cluster);
+	result_end_row(result);
+}
+
+static void
+answer_one(Inquiry *inquiry, const char *id, const char *versus)
+{
+	FoundJob found = queue_find(inquiry->site, id, inquiry->as_of);
+	Answer answer;
+
+	if (found.job->pending)
+	{
+		inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
+		answer = explain_pending(inquiry, found.job);
+	}
+	else
+		answer = explain_gone(inquiry, found);
+	if (versus)
+		compare_with(inquiry, &answer, versus);
+	write_answer(inquiry, &answer);
+}
+
+/* By user, because the book keeps the limits of one user at a time. */
+static int
+compare_jobs(const ListCell *a, const ListCell *b)
+{
+	const QueuedJob *x = lfirst(a);
+	const QueuedJob *y = lfirst(b);
+	int order = strcmp(x->user ? x->user : "", y->user ? y->user : "");
+
+	return order != 0 ? order : job_id_compare(x->id, y->id);
+}
+
+static void
+answer_all(Inquiry *inquiry)
+{
+	List *jobs = queue_read(inquiry->site, inquiry->as_of);
+	MemoryContext scratch =
+		AllocSetContextCreate(inquiry->context, "fairshare pending job", ALLOCSET_DEFAULT_SIZES);
+	ListCell *cell;
+
+	if (jobs == NIL)
+		return;
+	inquiry->places = palloc0(list_length(jobs) * sizeof(Place));
+	places_of_all(site_priorities(inquiry->site, jobs, inquiry->as_of), inquiry->places);
+	inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
+
+	list_sort(jobs, compare_jobs);
+	foreach(cell, jobs)
+	{
+		const QueuedJob *job = lfirst(cell);
+		Answer answer;
+
+		if (!job->pending || !viewer_sees(inquiry->site, job->user))
+			continue;
+		MemoryContextSwitchTo(scratch);
+		answer = explain_pending(inquiry, job);
+		MemoryContextSwitchTo(inquiry->context);
+		write_answer(inquiry, &answer);
+		MemoryContextReset(scratch);
+	}
+}
 
 Datum
 fairshare_why_pending(PG_FUNCTION_ARGS)
 {
-	result_begin(fcinfo);
+	const char *id = ARG_STRING(0);
+	const char *versus = ARG_STRING(1);
+	Inquiry inquiry = {.result = result_begin(fcinfo),
+					   .what_if = ARG_STRING(4),
+					   .as_of = time_argument(fcinfo, 2),
+					   .context = CurrentMemoryContext};
+	SiteRequest request = {.cluster = ARG_STRING(3),
+						   .what_if = inquiry.what_if,
+						   .as_of = inquiry.as_of,
+						   .for_queue = true};
+
+	if (versus)
+		access_require_read("a comparison with another job");
+	if (versus && id == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("versus_job needs a job_id to compare it with"));
+
+	inquiry.site = id ? lookup_site(&request) : site_open(&request);
+	if (inquiry.site == NULL)
+		return (Datum) 0;
+	inquiry.reach = queue_reach(inquiry.site);
+	if (id)
+		answer_one(&inquiry, id, versus);
+	else
+		answer_all(&inquiry);
 	return (Datum) 0;
 }

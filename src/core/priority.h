@@ -1,0 +1,69 @@
+/*
+ * priority.h
+ *	  Slurm's multifactor priority, and the order in which the scheduler takes jobs.
+ */
+#ifndef FAIRSHARE_PRIORITY_H
+#define FAIRSHARE_PRIORITY_H
+
+#include "core/forest.h"
+#include "core/queued_job.h"
+
+/* What can put one job before another. The first six are the entries of Settings.weights. */
+typedef enum Term
+{
+	TERM_AGE = WEIGHT_AGE,
+	TERM_ASSOC = WEIGHT_ASSOC,
+	TERM_FAIRSHARE = WEIGHT_FAIRSHARE,
+	TERM_JOB_SIZE = WEIGHT_JOB_SIZE,
+	TERM_PARTITION = WEIGHT_PARTITION,
+	TERM_QOS = WEIGHT_QOS,
+	TERM_TRES,
+	TERM_SITE,
+	TERM_NICE,	 /* negated, so that all terms add */
+	TERM_MANUAL, /* a priority that is no sum: set with scontrol, or kept by INCR_ONLY */
+	TERM_COUNT
+} Term;
+
+/* A job in one of its partitions and QOS. */
+typedef struct Priority
+{
+	const QueuedJob *job;
+	const char *partition_name;
+	const char *qos_name;
+	const PartitionPolicy *partition;
+	double terms[TERM_COUNT];
+	const char *tres_terms; /* as sprio prints them */
+	int64 priority;
+	int64 queue_priority; /* what the scheduler sorts by */
+	bool competes;		  /* it is pending and eligible */
+} Priority;
+
+/* All that jobs are measured against at one time. */
+typedef struct PriorityScale PriorityScale;
+
+/* The forest's tree at "as_of" must have been ranked. */
+extern PriorityScale *priority_scale_create(const Eras *eras, Forest *forest, Seconds as_of);
+
+/* Whether the scheduler considers a job at all. */
+extern bool job_is_eligible(const QueuedJob *job, Seconds as_of);
+
+/* Appends to a list of Priority what sprio lists for the job: maybe nothing, maybe several. */
+extern List *priority_append(List *priorities, PriorityScale *scale, const QueuedJob *job);
+
+/* By number, and an array's tasks by theirs. */
+extern int job_id_compare(const char *a, const char *b);
+
+/* Negative if the scheduler takes "a" first. */
+extern int priority_compare(const Priority *a, const Priority *b);
+extern void priority_sort(List *priorities);
+
+/* The names in a list such as "cpu,gpu". Without any, it has one NULL. */
+extern List *name_list(const char *names);
+
+/* A job's own time limit, or else its partition's, in minutes. */
+extern double time_limit_minutes(const QueuedJob *job, const PartitionPolicy *partition);
+
+/* Slurm counts an unlimited time as this many minutes. */
+#define UNLIMITED_MINUTES ((double) PG_UINT32_MAX)
+
+#endif

@@ -1,0 +1,130 @@
+/*
+ * priority_words.c
+ *	  Why other jobs go first.
+ */
+#include "postgres.h"
+
+#include "pg/queue/words.h"
+
+typedef struct TermName
+{
+	const char *column; /* of fairshare_priority() */
+	const char *words;
+} TermName;
+
+static const TermName term_names[TERM_COUNT] = {
+	[TERM_AGE] = {"age", "age"},
+	[TERM_ASSOC] = {"assoc", "association priority"},
+	[TERM_FAIRSHARE] = {"fairshare", "fair-share"},
+	[TERM_JOB_SIZE] = {"job_size", "job size"},
+	[TERM_PARTITION] = {"partition_factor", "partition factor"},
+	[TERM_QOS] = {"qos", "QOS"},
+	[TERM_TRES] = {"tres", "TRES"},
+	[TERM_SITE] = {"site", "site factor"},
+	[TERM_NICE] = {"nice", "nice"},
+	[TERM_MANUAL] = {"queue_priority", "priority set by hand or kept by INCR_ONLY"},
+};
+
+static const char *
+partition_words(const Priority *priority)
+{
+	return priority->partition_name ? psprintf("partition %s", priority->partition_name)
+									: "the queue";
+}
+
+static const char *
+say_lead(StringInfo text, const Site *site, const Place *place)
+{
+	Term term = place->term;
+	bool several = place->jobs_ahead > 1;
+
+	if (term == TERM_NONE)
+	{
+		say(text, "%s the same priority and came first.",
+			several ? "Most often they have" : "That job has");
+		return "submit_time";
+	}
+	say(text, "What %s there is %s", several ? "most often puts them" : "puts that job",
+		term_names[term].words);
+	if (site->viewer)
+		appendStringInfo(text, ", in which this job has %s points.",
+						 number_words(place->priority->terms[term]));
+	else
+		appendStringInfo(text, ": %s points%s against this job's %s.", number_words(place->points),
+						 several ? " on average" : "", number_words(place->priority->terms[term]));
+	return term_names[term].column;
+}
+
+const char *
+say_place(StringInfo text, const Site *site, const Place *place)
+{
+	const Priority *priority = place->priority;
+	int count = place->jobs_ahead;
+	const char *decider = NULL;
+
+	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
+		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
+		partition_words(priority), number_words((double) priority->queue_priority));
+	if (priority->job->fixed_priority != NO_PRIORITY)
+		say(text, "That priority was set by an administrator.");
+	else if (count > 0)
+		decider = say_lead(text, site, place);
+	if (place->in_higher_tiers > 0)
+		say(text,
+			"Partitions with a higher PriorityTier go first on nodes that they share, and have "
+			"%s waiting.",
+			number_words(place->in_higher_tiers));
+	return decider;
+}
+
+static const char *
+say_winner(StringInfo text, const Priority *first, const Priority *second)
+{
+	Term term = leading_term(first, second);
+
+	say(text, "Job %s goes before job %s", first->job->id, second->job->id);
+	if (first->partition->tier != second->partition->tier)
+	{
+		appendStringInfo(text,
+						 " whatever their priorities: %s has PriorityTier " INT64_FORMAT
+						 ", and %s has " INT64_FORMAT ".",
+						 partition_words(first), first->partition->tier, partition_words(second),
+						 second->partition->tier);
+		return "priority_tier";
+	}
+
+	if (term != TERM_NONE)
+	{
+		appendStringInfo(text, ", most of all for its %s.", term_names[term].words);
+		return term_names[term].column;
+	}
+	if (first->job->submit != second->job->submit)
+	{
+		appendStringInfoString(text, ", as it was submitted first.");
+		return "submit_time";
+	}
+	appendStringInfoString(text, ", as it has the lower id.");
+	return "job_id";
+}
+
+const char *
+say_versus(StringInfo text, const Priority *own, const Priority *other)
+{
+	const char *decider = priority_compare(own, other) < 0 ? say_winner(text, own, other)
+														   : say_winner(text, other, own);
+	const char *joint = ": ";
+
+	say(text, "This job has priority %s against %s", number_words((double) own->queue_priority),
+		number_words((double) other->queue_priority));
+	for (Term term = 0; term < TERM_COUNT; term++)
+		if (own->terms[term] != 0 || other->terms[term] != 0)
+		{
+			appendStringInfo(text, "%s%s %s against %s", joint, term_names[term].words,
+							 number_words(own->terms[term]), number_words(other->terms[term]));
+			joint = "; ";
+		}
+	appendStringInfoChar(text, '.');
+	if (own->partition != other->partition)
+		say(text, "They compete only for nodes that their partitions share.");
+	return decider;
+}

@@ -1,0 +1,47 @@
+/*
+ * words.h
+ *	  The sentences of fairshare_why_pending(). They speak to the job's owner, in names and numbers.
+ *
+ * A viewer who may see only their own rows is told nothing of another user's job.
+ */
+#ifndef FAIRSHARE_QUEUE_WORDS_H
+#define FAIRSHARE_QUEUE_WORDS_H
+
+#include "lib/stringinfo.h"
+
+#include "core/ahead.h"
+#include "core/limit.h"
+#include "pg/site.h"
+
+/* words.c */
+
+/* Starts a new sentence; appendStringInfo() continues it. */
+extern void say(StringInfo text, const char *format, ...) pg_attribute_printf(2, 3);
+
+/* Rounded to a whole number, with commas between thousands. */
+extern const char *number_words(double number);
+
+/* In the cluster's time zone, or else the session's. */
+extern const char *time_words(const Site *site, Seconds time);
+
+/* The two largest units, such as "2 days 12 hours". */
+extern const char *duration_words(Seconds duration);
+
+/* reason_words.c: what a Reason of squeue means. */
+extern void say_reason(StringInfo text, const Site *site, const QueuedJob *job);
+
+/* limit_words.c */
+extern const char *limit_unit(const SlurmLimit *limit);
+extern void say_obstacle(StringInfo text, const Site *site, const LimitBook *book,
+						 const Obstacle *obstacle);
+extern void say_clears_at(StringInfo text, const Site *site, const LimitBook *book,
+						  const Obstacle *obstacle, Seconds clears_at);
+
+/* "ended" counts this job and those that must end before it. */
+extern void say_freed_by(StringInfo text, const Site *site, const RunningJob *job, int ended);
+
+/* priority_words.c. Both return the name of what decides, or NULL. */
+extern const char *say_place(StringInfo text, const Site *site, const Place *place);
+extern const char *say_versus(StringInfo text, const Priority *own, const Priority *other);
+
+#endif

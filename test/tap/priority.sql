@@ -1,0 +1,94 @@
+-- Priority under what-ifs and with missing input, and the reasons that follow from it.
+BEGIN;
+SELECT no_plan();
+SELECT is_empty('SELECT * FROM fairshare_priority()', 'no cluster, no rows');
+\i test/queue_site.sql
+SELECT is_empty('SELECT * FROM fairshare_priority()', 'no queue, no rows');
+
+CREATE FUNCTION pg_temp.queue_order(what_if text DEFAULT NULL) RETURNS text LANGUAGE sql AS $$
+    SELECT string_agg(job_id, ' ') FROM fairshare_priority('2026-03-04T12:00Z', what_if => what_if)
+$$;
+CREATE FUNCTION pg_temp.terms(id text, what_if text DEFAULT NULL) RETURNS fairshare.priority_row LANGUAGE sql AS $$
+    SELECT * FROM fairshare_priority('2026-03-04T12:00Z', what_if => what_if) WHERE job_id = id
+$$;
+
+SELECT pg_temp.run('1', 'ana', 'cpu=100', '2 days', '1 day', '1 day'),
+       pg_temp.pend('9', 'ana', 'cpu=500,node=5', ago => '5 days'), pg_temp.pend('10', 'bo'), pg_temp.pend('11', 'cy'),
+       pg_temp.pend('100', 'cy') \gset
+
+SELECT is(pg_temp.queue_order(), '11 100 10 9', 'by priority, and then by id as a number');
+SELECT is((pg_temp.terms('9')).priority, 3500::bigint, 'age 500 and fair-share 3000');
+SELECT is(pg_temp.queue_order('PriorityWeightFairshare=0'), '9 10 11 100', 'a what-if on a weight');
+SELECT is(pg_temp.queue_order('Account=chem Fairshare=0'), '10 9 11 100', 'on shares');
+SELECT is(pg_temp.queue_order('PriorityWeightAssoc=10000; Account=bio Priority=3'), '10 9 11 100', 'on an inherited Priority');
+SELECT is(pg_temp.queue_order('PriorityType=priority/basic'), '9 10 11 100', 'first in, first out');
+SELECT is((pg_temp.terms('9', 'PriorityWeightJobSize=100')).job_size, 50::float8, 'job size');
+SELECT is((pg_temp.terms('10', 'PriorityWeightJobSize=1000 PriorityFavorSmall=YES')).job_size::real, 949.5::real, 'small jobs favoured');
+SELECT is((pg_temp.terms('9', 'PriorityMaxAge=1-0')).age, 1000::float8, 'age stops at PriorityMaxAge');
+SELECT is((pg_temp.terms('9', 'PriorityWeightQOS=100 PriorityWeightPartition=100 PriorityFlags+=NO_NORMAL_QOS')).priority,
+    3625::bigint, 'one NO_NORMAL_ flag leaves the other factors normalised');
+SELECT is((pg_temp.terms('11', 'PriorityWeightFairshare=4294967295')).priority, 4294967295, 'priority has a ceiling');
+SELECT is(age, 500::float8, 'age stands still between calculations') FROM fairshare_priority('2026-03-04T12:04:59Z') WHERE job_id = '9';
+SELECT is(string_agg(job_id, ' '), '9', 'jobs that came later are left out') FROM fairshare_priority('2026-03-01');
+
+SELECT results_eq($$SELECT reason, jobs_ahead, deciding_term, explanation FROM pg_temp.why('9')$$,
+    $$VALUES ('Priority', 3, 'fairshare', 'At 2026-03-04 12:00 UTC, squeue said Priority: other jobs go first. '
+        '3 jobs are ahead of it in partition cpu, where it has priority 3,500. '
+        'What most often puts them there is fair-share: 8,000 points on average against this job''s 3,000.')$$, 'the jobs ahead');
+SELECT is((pg_temp.why('100')).deciding_term, 'submit_time', 'no term is blamed for a tie');
+SELECT is((pg_temp.why('10', 'PriorityWeightFairshare=0')).deciding_term, 'age', 'the term follows a what-if');
+SELECT matches((pg_temp.why('9', versus => '10')).explanation,
+    'Job 10 goes before job 9, most of all for its fair-share. This job has priority 3,500 against 6,100: '
+    'age 500 against 100; fair-share 3,000 against 6,000.$', 'two jobs, term by term');
+SELECT is((pg_temp.why('100', versus => '11')).deciding_term, 'job_id', 'two jobs alike');
+
+SELECT pg_temp.pend('12', 'ana', partition => 'cpu,gpu', qos => 'high,normal') \gset
+SELECT is(count(*), 4::bigint, 'a row for each partition and QOS') FROM fairshare_priority(:'now') WHERE job_id = '12';
+SELECT results_eq($$SELECT partition, jobs_ahead FROM pg_temp.why('12')$$, $$VALUES ('gpu', 0)$$, 'a job is told where it stands best');
+UPDATE fairshare.queue SET partition = 'gpu', qos = 'normal' WHERE job_id = '12';
+SELECT results_eq(
+    $$SELECT deciding_term, explanation ~ 'Job 12 goes before job 11 whatever their priorities: partition gpu has PriorityTier 2,'
+      FROM pg_temp.why('11', 'PartitionName=gpu PriorityTier=2', '12')$$,
+    $$VALUES ('priority_tier', true)$$, 'PriorityTier decides before priority');
+
+UPDATE fairshare.queue SET accrue_time = NULL WHERE job_id = '9';
+SELECT is((pg_temp.terms('9')).age, 0::float8, 'no AccrueTime, no age');
+SELECT is((pg_temp.terms('9', 'PriorityFlags+=ACCRUE_ALWAYS')).age, 500::float8, 'except under ACCRUE_ALWAYS');
+
+SELECT pg_temp.pend('20', 'cy', reason => 'Dependency'), pg_temp.pend('21', 'cy', reason => 'JobHeldAdmin'),
+       pg_temp.pend('22', 'cy', reason => 'ReqNodeNotAvail, UnavailableNodes:n[1-2]'), pg_temp.pend('23', 'cy', reason => 'SomethingNew'),
+       pg_temp.pend('24', 'cy', reason => 'QOSMaxGRESPerUser') \gset
+SELECT results_eq(
+    format($$SELECT reason, substring(explanation FROM 'said (.*)'), limit_clears_at FROM fairshare_why_pending(as_of => %L)
+             WHERE job_id LIKE '2_'$$, :'now'),
+    $$SELECT *, NULL::timestamptz FROM (VALUES
+        ('Dependency', 'Dependency: it depends on another job, and waits for that.'),
+        ('JobHeldAdmin', 'JobHeldAdmin: an administrator has put it on hold.'),
+        ('ReqNodeNotAvail, UnavailableNodes:n[1-2]', 'ReqNodeNotAvail, UnavailableNodes:n[1-2]: a node that it needs is not available.'),
+        ('SomethingNew', 'SomethingNew.'),
+        ('QOSMaxGRESPerUser', 'QOSMaxGRESPerUser: it asks for more than its QOS allows for one job or one user. '
+                              'The loaded data has no numbers that show this.')) v$$,
+    'other reasons are passed on, and none is made up');
+SELECT matches((pg_temp.why('9', versus => '21')).explanation, 'job 21 is not waiting for its turn', 'a held job has no turn');
+SELECT matches((pg_temp.why('1')).explanation, '^It is not pending: it started at .* and ended at', 'a job that has ended');
+SELECT throws_ok($$SELECT pg_temp.why('404')$$, '42704', 'job "404" is not known in cluster "hpc"');
+SELECT throws_ok($$SELECT pg_temp.why('9', versus => '9')$$, '22023', 'job "9" cannot be compared with itself');
+SELECT throws_ok($$SELECT pg_temp.why(NULL, versus => '9')$$, '22023', 'versus_job needs a job_id to compare it with');
+
+-- A seeded queue: asking for each job, and for all at once, must agree with the listing.
+SELECT setseed(0.6) \gset
+SELECT count(pg_temp.pend(n::text, (ARRAY['ana', 'bo', 'cy'])[1 + n % 3], ago => floor(random() * 4) * interval '1 day',
+    partition => (ARRAY['cpu', 'gpu', 'gpu,cpu'])[1 + floor(random() * 3)])) FROM generate_series(1000, 1059) n \gset
+SELECT bag_eq(format('SELECT * FROM fairshare_why_pending(as_of => %L)', :'now'),
+    'SELECT w.* FROM fairshare.queue q, pg_temp.why(q.job_id) w', 'one job or all');
+SELECT bag_eq(format('SELECT job_id, jobs_ahead + 1 FROM fairshare_why_pending(as_of => %L) WHERE reason = ''Priority''', :'now'),
+    format('SELECT job_id, min(position) FROM fairshare_priority(%L) WHERE reason = ''Priority'' GROUP BY 1', :'now'), 'jobs ahead and positions');
+
+SELECT set_eq($$SELECT topic FROM fairshare.health_of_queue('hpc')$$, ARRAY['site factor'], 'only sprio is missing');
+DELETE FROM fairshare.setting WHERE name LIKE 'Cluster%';
+UPDATE fairshare.queue SET nice = NULL;
+SELECT is((pg_temp.terms('9', 'PriorityWeightJobSize=1000')).job_size, 625::float8, 'the largest partition stands in for the cluster');
+SELECT set_has('SELECT topic FROM fairshare.health', $$VALUES ('site factor'), ('cluster size'), ('queue fields')$$, 'and health says so');
+
+SELECT * FROM finish();
+ROLLBACK;
