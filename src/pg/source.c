@@ -121,6 +121,11 @@ run_from_values(Run *run, const Datum *values, const bool *nulls, int count, Str
 					   timestamptz_to_str(DatumGetTimestampTz(values[RUN_END_TIME])), start),
 				errdetail_run(run, values, nulls, count));
 	}
+	if (unlikely(nulls[RUN_BILLING] && nulls[RUN_ALLOC_TRES] && run->start < run->end))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("a job that ran has neither billing nor alloc_tres"),
+				errdetail_run(run, values, nulls, count),
+				errhint("For a job that costs nothing, give 0 or an empty list."));
 	if (unlikely(run->start == SECONDS_MIN))
 		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("start_time must not be -infinity"),

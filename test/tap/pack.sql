@@ -1,0 +1,76 @@
+-- The packed copy gives what a scan gives, whatever is done to fairshare.job.
+BEGIN;
+SELECT no_plan();
+
+CREATE FUNCTION scanned(as_of timestamptz) RETURNS SETOF fairshare_rank_row LANGUAGE sql SET fairshare.use_pack = off
+AS 'SELECT * FROM fairshare_rank(as_of)';
+CREATE FUNCTION agrees(name text) RETURNS text LANGUAGE sql RETURN results_eq(
+    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01}'::timestamptz[]) t, fairshare_rank(t) r$$,
+    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01}'::timestamptz[]) t, scanned(t) r$$, name);
+CREATE SEQUENCE id;
+CREATE PROCEDURE add_jobs(count int, sizes int DEFAULT 9, longest interval DEFAULT '20 days') LANGUAGE sql AS $$
+    INSERT INTO fairshare.job (cluster, job_id, raw_job_id, submit_time, account, user_name, partition, start_time, end_time, alloc_tres)
+    SELECT 'c' || n % 2, n, n, start_time, 'a' || n % 3, 'u' || n % 7, 'p' || n % 5, CASE WHEN n % 40 > 0 THEN start_time END,
+        CASE WHEN n % 50 > 0 THEN start_time + random() ^ 5 * longest END, format('cpu=%s,energy=%s,mem=1G', 1 + n % sizes, n)
+    FROM (SELECT nextval('id'), timestamptz '2026-01-01' + random() * interval '90 days' FROM generate_series(1, count)) j (n, start_time)
+$$;
+SELECT setseed(0.7) \gset
+
+CALL add_jobs(5000);
+SELECT agrees('after an insert');
+SELECT is(sum(runs), 4900::bigint, 'every ended run is packed') FROM fairshare.pack_segment;
+SELECT is_empty('TABLE fairshare.pack_mark', 'and none is marked');
+
+INSERT INTO fairshare.association (cluster, account, parent_account) SELECT 'c' || c, 'a' || a, 'root' FROM generate_series(0, 1) c, generate_series(0, 2) a;
+INSERT INTO fairshare.association (cluster, account, user_name, partition)
+SELECT cluster, account, 'u' || u, CASE WHEN p THEN 'p1' END FROM fairshare.association, generate_series(0, 5) u, unnest('{t,f}'::bool[]) p WHERE u < 2 OR NOT p;
+INSERT INTO fairshare.setting (cluster, name, value) VALUES ('c1', 'PriorityCalcPeriod', '5');
+SELECT agrees('with associations for partitions');
+
+UPDATE fairshare.job SET state = 'COMPLETED', max_rss = 1;
+UPDATE fairshare.job SET end_time = start_time + interval '1 hour' WHERE end_time IS NULL;
+SELECT is_empty('TABLE fairshare.pack_mark', 'ending a run, or changing what is not packed, marks nothing');
+SELECT agrees('after runs have ended');
+
+UPDATE fairshare.job SET end_time = end_time + interval '3 days', user_name = 'u1' WHERE job_id LIKE '%11';
+DELETE FROM fairshare.job WHERE job_id LIKE '%22';
+UPDATE fairshare.job SET end_time = NULL WHERE job_id LIKE '%33';
+UPDATE fairshare.job SET cluster = 'c0' WHERE job_id LIKE '%45';
+SELECT agrees('after updates and deletes');
+SELECT fairshare.repack();
+SELECT is_empty('TABLE fairshare.pack_mark', 'a repack leaves no marks');
+SELECT agrees('after a repack');
+
+DO 'BEGIN FOR i IN 1..40 LOOP CALL add_jobs(4); END LOOP; END';
+SELECT fairshare.repack();
+SELECT cmp_ok(count(*), '<=', 6::bigint, 'small segments are merged') FROM fairshare.pack_segment;
+SELECT agrees('after a merge');
+
+CALL add_jobs(140000, 1000000, '60 years');
+SELECT isnt_empty('SELECT FROM fairshare.pack_segment WHERE is_full', 'a full dictionary ends a segment');
+SELECT agrees('with many shapes and long runs');
+
+TRUNCATE fairshare.job;
+SELECT is_empty('SELECT FROM fairshare_rank() WHERE raw_usage > 0', 'TRUNCATE empties the pack');
+
+ALTER TABLE fairshare.job DISABLE TRIGGER pack_inserts;
+CALL add_jobs(100);
+ALTER TABLE fairshare.job ENABLE TRIGGER pack_inserts;
+SELECT agrees('after a restore with triggers disabled');
+CALL add_jobs(100);
+SELECT agrees('and the next insert');
+SELECT fairshare.repack();
+
+SET session_replication_role = replica;
+CALL add_jobs(100);
+DELETE FROM fairshare.job WHERE job_id LIKE '%7';
+SELECT agrees('as a replica');
+SELECT fairshare.repack(rebuild => true);
+RESET session_replication_role;
+SELECT agrees('after a rebuild');
+
+SELECT throws_like($$UPDATE fairshare.job SET alloc_tres = 'cpu=lots' WHERE end_time IS NULL$$, 'invalid TRES list "cpu=lots"%');
+SELECT throws_like($$UPDATE fairshare.job SET end_time = '2200-01-01'$$, '%has the time 2200-01-01%');
+
+SELECT * FROM finish();
+ROLLBACK;
