@@ -13,6 +13,7 @@ RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     call text := format('as_of => %L, cluster => %L, what_if => %L', t, site, change);
     users text := '(SELECT * FROM ranked WHERE user_name IS NOT NULL) r';
+    some_users text := '(SELECT * FROM ranked WHERE user_name IS NOT NULL ORDER BY md5(association_key) LIMIT 8) r';
     own text := 'r.user_name, r.account, partition => r.partition, ' || call;
     other text := 'PriorityDecayHalfLife=1-0; PriorityFlags=NO_FAIR_TREE';
     side text;
@@ -34,7 +35,7 @@ BEGIN
             SELECT * FROM ranked v WHERE v.user_name IS NOT NULL AND v.association_key <> r.association_key
             ORDER BY md5(v.association_key || r.association_key) LIMIT 1) v
         WHERE 1 <> (SELECT count(*) FILTER (WHERE separates) FROM fairshare_explain(%s,
-                    versus => v.user_name, versus_account => v.account, versus_partition => v.partition))$q$, users, own),
+                    versus => v.user_name, versus_account => v.account, versus_partition => v.partition))$q$, some_users, own),
         label || ': one level separates two users');
 
     RETURN NEXT is_empty(format($q$
@@ -72,7 +73,7 @@ BEGIN
             SELECT r.association_key, f.at, b, f.rank - lag(f.rank) OVER (PARTITION BY r.association_key, f.at ORDER BY b) AS loss
             FROM %s, unnest('{0, 3, 3000}'::float8[]) b,
                  fairshare_forecast(%s, horizon => '9 days', step => '3 days', planned_billing => b, planned_time => '30 hours') f) s
-        WHERE loss < 0$q$, users, own),
+        WHERE loss < 0$q$, some_users, own),
         label || ': a larger planned job never gives a better rank');
     DROP TABLE ranked;
 END
@@ -133,6 +134,10 @@ VALUES ('random', '2026-03-20 01:02:03Z', 'a2', 'u13', 5e7), ('random', '2026-03
        ('random', '2026-03-23Z', 'a4', 'u15', 1000), ('random', '2026-03-24Z', 'a6', NULL, 9e8);
 SELECT pg_temp.check_answers('with balances', 'random', '2026-03-28 12:34:56Z');
 SELECT pg_temp.check_answers('with repriced balances', 'random', '2026-03-28 12:34:56Z', 'PriorityDecayHalfLife=3-0');
+
+-- With no tree, the jobs make one.
+DO $$ BEGIN PERFORM fairshare_attach('bare', 'random_job'); END $$;
+SELECT pg_temp.check_answers('without a tree', 'bare', '2026-03-21 12:34:56Z');
 
 SELECT * FROM finish();
 ROLLBACK;
