@@ -159,6 +159,21 @@ print_point(const char *label, const PGresult *points, int row)
 			   field(points, row, "rank"));
 }
 
+/* The day from which the rank stays better than it is now. */
+static void
+print_recovery(const PGresult *forecast)
+{
+	double present = field_number(forecast, 0, "rank");
+	int row = PQntuples(forecast);
+
+	while (field_number(forecast, row - 1, "rank") < present)
+		row--;
+	if (row < PQntuples(forecast))
+		printf("  Your rank is better from %.10s on.\n", field(forecast, row, "at"));
+	else if (present > 1)
+		printf("  Your rank is no better in %d days.\n", DAYS_AHEAD);
+}
+
 static void
 print_course(PGresult *const *sections)
 {
@@ -176,6 +191,7 @@ print_course(PGresult *const *sections)
 	print_point("Tomorrow", forecast, 1);
 	print_point("In a week", forecast, 7);
 	print_point("In " CppAsString2(DAYS_AHEAD) " days", forecast, DAYS_AHEAD);
+	print_recovery(forecast);
 	print_wrapped(2, field(forecast, PQntuples(forecast) - 1, "assumption"));
 }
 

@@ -14,6 +14,9 @@
 /* pack/read.c: loaded jobs, from their packed copy. */
 extern void scan_pack(const Site *site, Tally *tally);
 
+/* A time by which all loaded runs that had started at "time" have ended, unless they are open. */
+extern Seconds pack_ended_by(const char *cluster, Seconds time);
+
 /* scan_table.c: a user's table, through an aggregate. "origin" is the last that the eras include.
  */
 extern void scan_table(const Site *site, Origin origin, Tally *tally);

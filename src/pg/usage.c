@@ -250,6 +250,8 @@ fill_tally(const Pass *pass, const Window *windows, int count)
 	const Site *site = pass->site;
 	Tally *tally = tally_create(&pass->rules, pass->eras, windows, count, site->ledger);
 
+	if (pass->trace && !pass->trace->has_usage)
+		return tally;
 	if (OidIsValid(site->jobs.table))
 		scan_table(site, pass->noting ? ORIGIN_OVERRIDE : ORIGIN_WHAT_IF, tally);
 	else
@@ -304,7 +306,7 @@ run_pass(Pass *pass, Seconds start)
 	handle_events(pass, SECONDS_MAX);
 	MemoryContextDelete(batch);
 	if (pass->trace)
-		*pass->trace = (UsageTrace){windows, count, pass->slots};
+		*pass->trace = (UsageTrace){windows, count, pass->slots, pass->trace->has_usage};
 }
 
 /* Sets up a pass, and returns the time before which nothing can matter to it. */
@@ -360,6 +362,8 @@ compute(Site *site, const UsageQuery *query, UsageTrace *trace)
 				errdetail("The jobs that ended before then have been removed."));
 	pass.trace = trace;
 	pass.sheets = site_read_balances(site, &query->measure, start, pass.rules.as_of);
+	if (trace)
+		trace->has_usage = pass.sheets != NIL || site->forest->count == 0;
 	if (site->stored_eras)
 		note_balances(&pass);
 	run_pass(&pass, start);

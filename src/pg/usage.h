@@ -61,8 +61,9 @@ typedef struct RunValue
 } RunValue;
 
 /*
- * With "remains" it takes one pass over all runs, and its tree has usage. What a node's runs leave
- * unexplained of that is a balance. Without, it reads no run and RunValue.remains is NaN.
+ * With "remains", where there are balances, it takes one pass over all runs and its tree has usage:
+ * what a node's runs leave unexplained of that is a balance. Without, it reads no run and
+ * RunValue.remains is NaN.
  */
 extern Valuer *valuer_create(Site *site, Seconds as_of, bool remains);
 extern Tree *valuer_tree(const Valuer *valuer);

@@ -19,6 +19,7 @@ typedef struct UsageTrace
 	Window *windows;
 	int count;
 	SlotUsage slots;
+	bool has_usage; /* the runs are read only if balances or the tree depend on them */
 } UsageTrace;
 
 /* usage_compute() for one time, keeping its trace. */

@@ -94,7 +94,9 @@ valuer_value(Valuer *valuer, const Run *run)
 	value.rate = run_rate(run, policy, &raw_usage, &value.factor);
 	known.rate = value.rate * value.factor;
 	value.charged = (double) sum_charges(&valuer->undecayed, NULL, run, end, SECONDS_MIN, known);
-	if (valuer->trace.count > 0)
+	if (valuer->trace.count > 0 && !valuer->trace.has_usage)
+		value.remains = sum_charges(&valuer->trace, valuer->carries, run, end, SECONDS_MIN, known);
+	else if (valuer->trace.count > 0)
 	{
 		int slot = ledger_find(site->ledger, run->account, run->user, NULL);
 		const SlotUsage *slots = &valuer->trace.slots;

@@ -36,7 +36,7 @@ name_of(const TreeNode *node)
 	if (node->partition)
 		return psprintf("%s (partition %s)", node->user, node->partition);
 	if (node->user)
-		return node->user;
+		return strcmp(node->user, ROOT_ACCOUNT) == 0 ? "user root" : node->user;
 	return node->parent == NO_NODE ? "the cluster" : node->account;
 }
 

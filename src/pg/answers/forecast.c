@@ -59,7 +59,7 @@ planned_job(FunctionCallInfo fcinfo, Seconds as_of)
 }
 
 static char *
-describe_assumption(const Outlook *outlook, ImaginedRun planned)
+describe_assumption(const Outlook *outlook, const Tree *rates, ImaginedRun planned)
 {
 	StringInfoData text;
 
@@ -76,6 +76,9 @@ describe_assumption(const Outlook *outlook, ImaginedRun planned)
 					 ". Others go on at their rate of the last %d days, and running jobs end by "
 					 "their time limits.",
 					 RECENT_DAYS);
+	if (rates->nodes[0].usage == 0)
+		appendStringInfoString(&text,
+							   " No job at all is known from those days: the data may be stale.");
 	return text.data;
 }
 
@@ -128,7 +131,7 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 	Forecast forecast = {.result = result_begin(fcinfo),
 						 .steps = steps,
 						 .slot = node->slot,
-						 .assumption = describe_assumption(&outlook, planned),
+						 .assumption = describe_assumption(&outlook, rates, planned),
 						 .first_reset = eras_last_reset(site->eras, as_of, site->zone)};
 
 	planned.slot = node->slot;

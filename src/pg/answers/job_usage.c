@@ -29,7 +29,7 @@ typedef struct Itemizer
 	Seconds as_of;
 	Valuer *valuer;
 	const Tree *tree;
-	bool *chosen;			/* by node */
+	bool *chosen;		   /* by node */
 	LongDouble *explained; /* by node: what remains of the runs charged to it */
 } Itemizer;
 

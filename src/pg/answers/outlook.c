@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "pg/answers/outlook.h"
+#include "pg/scan.h"
 #include "pg/source.h"
 
 #define RECENT_SECONDS ((Seconds) RECENT_DAYS * SECS_PER_DAY)
@@ -103,9 +104,13 @@ running_jobs(Site *site, Seconds as_of)
 {
 	RunningList list = {site, as_of};
 	const char *next = source_time_literal(as_of + 1);
+	Seconds ended =
+		OidIsValid(site->jobs.table) ? SECONDS_MAX : pack_ended_by(site->cluster, as_of);
 
+	/* Seen from long ago, nearly every job ends later; the upper bound lets the index skip them. */
 	source_scan(site,
-				psprintf("start_time < %s AND (end_time IS NULL OR end_time >= %s)", next, next),
+				psprintf("start_time < %s AND (end_time IS NULL OR end_time BETWEEN %s AND %s)",
+						 next, next, source_time_literal(ended + 1)),
 				note_running, &list);
 	list_sort(list.items, compare_running);
 	return list.items;

@@ -269,3 +269,19 @@ scan_pack(const Site *site, Tally *tally)
 		if (mark->until > since)
 			job_scan_ended(site->cluster, *mark, charge_row, tally);
 }
+
+Seconds
+pack_ended_by(const char *cluster, Seconds time)
+{
+	List *segments = pack_segments(cluster);
+	Marks marks = pack_marks(cluster);
+	Seconds end = use_pack && segments != NIL ? time : SECONDS_MAX;
+	ListCell *cell;
+
+	foreach(cell, segments)
+		if (((Segment *) lfirst(cell))->first_start <= time)
+			end = Max(end, ((Segment *) lfirst(cell))->last_end);
+	for (int i = 0; i < marks.count; i++)
+		end = Max(end, marks.ranges[i].until);
+	return end;
+}
