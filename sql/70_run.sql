@@ -1,5 +1,11 @@
 -- Loaded and attached runs as one relation, and what each of them cost.
 
+-- The planner expects hundreds of rows of fairshare.known_cluster, and would compile any query that
+-- does work for each. That takes seconds.
+CREATE FUNCTION fairshare.clusters() RETURNS SETOF fairshare.known_cluster
+LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 1 AS 'MODULE_PATHNAME', 'fairshare_clusters';
+COMMENT ON FUNCTION fairshare.clusters IS 'The names of all clusters';
+
 CREATE FUNCTION fairshare.attached_handler() RETURNS fdw_handler
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'fairshare_attached_handler';
 COMMENT ON FUNCTION fairshare.attached_handler IS 'Reads attached job tables, and hands a query''s filters on to them';

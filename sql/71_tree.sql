@@ -25,7 +25,7 @@ COMMENT ON FUNCTION fairshare.tree_rows IS 'Today''s tree, as far as the caller 
 CREATE VIEW fairshare.tree WITH (security_barrier) AS
 SELECT c.name AS cluster, t.account, t.user_name, t.partition, t.parent_account, t.depth, t.raw_shares, t.entitled_share,
     t.level_1, t.level_2, t.level_3, t.level_4, t.level_5, t.level_6, t.association_key, t.parent_key
-FROM fairshare.known_cluster c, fairshare.tree_rows(c.name) t;
+FROM fairshare.clusters() c, fairshare.tree_rows(c.name) t;
 
 COMMENT ON VIEW fairshare.tree IS 'Today''s associations, with the accounts above them as level columns for drill-down';
 COMMENT ON COLUMN fairshare.tree.cluster IS 'ClusterName';

@@ -101,7 +101,7 @@ FROM (
     UNION ALL
     SELECT c.name, r.day, r.account, r.user_name, r.partition, r.as_of, r.raw_usage, r.total_usage, r.level_fs, r.fairshare,
         r.rank, r.user_count, r.billing_hours, r.cpu_hours, r.gpu_hours, r.association_key
-    FROM (SELECT k.name FROM fairshare.known_cluster k
+    FROM (SELECT k.name FROM fairshare.clusters() k
           WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.cluster = k.name OFFSET 0)
               AND NOT EXISTS (SELECT FROM fairshare.refresh_failure f WHERE f.cluster = k.name) OFFSET 0) c,
         fairshare.daily_rows(c.name) r

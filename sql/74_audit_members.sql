@@ -25,7 +25,7 @@ COMMENT ON FUNCTION fairshare.unmatched_usage IS 'The usage of names that are no
 -- Idleness counts up to the cluster's last run, so that a dead feed makes nobody idle.
 CREATE VIEW fairshare.audit_idle_members AS
 SELECT c.name AS cluster, idle.*
-FROM fairshare.known_cluster c, LATERAL (
+FROM fairshare.clusters() c, LATERAL (
     SELECT m.user_name, m.account, m.partition, m.raw_shares, m.last_run,
         pg_catalog.floor(since.days)::integer AS idle_days,
         m.raw_shares::float8 / nullif(m.level_shares - m.raw_shares, 0) AS sibling_gain,
@@ -54,7 +54,7 @@ COMMENT ON COLUMN fairshare.audit_idle_members.association_key IS 'As in fairsha
 
 CREATE VIEW fairshare.audit_multi_account AS
 SELECT c.name AS cluster, several.*
-FROM fairshare.known_cluster c, LATERAL (
+FROM fairshare.clusters() c, LATERAL (
     WITH member AS MATERIALIZED (SELECT * FROM fairshare.ranked_members(c.name) WHERE user_name IS NOT NULL)
     SELECT m.user_name, count(DISTINCT m.account)::integer AS account_count,
         pg_catalog.string_agg(DISTINCT m.account, ', ' ORDER BY m.account) AS accounts,
@@ -80,7 +80,7 @@ COMMENT ON COLUMN fairshare.audit_multi_account.best_account IS 'Where they have
 CREATE VIEW fairshare.audit_unmatched AS
 SELECT c.name AS cluster, u.account, u.user_name, u.charged_to, sum(u.raw_usage) AS raw_usage,
     sum(u.charged) / 3600 AS billing_hours, pg_catalog.bool_or(u.was_member) AS was_member, u.association_key
-FROM fairshare.known_cluster c, fairshare.unmatched_usage(c.name) u
+FROM fairshare.clusters() c, fairshare.unmatched_usage(c.name) u
 GROUP BY c.name, u.account, u.user_name, u.charged_to, u.association_key;
 
 COMMENT ON VIEW fairshare.audit_unmatched IS 'Usage whose user or account is not in the tree, and where it is charged';

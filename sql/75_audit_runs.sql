@@ -5,14 +5,14 @@ SELECT r.cluster, r.job_id, r.user_name, r.account, r.partition, r.start_time, c
     CASE WHEN r.lost THEN 'the controller no longer knows it'
          WHEN c.deadline IS NOT NULL THEN 'it is past its time limit'
          ELSE 'it has no time limit, and has been open for 90 days' END AS reason,
-    c.rate * c.usage_factor * pg_catalog.date_part('epoch', c.charged_until - r.start_time) AS charged,
+    c.rate * c.usage_factor * pg_catalog.date_part('epoch', c.charged_until - pg_catalog.date_trunc('second', r.start_time)) AS charged,
     c.rate * c.usage_factor * pg_catalog.date_part('epoch', now() - c.charged_until) AS usage_at_stake,
     c.association_key, r.run_key
 FROM fairshare.run r,
     fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
         r.start_time, r.end_time, r.time_limit, r.job_id, r.last_seen, r.suspended, r.lost) c
 -- Naming the clusters lets the index on (cluster, end_time) find the open runs.
-WHERE r.cluster = ANY (ARRAY(SELECT k.name FROM fairshare.known_cluster k))
+WHERE r.cluster = ANY (ARRAY(SELECT k.name FROM fairshare.clusters() k))
     AND r.end_time IS NULL AND r.start_time IS NOT NULL AND c.runaway;
 
 COMMENT ON VIEW fairshare.audit_runaway IS 'Open runs that cannot still be running';
@@ -37,7 +37,7 @@ SELECT c.name AS cluster, w.user_name, w.runs,
     1 - w.cpu_used / nullif(w.cpu_held, 0) AS cpu_waste,
     w.memory_held AS memory_gib_hours_held, w.memory_held - w.memory_used AS memory_gib_hours_wasted,
     1 - w.memory_used / nullif(w.memory_held, 0) AS memory_waste
-FROM fairshare.known_cluster c, fairshare.run_span(c.name) span, LATERAL (
+FROM fairshare.clusters() c, fairshare.run_span(c.name) span, LATERAL (
     SELECT m.user_name, count(*) AS runs,
         sum(m.cpus * m.hours) AS cpu_held,
         sum(least(m.cpu_hours, m.cpus * m.hours)) FILTER (WHERE m.cpus IS NOT NULL) AS cpu_used,

@@ -1,4 +1,5 @@
--- A change is a version that ends, one that begins, or both at once. The first snapshot is none.
+-- A change is a version that ends, one that begins, or both at once. The first snapshot is none, nor is
+-- the first sight of a setting, which only some formats carry.
 CREATE VIEW fairshare.audit_changes AS
 WITH version (cluster, kind, name, account, user_name, partition, began, ended, attributes, vals) AS (
     SELECT a.cluster, CASE WHEN a.user_name IS NULL THEN 'account' ELSE 'user' END, coalesce(a.user_name, a.account),
@@ -11,8 +12,8 @@ WITH version (cluster, kind, name, account, user_name, partition, began, ended, 
     WHERE a.valid_from > first.at OR a.valid_until < 'infinity'
     UNION ALL
     SELECT cluster, 'setting', name, NULL, NULL, NULL,
-        nullif(valid_from, min(valid_from) OVER (PARTITION BY cluster)), valid_until, ARRAY[name], ARRAY[value]
-    FROM fairshare.setting WHERE name <> 'BOOT_TIME'
+        nullif(valid_from, min(valid_from) OVER (PARTITION BY cluster, name)), valid_until, ARRAY[name], ARRAY[value]
+    FROM fairshare.setting WHERE name NOT IN ('BOOT_TIME', 'NoNormalFlags')
     UNION ALL
     SELECT cluster, 'partition', name, NULL, NULL, name,
         nullif(valid_from, min(valid_from) OVER (PARTITION BY cluster)), valid_until,

@@ -21,7 +21,7 @@ COMMENT ON FUNCTION fairshare.some_of IS 'The first three names of a list, and h
 
 CREATE VIEW fairshare.audit_policy AS
 SELECT c.name AS cluster, found.*
-FROM fairshare.known_cluster c, fairshare.current_settings(c.name) s, LATERAL (
+FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     WITH member AS MATERIALIZED (
         SELECT *, CASE WHEN coalesce(raw_shares, 0) = 0 THEN fairshare.what_if_word('Account', account)
             || coalesce(fairshare.what_if_word('User', user_name), '')

@@ -11,7 +11,7 @@ FROM (VALUES ('root', NULL, NULL, 1), ('bio', NULL, 'root', 3), ('chem', NULL, '
 INSERT INTO fairshare.setting (cluster, name, value, valid_from)
 SELECT 'c', *, now() - interval '100 days'
 FROM (VALUES ('PriorityType', 'priority/multifactor'), ('PriorityDecayHalfLife', '7-0'), ('PriorityWeightFairshare', '10000'),
-    ('PriorityWeightAge', '1000'), ('AccountingStorageEnforce', 'associations,limits')) v;
+    ('PriorityWeightAge', '1000'), ('PriorityCalcPeriod', '5'), ('AccountingStorageEnforce', 'associations,limits')) v;
 INSERT INTO fairshare.partition (cluster, name, billing_weights, total_tres, valid_from)
 VALUES ('c', 'main', 'CPU=1,GRES/gpu=10', 'cpu=64,gres/gpu=4', now() - interval '100 days');
 

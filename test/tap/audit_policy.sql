@@ -38,7 +38,7 @@ SELECT pg_temp.finds('parent_users_tie', 'Account=bio User=ana Fairshare=parent;
     $$SELECT count(DISTINCT rank_before) = 1 AND count(DISTINCT rank_after) = 2 FROM fairshare_compare($1) WHERE account = 'bio'$$);
 SELECT pg_temp.finds('zero_shares', 'Account=bio User=ana Fairshare=0', 'ana in bio',
     $$SELECT rank_change > 0 FROM fairshare_compare($1) WHERE user_name = 'ana'$$);
-SELECT pg_temp.finds('factors_round_to_zero', 'PriorityFlags=NO_FAIR_TREE; Account=bio Fairshare=99', '^2 users, at 130\.0 to 150\.0 times|^2 users, at .* di, cy',
+SELECT pg_temp.finds('factors_round_to_zero', 'PriorityFlags=NO_FAIR_TREE; Account=bio Fairshare=99', '^2 users, at .* di, cy',
     $$SELECT max(floor(fairshare_before * 10000)) = 0 AND count(DISTINCT floor(fairshare_after * 10000)) = 2
           AND min(fairshare_after * 10000) >= 10 FROM fairshare_compare($1) WHERE account = 'chem' AND user_name IS NOT NULL$$);
 

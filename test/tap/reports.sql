@@ -70,9 +70,9 @@ SELECT results_eq($$SELECT account, depth, concat_ws('/', level_1, level_2, leve
         FROM fairshare.tree WHERE user_name = 'cy' OR user_name = 'deep' AND account IN ('d1', 'd7') OR depth = 0$$,
     $$VALUES ('root', 0, '', 1::float8), ('d1', 3, 'bio/d1', 0.125), ('d7', 9, 'bio/d1/d2/d3/d4/d5', 0.25 / 64), ('chem', 2, 'chem', 0.125)$$,
     'the tree is flattened into levels');
-SELECT bag_eq('SELECT t.association_key, t.parent_account, p.account, t.depth, t.raw_shares
+SELECT bag_eq('SELECT t.association_key, t.parent_account, p.account AS above, t.depth, t.raw_shares
         FROM fairshare.tree t LEFT JOIN fairshare.tree p ON p.association_key = t.parent_key',
-    'SELECT association_key, parent_account, parent_account, depth, raw_shares FROM fairshare_rank()', 'it has the rows of a ranking');
+    'SELECT association_key, parent_account, parent_account AS above, depth, raw_shares FROM fairshare_rank()', 'it has the rows of a ranking');
 
 SELECT is_empty($$SELECT c.relname, a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
     WHERE c.relnamespace = 'fairshare'::regnamespace AND c.relname ~ '^(audit_.*|daily|job_charge|tree)$'

@@ -45,7 +45,7 @@ typedef struct Batch
 
 	/* These are used only if there is a callback. */
 	BySlot *hours[HOUR_KINDS]; /* by day */
-	long double *before;	   /* by slot, the seconds until the day began */
+	LongDouble *before;		   /* by slot, the seconds until the day began */
 	int before_count;
 	bool *begun;
 	DayCallback callback;
@@ -173,8 +173,8 @@ note_hours(Site *site, Tree *tree, int index, void *arg)
 		batch->hours[batch->measure][index - 1] = (BySlot){count, hours};
 		pfree(batch->before);
 	}
-	batch->before = memcpy(palloc(count * sizeof(long double)), forest->slot_usage,
-						   count * sizeof(long double));
+	batch->before =
+		memcpy(palloc(count * sizeof(LongDouble)), forest->slot_usage, count * sizeof(LongDouble));
 	batch->before_count = count;
 }
 

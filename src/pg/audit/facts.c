@@ -1,6 +1,6 @@
 /*
- * settings.c
- *	  Today's policy, overrides included, and the reach of the jobs: the facts that audits judge.
+ * facts.c
+ *	  The facts that audits judge: the clusters, today's policy with overrides, and the jobs' reach.
  */
 #include "postgres.h"
 
@@ -8,6 +8,7 @@
 
 #include "utils/timestamp.h"
 
+#include "pg/access.h"
 #include "pg/audit/report.h"
 #include "pg/source.h"
 #include "slurm/policy_keys.h"
@@ -133,6 +134,22 @@ fairshare_current_partitions(PG_FUNCTION_ARGS)
 		result_text(result, partition->name);
 		result_text(result, partition->billing_weights);
 		result_text(result, partition->total_tres);
+		result_end_row(result);
+	}
+	return (Datum) 0;
+}
+
+PG_FUNCTION_INFO_V1(fairshare_clusters);
+Datum
+fairshare_clusters(PG_FUNCTION_ARGS)
+{
+	ResultSet *result = result_begin(fcinfo);
+	ListCell *cell;
+
+	access_viewer();
+	foreach(cell, cluster_names())
+	{
+		result_text(result, lfirst(cell));
 		result_end_row(result);
 	}
 	return (Datum) 0;
