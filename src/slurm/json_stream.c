@@ -25,6 +25,7 @@ struct JsonStream
 	const Reader *const *readers;
 	bool (*choose)(void *arg, const Reader *reader);
 	void *arg;
+	const Reader *reader;
 	bool stopped;
 
 	int64 line;
@@ -124,6 +125,7 @@ choose_reader(JsonStream *stream, const Json *first, bool guess)
 	if (cluster == NULL)
 		cluster = json_string(input->document, "meta.slurm.cluster");
 	input->identity.cluster = cluster ? MemoryContextStrdup(input->context, cluster) : NULL;
+	stream->reader = reader;
 	stream->stopped = !stream->choose(stream->arg, reader);
 }
 
@@ -140,7 +142,7 @@ end_element(JsonStream *stream)
 	old = MemoryContextSwitchTo(stream->scratch);
 	set_place(input, stream->element_line, &stream->element);
 	element = json_parse(input_text(input, input->raw, input->raw_length));
-	if (input->reader == NULL)
+	if (stream->reader == NULL)
 	{
 		parse_document(stream);
 		choose_reader(stream, element, element == NULL);
@@ -153,7 +155,7 @@ end_element(JsonStream *stream)
 	stream->shortened = false;
 
 	if (!stream->stopped && element && element->kind == JSON_KIND_OBJECT)
-		input->reader->element(input, element);
+		stream->reader->element(input, element);
 	else if (!stream->stopped)
 		input_reject(input, "an element of \"%s\" is not a valid JSON object", stream->array);
 	set_place(input, 0, NULL);
@@ -184,7 +186,7 @@ end_document(JsonStream *stream)
 	parse_document(stream);
 	resetStringInfo(&stream->document);
 	/* With no array at all, the error says more than "not an export" would. */
-	if (input->reader == NULL && (stream->array || !json_first(input->document, "errors")))
+	if (stream->reader == NULL && (stream->array || !json_first(input->document, "errors")))
 		choose_reader(stream, NULL, false);
 	if (stream->stopped)
 		return;
@@ -224,7 +226,7 @@ open_in_document(JsonStream *stream, char bracket)
 	for (const Reader *const *reader = stream->readers; *reader && bracket == '['; reader++)
 		if ((*reader)->array && strcmp((*reader)->array, path) == 0)
 		{
-			if (stream->input->reader && strcmp(stream->array, path) != 0)
+			if (stream->reader && strcmp(stream->array, path) != 0)
 				ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 						errmsg("the JSON has both \"%s\" and \"%s\"", stream->array, path),
 						errhint("Load each export from a file of its own."));
@@ -243,7 +245,7 @@ end_text(JsonStream *stream)
 	Span text = {stream->document.data, stream->document.len};
 
 	set_place(input, stream->line, &stream->document);
-	if (text.length > 0 && !(input->reader && line_report_message(input, text)))
+	if (text.length > 0 && !(stream->reader && line_report_message(input, text)))
 		input_warn(input, "text outside the JSON was skipped: %s",
 				   input_text(input, text.start, text.length));
 	set_place(input, 0, NULL);
@@ -399,7 +401,7 @@ json_stream_push(JsonStream *stream, Span bytes)
 void
 json_stream_guess(JsonStream *stream)
 {
-	if (stream->input->reader)
+	if (stream->reader)
 		return;
 	if (stream->array_depth > 0)
 		parse_document(stream);
