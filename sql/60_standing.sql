@@ -36,7 +36,7 @@ CREATE FUNCTION fairshare.data_through(cluster text) RETURNS timestamptz
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_data_through';
 COMMENT ON FUNCTION fairshare.data_through IS 'How far the cluster''s jobs reach, whether loaded or attached';
 
-CREATE FUNCTION fairshare.live_standing(clusters text[], as_of timestamptz DEFAULT pg_catalog.now())
+CREATE FUNCTION fairshare.live_standing(clusters text[], as_of timestamptz)
 RETURNS SETOF fairshare.standing_row
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -109,7 +109,7 @@ COMMENT ON FUNCTION fairshare.unstored_clusters IS 'The clusters that no refresh
 CREATE VIEW fairshare.standing WITH (security_barrier) AS
 SELECT * FROM fairshare.stored_standing s WHERE fairshare.may_see(s.user_name, s.association_key)
 UNION ALL
-SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters());
+SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters(), pg_catalog.now());
 COMMENT ON VIEW fairshare.standing IS 'Each association''s fair-share as of the last refresh, or computed now for a cluster that has had none';
 
 DO $$

@@ -128,7 +128,7 @@ visible_keys(const char *viewer)
 	if (standing_has_gaps())
 		statement_read_as(
 			GetUserId(),
-			"SELECT association_key FROM fairshare.live_standing(fairshare.unstored_clusters())",
+			"SELECT association_key FROM fairshare.live_standing(fairshare.unstored_clusters(), now())",
 			add_name, &keys);
 	return keys;
 }
