@@ -70,8 +70,8 @@ LANGUAGE sql STABLE SET jit = off AS $$
                    CASE WHEN s.inputs_differ THEN 'other rows' WHEN s.users_differ THEN 'other tree' ELSE 'unexplained' END
                WHEN 'usage' THEN
                    CASE WHEN abs(p.excess - b.excess) <= fairshare.usage_tolerance(p.reported_raw_usage) THEN 'rows below'
-                        WHEN (p.account, p.user_name) IN (SELECT r.account, r.user_name FROM fairshare.audit_runaway r
-                                                          WHERE r.cluster = $1) THEN 'runaway job'
+                        WHEN p.association_key IN (SELECT r.association_key FROM fairshare.audit_runaway r WHERE r.cluster = $1)
+                            THEN 'runaway job'
                         WHEN s.has_no_settings THEN 'no settings'
                         WHEN p.reported_raw_usage = 0 THEN 'manual reset'
                         WHEN p.excess < 0 AND s.is_out_of_date THEN 'jobs out of date'
