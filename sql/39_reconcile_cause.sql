@@ -4,14 +4,15 @@
 -- A run whose billing= does not follow from the weights is charged that count, which has lost its
 -- fraction. Slurm then has more, by at most one part in that count. A sample of the runs will do.
 CREATE FUNCTION fairshare.weights_could_explain(cluster text, account text, user_name text, ours float8, theirs float8)
-RETURNS boolean LANGUAGE sql STABLE AS $$
+RETURNS boolean LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
     SELECT coalesce(bool_or(CASE WHEN j.alloc_tres !~ 'billing=' THEN p.name IS NULL
                                  ELSE $5 > $4 AND $5 * recorded <= greatest($4, 1) * (recorded + 1)
                                       AND floor(@extschema@.fairshare_billing(j.alloc_tres, p.billing_weights, flags.value)) <> floor(recorded)
                             END), false)
     FROM (SELECT DISTINCT s.partition, s.alloc_tres
-          FROM (SELECT * FROM fairshare.job r
-                WHERE r.cluster = $1 AND r.account = $2 AND r.user_name = $3 AND r.alloc_tres <> '' LIMIT 50) s) j
+          -- Asked by user alone, the index on users is taken even before there are statistics.
+          FROM (SELECT * FROM fairshare.job r WHERE r.user_name = $3 LIMIT 100) s
+          WHERE s.cluster = $1 AND s.account = $2 AND s.alloc_tres <> '') j
     CROSS JOIN @extschema@.fairshare_tres(j.alloc_tres, 'billing') recorded
     LEFT JOIN fairshare.partition p ON p.cluster = $1 AND p.name = j.partition AND p.valid_until = 'infinity'
     LEFT JOIN fairshare.setting flags ON flags.cluster = $1 AND flags.name = 'PriorityFlags' AND flags.valid_until = 'infinity'
