@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# The examples in the two guides are real: each block of SQL stands, with its result, in what
+# The examples in the guides are real: each block of SQL stands, with its result, in what
 # pg_regress expects, and each command prints what is shown.
 . test/lib.sh
 
 load_recording campus
 
-for guide in researchers administrators; do
+for guide in ranking what-if own-tables researchers administrators; do
 	awk -v to="$scratch/$guide" '
 		/^```/ { file = file ? "" : sprintf("%s.%02d.%s", to, ++blocks, substr($0, 4)); next }
 		file { print > file }' "docs/$guide.md"
