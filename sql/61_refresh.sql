@@ -15,6 +15,7 @@ BEGIN
     LOCK TABLE fairshare.refresh_failure IN EXCLUSIVE MODE;
     PERFORM fairshare.store_standing(moment);
 
+    PERFORM fairshare.prune_daily();
     FOR cluster_name IN
         SELECT k.name FROM fairshare.known_cluster k EXCEPT SELECT f.cluster FROM fairshare.refresh_failure f
     LOOP

@@ -83,11 +83,12 @@ SELECT r.cluster, r.job_id, r.account, r.user_name, r.partition, r.qos, r.state,
     pg_catalog.date_part('epoch', r.start_time - r.submit_time) / 3600 AS wait_hours, run.hours,
     c.cpus, c.gpus, c.rate, c.usage_factor, c.charged, c.rate * c.usage_factor * run.hours AS billing_hours,
     c.cpus * run.hours AS cpu_hours, c.gpus * run.hours AS gpu_hours, c.association_key, r.run_key
-FROM fairshare.run r,
+-- With OR in place of the union, an "own" role's runs could not be found by index.
+FROM (SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NULL
+      UNION ALL SELECT * FROM fairshare.run WHERE user_name = fairshare.viewer() AND fairshare.viewer() IS NOT NULL) r,
     fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
         r.start_time, r.end_time, r.time_limit, r.job_id, r.last_seen, r.suspended, r.lost) c,
-    LATERAL (SELECT greatest(pg_catalog.date_part('epoch', c.charged_until - r.start_time), 0) / 3600) run (hours)
-WHERE (SELECT fairshare.viewer()) IS NULL OR r.user_name = (SELECT fairshare.viewer());
+    LATERAL (SELECT greatest(pg_catalog.date_part('epoch', c.charged_until - r.start_time), 0) / 3600) run (hours);
 
 COMMENT ON VIEW fairshare.job_charge IS 'Each run, with its association and what it cost. Filter on user_name or end_time';
 COMMENT ON COLUMN fairshare.job_charge.cluster IS 'ClusterName';

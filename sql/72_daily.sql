@@ -56,6 +56,20 @@ LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'fairshare_extend_daily';
 REVOKE EXECUTE ON FUNCTION fairshare.extend_daily FROM PUBLIC;
 COMMENT ON FUNCTION fairshare.extend_daily IS 'Stores the days of fairshare.daily that are new or have changed, and returns their number';
 
+CREATE FUNCTION fairshare.prune_daily() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    gone text;
+BEGIN
+    FOR gone IN SELECT cluster FROM fairshare.daily_day EXCEPT SELECT name FROM fairshare.known_cluster LOOP
+        DELETE FROM fairshare.daily_day WHERE cluster = gone;
+        DELETE FROM fairshare.daily_block WHERE cluster = gone;
+        DELETE FROM fairshare.daily_association WHERE cluster = gone;
+    END LOOP;
+END
+$$;
+REVOKE EXECUTE ON FUNCTION fairshare.prune_daily FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.prune_daily IS 'Removes the stored days of clusters that no longer exist';
+
 CREATE TYPE fairshare.daily_row AS (
     day date,
     cluster text,

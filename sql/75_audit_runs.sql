@@ -30,34 +30,38 @@ COMMENT ON COLUMN fairshare.audit_runaway.association_key IS 'The association th
 COMMENT ON COLUMN fairshare.audit_runaway.run_key IS 'As in fairshare.job_charge';
 
 -- sacct -X prints 0 for both measures, so 0 is unknown. MaxRSS is the peak of one task; it is taken
--- for that of each node.
-CREATE VIEW fairshare.audit_waste AS
-SELECT c.name AS cluster, w.user_name, w.runs,
-    w.cpu_held AS cpu_hours_held, w.cpu_held - w.cpu_used AS cpu_hours_wasted,
-    1 - w.cpu_used / nullif(w.cpu_held, 0) AS cpu_waste,
-    w.memory_held AS memory_gib_hours_held, w.memory_held - w.memory_used AS memory_gib_hours_wasted,
-    1 - w.memory_used / nullif(w.memory_held, 0) AS memory_waste
-FROM fairshare.clusters() c, fairshare.run_span(c.name) span, LATERAL (
-    SELECT m.user_name, count(*) AS runs,
-        sum(m.cpus * m.hours) AS cpu_held,
-        sum(least(m.cpu_hours, m.cpus * m.hours)) FILTER (WHERE m.cpus IS NOT NULL) AS cpu_used,
-        sum(m.memory * m.hours) AS memory_held,
-        sum(least(m.peak, m.memory) * m.hours) FILTER (WHERE m.memory IS NOT NULL) AS memory_used
+-- for that of each node. This is a function so that it is never compiled, which takes longer than it runs.
+CREATE FUNCTION fairshare.recent_use(cluster_name text, until timestamptz)
+RETURNS TABLE (user_name text, runs bigint, cpu_held float8, cpu_used float8, memory_held float8, memory_used float8)
+LANGUAGE sql STABLE STRICT PARALLEL RESTRICTED SET jit = off
+BEGIN ATOMIC
+    SELECT m.user_name, count(*),
+        sum(m.cpus * m.hours), sum(least(m.cpu_hours, m.cpus * m.hours)) FILTER (WHERE m.cpus IS NOT NULL),
+        sum(m.memory * m.hours), sum(least(m.peak, m.memory) * m.hours) FILTER (WHERE m.memory IS NOT NULL)
     FROM (
         SELECT r.user_name,
             greatest(pg_catalog.date_part('epoch', r.end_time - r.start_time - coalesce(r.suspended, '0')), 0) / 3600 AS hours,
             CASE WHEN r.total_cpu > '0' THEN nullif(@extschema@.fairshare_tres(r.alloc_tres, 'cpu'), 0) END AS cpus,
             pg_catalog.date_part('epoch', r.total_cpu) / 3600 AS cpu_hours,
             CASE WHEN r.max_rss > 0 THEN nullif(@extschema@.fairshare_tres(r.alloc_tres, 'mem'), 0) / 1024 END AS memory,
-            r.max_rss / 2::float8 ^ 30 * greatest(@extschema@.fairshare_tres(r.alloc_tres, 'node'), 1) AS peak
+            r.max_rss::float8 / (1 << 30) * greatest(@extschema@.fairshare_tres(r.alloc_tres, 'node'), 1) AS peak
         FROM fairshare.run r
-        WHERE r.cluster = c.name AND r.end_time > span.last_end - interval '720 hours' AND r.end_time <= span.last_end
+        WHERE r.cluster = cluster_name AND r.end_time > until - interval '720 hours' AND r.end_time <= until
             AND r.start_time < r.end_time AND (r.total_cpu > '0' OR r.max_rss > 0)
-        OFFSET 0 -- parse each TRES list once
+        OFFSET 0 -- so that each count is parsed once
     ) m
     WHERE m.cpus IS NOT NULL OR m.memory IS NOT NULL
-    GROUP BY m.user_name
-) w;
+    GROUP BY m.user_name;
+END;
+COMMENT ON FUNCTION fairshare.recent_use IS 'The CPU-hours and GiB-hours that each user''s measured runs held and used in 30 days';
+
+CREATE VIEW fairshare.audit_waste AS
+SELECT c.name AS cluster, u.user_name, u.runs,
+    u.cpu_held AS cpu_hours_held, u.cpu_held - u.cpu_used AS cpu_hours_wasted,
+    1 - u.cpu_used / nullif(u.cpu_held, 0) AS cpu_waste,
+    u.memory_held AS memory_gib_hours_held, u.memory_held - u.memory_used AS memory_gib_hours_wasted,
+    1 - u.memory_used / nullif(u.memory_held, 0) AS memory_waste
+FROM fairshare.clusters() c, fairshare.run_span(c.name) span, fairshare.recent_use(c.name, span.last_end) u;
 
 COMMENT ON VIEW fairshare.audit_waste IS 'CPU time and memory that each user held but did not use, in the last 30 days of data';
 COMMENT ON COLUMN fairshare.audit_waste.cluster IS 'ClusterName';

@@ -10,6 +10,19 @@ RETURNS TABLE (name text, billing_weights text, total_tres text)
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED ROWS 10 AS 'MODULE_PATHNAME', 'fairshare_current_partitions';
 COMMENT ON FUNCTION fairshare.current_partitions IS 'Today''s partitions, overrides included';
 
+CREATE FUNCTION fairshare.recent_runs(cluster_name text, until timestamptz, tick timestamptz, period interval)
+RETURNS TABLE (partition text, alloc_tres text, billing float8, runs bigint, between_ticks bigint)
+LANGUAGE sql STABLE PARALLEL RESTRICTED SET jit = off
+BEGIN ATOMIC
+    SELECT r.partition, CASE WHEN r.alloc_tres LIKE '%gres/gpu%' THEN r.alloc_tres END, max(r.billing), count(*),
+        count(*) FILTER (WHERE r.start_time >= pg_catalog.date_bin(period, r.end_time, tick))
+    FROM fairshare.run r
+    WHERE r.cluster = cluster_name AND r.end_time > until - interval '720 hours' AND r.end_time <= until
+        AND r.start_time < r.end_time AND (period IS NOT NULL OR r.alloc_tres LIKE '%gres/gpu%')
+    GROUP BY 1, 2;
+END;
+COMMENT ON FUNCTION fairshare.recent_runs IS 'Counts the runs of 30 days that held GPUs, by size; with a period, also all others, and those that saw no calculation';
+
 CREATE FUNCTION fairshare.what_if_word(key text, value text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ' ' || key || '=' || CASE WHEN value ~ '^[[:alnum:]_.@-]+$' THEN value ELSE '"' || value || '"' END;
 COMMENT ON FUNCTION fairshare.what_if_word IS 'A space and Key=value, quoted where a what-if needs that; NULL without a value';
@@ -36,15 +49,9 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
             || least(10 ^ pg_catalog.ceil(pg_catalog.log(greatest(10 * users, others, 1000))), 4294967295)::bigint AS enough
         FROM (SELECT count(user_name) AS users FROM member) m, (SELECT sum(points) AS others FROM other) o
     ), recent AS MATERIALIZED (
-        SELECT r.partition, CASE WHEN r.alloc_tres LIKE '%gres/gpu%' THEN r.alloc_tres END AS alloc_tres,
-            count(*) AS runs, max(r.billing) AS billing,
-            count(*) FILTER (WHERE NOT s.enforces_limits AND s.calc_period > 0
-                AND r.start_time >= pg_catalog.date_bin(greatest(s.calc_period, 1) * interval '1 s', r.end_time, s.boot_time)) AS between_ticks
-        FROM fairshare.run r
-        WHERE r.cluster = c.name AND r.start_time < r.end_time
-            AND r.end_time > (SELECT last_end - interval '720 hours' FROM fairshare.run_span(c.name))
-            AND (NOT s.enforces_limits OR r.alloc_tres LIKE '%gres/gpu%')
-        GROUP BY 1, 2
+        SELECT r.* FROM fairshare.run_span(c.name) span,
+            fairshare.recent_runs(c.name, span.last_end, s.boot_time,
+                CASE WHEN NOT s.enforces_limits THEN nullif(s.calc_period, 0) * interval '1 s' END) r
     ), unbilled AS (
         -- Where the weights are unknown, only the recorded price can tell.
         SELECT r.partition, p.billing_weights, sum(r.runs) AS runs, sum(r.runs * t.gpus) AS gpus,
@@ -64,37 +71,37 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     FROM site WHERE NOT s.multifactor
     UNION ALL
     SELECT 'fairshare_weight_zero', 'error',
-        format('PriorityWeightFairshare is 0, so the usage of your %s users has no bearing on any job''s priority.', users), enough
+        pg_catalog.format('PriorityWeightFairshare is 0, so the usage of your %s users has no bearing on any job''s priority.', users), enough
     FROM site WHERE s.multifactor AND s.weight = 0
     UNION ALL
     SELECT 'fairshare_weight_too_small', 'warning',
-        format('PriorityWeightFairshare is %s, but %s users are ranked. Neighbouring ranks differ by %s of a point, and a priority is a whole number.',
+        pg_catalog.format('PriorityWeightFairshare is %s, but %s users are ranked. Neighbouring ranks differ by %s of a point, and a priority is a whole number.',
             s.weight, users, pg_catalog.trim_scale(pg_catalog.trunc(s.weight::numeric / users, 5))), enough
     FROM site WHERE s.multifactor AND s.weight > 0 AND s.weight < users
     UNION ALL
     SELECT 'fairshare_drowned', 'warning',
-        format('Fair-share can part two jobs by at most %s points, but the other terms by %s: %s.', s.weight, others::numeric(30),
+        pg_catalog.format('Fair-share can part two jobs by at most %s points, but the other terms by %s: %s.', s.weight, others::numeric(30),
             (SELECT pg_catalog.string_agg(name || ' ' || points::numeric(30), ', ' ORDER BY points DESC, name) FROM other WHERE points > 0)),
         enough
     FROM site WHERE s.multifactor AND s.weight > 0 AND others > 3 * s.weight
     UNION ALL
     -- The factor is 2^(-overuse / dampening). The suggestion leaves the heaviest user ten points.
     SELECT 'factors_round_to_zero', 'warning',
-        format('%s users, at %s to %s times their share, have factors below %s, which all give no priority at all. The heaviest: %s.',
+        pg_catalog.format('%s users, at %s to %s times their share, have factors below %s, which all give no priority at all. The heaviest: %s.',
             count(*), min(overuse)::numeric(100, 1), max(overuse)::numeric(100, 1), pg_catalog.trim_scale((1 / points)::numeric(12, 10)),
             fairshare.some_of(pg_catalog.array_agg(user_name ORDER BY overuse DESC, user_name))),
-        'FairShareDampeningFactor=' || least(pg_catalog.ceil(max(overuse) * ln(2) / ln(points / 10)), 65535)
+        'FairShareDampeningFactor=' || least(pg_catalog.ceil(max(overuse) * pg_catalog.ln(2) / pg_catalog.ln(points / 10)), 65535)
     FROM member, (SELECT greatest(coalesce(nullif(s.weight, 0), 1e6), 1000)::float8) w (points)
     WHERE NOT s.fair_tree AND user_name IS NOT NULL AND overuse > 0 AND fairshare < 1 / points
     GROUP BY points HAVING min(overuse) < max(overuse)
     UNION ALL
     SELECT 'dampening_ignored', 'info',
-        format('FairShareDampeningFactor is %s, but Fair Tree ignores it. Only the classic and depth-oblivious algorithms use it.', s.dampening),
+        pg_catalog.format('FairShareDampeningFactor is %s, but Fair Tree ignores it. Only the classic and depth-oblivious algorithms use it.', s.dampening),
         'PriorityFlags+=NO_FAIR_TREE'
     WHERE s.fair_tree AND s.dampening <> 1
     UNION ALL
     SELECT 'parent_users_tie', 'info',
-        format('%s users have Fairshare=parent and can only tie with one another, however much each has used. They compete in %s.',
+        pg_catalog.format('%s users have Fairshare=parent and can only tie with one another, however much each has used. They compete in %s.',
             sum(users), fairshare.some_of(pg_catalog.array_agg(level_account ORDER BY users DESC, level_account))),
         pg_catalog.ltrim(pg_catalog.string_agg(changes, ';' ORDER BY level_account))
     FROM (SELECT level_account, count(*) AS users, pg_catalog.string_agg(selector || ' Fairshare=1', ';' ORDER BY selector) AS changes
@@ -102,13 +109,13 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     HAVING count(*) > 0
     UNION ALL
     SELECT 'zero_shares', 'warning',
-        format('Fairshare is 0 for %s. That puts %s users behind all their siblings, even if they run nothing.',
+        pg_catalog.format('Fairshare is 0 for %s. That puts %s users behind all their siblings, even if they run nothing.',
             fairshare.some_of(pg_catalog.array_agg(coalesce(user_name || ' in ', 'account ') || account ORDER BY users DESC, selector)), sum(users)),
         pg_catalog.ltrim(pg_catalog.string_agg(selector || ' Fairshare=1', ';' ORDER BY selector))
     FROM member WHERE raw_shares = 0 AND users > 0 HAVING count(*) > 0
     UNION ALL
     SELECT 'gpus_not_billed', 'warning',
-        format('In the last 30 days, %s runs%s held %s GPUs and paid nothing for them: %s.', runs, ' in partition ' || partition, gpus,
+        pg_catalog.format('In the last 30 days, %s runs%s held %s GPUs and paid nothing for them: %s.', runs, ' in partition ' || partition, gpus,
             coalesce('TRESBillingWeights is ' || billing_weights, 'without TRESBillingWeights, only CPUs are billed')),
         -- A GPU is priced like the CPUs that come with it.
         pg_catalog.ltrim(fairshare.what_if_word('PartitionName', coalesce(partition, '*'))) || fairshare.what_if_word('TRESBillingWeights',
@@ -117,7 +124,7 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     FROM unbilled
     UNION ALL
     SELECT 'short_jobs_free', 'warning',
-        format('AccountingStorageEnforce lacks "limits", so Slurm charges only at its calculations, every %s seconds. In the last 30 days, %s of %s runs fell between two of them and cost nothing.',
+        pg_catalog.format('AccountingStorageEnforce lacks "limits", so Slurm charges only at its calculations, every %s seconds. In the last 30 days, %s of %s runs fell between two of them and cost nothing.',
             s.calc_period, sum(between_ticks), sum(runs)),
         'AccountingStorageEnforce+=limits'
     FROM recent WHERE s.multifactor HAVING sum(between_ticks) > 0

@@ -95,5 +95,11 @@ SELECT fairshare.extend_daily(now(), 'c') \g /dev/null
 SELECT is_empty($$SELECT FROM fairshare.daily WHERE cluster = 'c' AND as_of < now() - interval '1 s'
     AND as_of AT TIME ZONE 'Asia/Tokyo' <> day + time '23:59:59'$$, 'another time zone moves every day');
 
+DELETE FROM fairshare.daily_day;
+SELECT lives_ok($$SELECT fairshare.extend_daily(now(), 'c')$$, 'the stored days can be started afresh');
+DELETE FROM fairshare.cluster WHERE name = 'c';
+SELECT fairshare_refresh(:'as_of') \g /dev/null
+SELECT set_eq('SELECT cluster FROM fairshare.daily_block', ARRAY['lab'], 'a cluster that is gone leaves no days behind');
+
 SELECT * FROM finish();
 ROLLBACK;

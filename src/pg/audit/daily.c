@@ -102,8 +102,8 @@ static void
 delete_days(const Store *store, int first_stale)
 {
 	static Statement forget = {
-		"WITH gone AS (DELETE FROM fairshare.daily_day WHERE cluster = $1 AND (day < $2 OR day >= $3) RETURNING day) "
-		"DELETE FROM fairshare.daily_block WHERE cluster = $1 AND day = ANY (ARRAY(SELECT day FROM gone))",
+		"WITH days AS (DELETE FROM fairshare.daily_day WHERE cluster = $1 AND (day < $2 OR day >= $3)) "
+		"DELETE FROM fairshare.daily_block WHERE cluster = $1 AND (day < $2 OR day >= $3)",
 		{TEXTOID, DATEOID, DATEOID},
 		true};
 	DateADT origin = store->calendar->first_date;
