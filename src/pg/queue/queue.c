@@ -333,24 +333,44 @@ keep_found_job(const Datum *values, const bool *nulls, void *arg)
 
 #define LATEST_RUN "AND submit_time <= $3 ORDER BY submit_time DESC LIMIT 1"
 
-/* Only raw ids are indexed, so a task is first looked for among the runs that had not ended. */
 static FoundJob
-find_in_accounting(const Site *site, const char *id, Seconds as_of)
+find_run(Statement *search, const Site *site, const char *id, Seconds as_of, Seconds ended_after)
 {
-	static Statement searches[] = {
-		{FROM_ACCOUNTING "AND raw_job_id = $2 " LATEST_RUN, {TEXTOID, TEXTOID, TIMESTAMPTZOID}},
-		{FROM_ACCOUNTING "AND job_id = $2 AND (end_time IS NULL OR end_time > $3) " LATEST_RUN,
-		 {TEXTOID, TEXTOID, TIMESTAMPTZOID},
-		 .plan_each_time = true},
-		{FROM_ACCOUNTING "AND job_id = $2 " LATEST_RUN, {TEXTOID, TEXTOID, TIMESTAMPTZOID}},
-	};
-	Datum args[] = {text_or_null(site->cluster), text_or_null(id),
-					TimestampTzGetDatum(seconds_to_timestamp(as_of))};
 	FoundJob found = {NULL, SECONDS_MAX};
-	size_t count = id[strspn(id, "0123456789")] == '\0' ? 1 : lengthof(searches);
 
-	for (size_t i = 0; i < count && found.job == NULL; i++)
-		statement_read(&searches[i], args, keep_found_job, &found);
+	statement_read(search,
+				   (Datum[]){text_or_null(site->cluster), text_or_null(id),
+							 TimestampTzGetDatum(seconds_to_timestamp(as_of)),
+							 TimestampTzGetDatum(seconds_to_timestamp(ended_after))},
+				   keep_found_job, &found);
+	return found;
+}
+
+static FoundJob
+find_by_raw_id(const Site *site, const char *id, Seconds as_of)
+{
+	static Statement search = {FROM_ACCOUNTING "AND raw_job_id = $2 " LATEST_RUN,
+							   {TEXTOID, TEXTOID, TIMESTAMPTZOID}};
+
+	return find_run(&search, site, id, as_of, 0);
+}
+
+/* Only raw ids are indexed, so others are first looked for among the runs that ended late enough.
+ */
+static FoundJob
+find_in_accounting(const Site *site, const char *id, Seconds as_of, const QueuedJob *queued)
+{
+	static Statement search = {
+		FROM_ACCOUNTING "AND job_id = $2 AND (end_time IS NULL OR end_time >= $4) " LATEST_RUN,
+		{TEXTOID, TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID},
+		.plan_each_time = true};
+	bool is_number = id[strspn(id, "0123456789")] == '\0';
+	FoundJob found = find_by_raw_id(site, id, as_of);
+
+	if (found.job == NULL && !(queued && is_number))
+		found = find_run(&search, site, id, as_of, queued ? Min(queued->submit, as_of) : as_of);
+	if (found.job == NULL && !(queued || is_number))
+		found = find_run(&search, site, id, as_of, SECONDS_MIN);
 	return found;
 }
 
@@ -358,13 +378,13 @@ FoundJob
 queue_find(const Site *site, const char *id, Seconds as_of)
 {
 	QueuedJob *queued = find_in_queue(site, id, as_of);
-	bool stands_for_id = queued && (strcmp(queued->id, id) == 0 || !strchr(id, '_'));
-	FoundJob found = find_in_accounting(site, stands_for_id ? base_id(id) : id, as_of);
+	FoundJob found = find_in_accounting(site, id, as_of, queued);
 	Seconds left = found.job ? Min(found.job->start, found.end) : SECONDS_MAX;
+	/* It ran before squeue saw this very job waiting, and not just others of its array. */
+	bool requeued = queued && queued->pending && left < queued->seen &&
+					(strcmp(queued->id, id) == 0 || !strchr(id, '_'));
 
-	/* A run that began before squeue saw the job waiting is one that was requeued. */
-	if (left <= as_of && !(stands_for_id && queued->pending &&
-						   (left < queued->seen || strcmp(found.job->id, id) != 0)))
+	if (found.job && left <= as_of && !requeued)
 		found.job->pending = false;
 	else if (queued && (queued->pending || found.job == NULL || queued->seen <= as_of))
 		found = (FoundJob){queued, SECONDS_MAX};
@@ -385,7 +405,7 @@ queue_full_id(const Site *site, const QueuedJob *job)
 
 	if (strchr(job->id, '['))
 		return job->id;
-	found = find_in_accounting(site, base_id(job->id), SECONDS_MAX);
+	found = find_by_raw_id(site, base_id(job->id), SECONDS_MAX);
 	return found.job && strchr(found.job->id, '[') ? found.job->id : job->id;
 }
 
