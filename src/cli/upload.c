@@ -87,11 +87,14 @@ send_chunks(Source *source)
 	PGresult *result;
 	bool succeeded;
 
-	execute("CREATE TEMPORARY TABLE chunk (number integer PRIMARY KEY, data bytea) ON COMMIT DROP",
+	/* A binary COPY holds 1,000 rows in memory whatever their size, unless a default is volatile.
+	 */
+	execute("CREATE TEMPORARY TABLE chunk (number integer PRIMARY KEY, data bytea,"
+			" sent timestamptz DEFAULT pg_catalog.clock_timestamp()) ON COMMIT DROP",
 			NO_PARAMS);
 	/* Compressing what is read once costs more than it saves. */
 	execute("ALTER TABLE pg_temp.chunk ALTER data SET STORAGE EXTERNAL", NO_PARAMS);
-	execute("COPY pg_temp.chunk FROM STDIN (FORMAT binary)", NO_PARAMS);
+	execute("COPY pg_temp.chunk (number, data) FROM STDIN (FORMAT binary)", NO_PARAMS);
 	succeeded = put_chunks(source);
 	PQputCopyEnd(database, succeeded ? NULL : "the file could not be read");
 	while ((result = PQgetResult(database)) != NULL)
