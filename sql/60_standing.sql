@@ -106,10 +106,14 @@ CREATE FUNCTION fairshare.unstored_clusters() RETURNS text[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_unstored_clusters';
 COMMENT ON FUNCTION fairshare.unstored_clusters IS 'The clusters that no refresh has met yet; NULL if there are none';
 
+-- The filter must stand outside: the planner dissolves a view that is only a UNION ALL, barrier and all.
 CREATE VIEW fairshare.standing WITH (security_barrier) AS
-SELECT * FROM fairshare.stored_standing s WHERE fairshare.may_see(s.user_name, s.association_key)
-UNION ALL
-SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters(), pg_catalog.now());
+SELECT * FROM (
+    SELECT * FROM fairshare.stored_standing
+    UNION ALL
+    SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters(), pg_catalog.now())
+) s
+WHERE fairshare.may_see(s.user_name, s.association_key);
 COMMENT ON VIEW fairshare.standing IS 'Each association''s fair-share as of the last refresh, or computed now for a cluster that has had none';
 
 DO $$

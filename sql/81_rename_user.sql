@@ -14,6 +14,7 @@ DECLARE
     is_taken boolean;
     changed bigint;
     total bigint := 0;
+    stored_as_of timestamptz;
     attached text;
 BEGIN
     IF coalesce(old_name, '') = '' OR name !~ '^[^[:space:]";#]+$' THEN
@@ -53,10 +54,14 @@ BEGIN
     SET user_name = name, association_key = fairshare.association_key(d.cluster, d.account, name, d.partition)
     WHERE d.user_name = old_name;
     PERFORM fairshare.repack(rebuild => true);
-    IF EXISTS (SELECT FROM fairshare.stored_standing) THEN
-        PERFORM @extschema@.fairshare_refresh(max(s.as_of)) FROM fairshare.stored_standing s;
+    SELECT max(s.as_of) INTO stored_as_of FROM fairshare.stored_standing s;
+    IF stored_as_of IS NOT NULL THEN
+        PERFORM @extschema@.fairshare_refresh(stored_as_of);
     END IF;
 
+    IF EXISTS (SELECT FROM fairshare.stored_standing s WHERE s.user_name = old_name) THEN
+        RAISE WARNING 'fairshare.standing names the user until its cluster can be refreshed';
+    END IF;
     IF EXISTS (SELECT FROM fairshare.association a WHERE a.user_name = name AND a.valid_until > now()) THEN
         RAISE WARNING 'user "%" is still in the latest tree', old_name
             USING HINT = 'Remove the user from Slurm, or the next load brings the name back.';
