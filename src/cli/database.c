@@ -146,6 +146,8 @@ database_connect(const ConnectionOptions *options)
 	cancel_on(SIGHUP);
 
 	execute(ALWAYS_SECURE_SEARCH_PATH_SQL, NO_PARAMS);
+	/* Compiling these queries would take far longer than running them. */
+	execute("SET jit = off", NO_PARAMS);
 	execute("SELECT set_config('DateStyle', 'ISO', false),"
 			" set_config('IntervalStyle', 'postgres', false),"
 			" set_config('extra_float_digits', '1', false),"
