@@ -119,7 +119,7 @@ $$;
 COMMENT ON FUNCTION fairshare.health_of_schedule IS 'Whether pg_cron''s last refresh failed';
 
 CREATE FUNCTION fairshare.health_rows() RETURNS SETOF fairshare.health_row
-LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp SET jit = off AS $$
     SELECT * FROM (
         SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_inputs(k.name) h
         UNION ALL

@@ -109,6 +109,8 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	values[CHARGE_RUNAWAY] = BoolGetDatum(run_is_runaway(run, eras, now));
 	values[CHARGE_CPUS] = Float8GetDatum(tres_count(&tres, "cpu"));
 	values[CHARGE_GPUS] = Float8GetDatum(tres_count(&tres, "gres/gpu"));
+	/* Where a stray run is charged would tell which accounts exist. */
+	nulls[CHARGE_KEY] = cluster->site->viewer && node->user == NULL;
 	nulls[CHARGE_UNTIL] = run->start == SECONDS_MAX;
 	nulls[CHARGE_DEADLINE] = deadline == SECONDS_MAX;
 	nulls[CHARGE_CPUS] = nulls[CHARGE_GPUS] = tres.count == 0;
