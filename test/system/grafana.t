@@ -16,7 +16,8 @@ as_typescript() {
 }
 
 for file in dashboards/*.json; do
-	as_typescript "$(basename "$file" .json)" <"$file"
+	name=$(basename "$file" .json)
+	as_typescript "$name" <"$file"
 done
 sed 's/"drawStyle": "bars"/"drawStyle": "bras"/' dashboards/site.json | as_typescript wrong_value
 sed 's/"showHeader"/"showHeader": true, "showHeaders"/' dashboards/site.json | as_typescript wrong_key

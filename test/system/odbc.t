@@ -5,7 +5,8 @@
 test/packages.sh odbc-postgresql unixodbc
 
 reader=power_bi_$$
-sql "CREATE ROLE $reader LOGIN"
+# isql describes only the tables of the current schema.
+sql "CREATE ROLE $reader LOGIN; ALTER ROLE $reader SET search_path = fairshare"
 on_exit sql "DROP OWNED BY $reader; DROP ROLE $reader"
 sql <<EOF >/dev/null
 BEGIN;
