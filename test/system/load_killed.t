@@ -54,17 +54,18 @@ sql 'DROP TRIGGER hold ON fairshare.job'
 run fairshare load "$scratch/jobs"
 is "$status|$(contents)" '0|100000|1' 'the same command then loads all of it'
 
-# The command's peak memory in kB, taken when all but the end of the file has been sent.
+# The peak memory of the command and its backend in kB, when all but the end of the file is sent.
 peak_memory() {
 	mkfifo "$scratch/pipe$1"
+	wait_for "SELECT count(*) = 0 $loader"
 	fairshare load - <"$scratch/pipe$1" >/dev/null &
 	{
 		runs "$1" >&4
-		awk '/^VmHWM/ { print $2 }' /proc/$!/status
+		awk '/^VmHWM/ { sum += $2 } END { print sum }' /proc/{$!,"$(sql "SELECT pid $loader")"}/status
 		kill $!
 	} 4>"$scratch/pipe$1"
 }
-small=$(peak_memory 100000) large=$(peak_memory 1000000)
-ok "ten times the file needs no more memory ($small and $large kB)" test "$large" -le $((small + 2048))
+small=$(peak_memory 300000) large=$(peak_memory 3000000)
+ok "sending ten times the file needs no more memory ($small and $large kB)" test "$large" -le $((small + 8192))
 
 done_testing
