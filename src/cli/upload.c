@@ -14,6 +14,8 @@
 
 #define MEGABYTES(bytes) ((double) (bytes) / (1024 * 1024))
 
+#define MAX_UNBROKEN_MB 8
+
 /* The arguments after the data, and what is wanted of the result */
 #define LOAD_ARGUMENTS                                                                             \
 	"cluster => $2::text, time_zone => $3::text, as_of => $4::timestamptz, columns => $5::text,"   \
@@ -55,11 +57,32 @@ put_int32(int value)
 	put(&bytes, sizeof(bytes));
 }
 
+/*
+ * The server would refuse an endless line too, but only once it has it all. JSON may come as one
+ * line, so a quote counts like a line end.
+ */
+static bool
+line_is_endless(const Source *source, double *unbroken)
+{
+	const StringInfoData *chunk = &source->chunk;
+
+	*unbroken += chunk->len;
+	for (const char *mark = "\n\r\""; *mark && *unbroken > 0; mark++)
+		if (memchr(chunk->data, *mark, chunk->len))
+			*unbroken = 0;
+	if (MEGABYTES(*unbroken) <= MAX_UNBROKEN_MB)
+		return false;
+	report_error("%s: a line is too long for any export: over %d MB", source->name,
+				 MAX_UNBROKEN_MB);
+	return true;
+}
+
 /* The rows of a binary COPY, which spares escaping every byte. */
 static bool
 put_chunks(Source *source)
 {
 	static const char signature[] = "PGCOPY\n\377\r\n";
+	double unbroken = 0;
 
 	put(signature, sizeof(signature));
 	put_int32(0); /* flags */
@@ -74,7 +97,7 @@ put_chunks(Source *source)
 		show_progress("sending %.0f MB: %s", MEGABYTES(source->bytes_read), source->name);
 		if (source->is_last)
 			break;
-		if (!source_next(source))
+		if (line_is_endless(source, &unbroken) || !source_next(source))
 			return false;
 	}
 	put_int16(-1);

@@ -27,6 +27,9 @@ exec 3>&-
 wait
 is "$(cat "$scratch/first") $(cat "$scratch/second")" '99 50' 'the second load adds only what the first has not'
 
+run fairshare load - < <(jobs_file a 1 200 && { tr '\0' x </dev/zero || true; })
+like "$status $err" '^2 .*a line is too long' 'an endless line is refused without waiting for its end'
+
 role=loader_$$
 sql "CREATE ROLE $role; SELECT FROM fairshare_grant('$role', 'load')"
 on_exit psql -X -c "DROP OWNED BY $role" -c "DROP ROLE $role"
