@@ -89,10 +89,22 @@ order_level(Tree *tree, const TreeNode *parent, Competitor *sorted)
 	}
 }
 
+/* Sorts the levels on the way from root to "top", which gives that its position. */
+static void
+order_levels_above(Tree *tree, const TreeNode *top, Competitor *sorted)
+{
+	for (TreeNode *node = tree->nodes; node < top;)
+		if (top >= &tree->nodes[node->end])
+			node = &tree->nodes[node->end];
+		else
+			order_level(tree, node++, sorted);
+}
+
 void
-fair_tree_rank(Tree *tree)
+fair_tree_rank(Tree *tree, int account)
 {
 	TreeNode *root = &tree->nodes[0];
+	TreeNode *top = &tree->nodes[account];
 	int users = root->user_count;
 	Competitor *sorted = palloc(tree->count * sizeof(Competitor));
 	TreeNode **walk = palloc(users * sizeof(TreeNode *));
@@ -105,7 +117,8 @@ fair_tree_rank(Tree *tree)
 	root->joined = false;
 
 	/* A parent comes before its children, so no recursion limits the depth. */
-	for (TreeNode *node = root; node < root + tree->count; node++)
+	order_levels_above(tree, top, sorted);
+	for (TreeNode *node = top; node < root + top->end; node++)
 	{
 		if (node->user)
 			walk[node->position] = node;
@@ -121,13 +134,17 @@ fair_tree_rank(Tree *tree)
 	 * A joined user takes the rank of whoever the walk met last. So tied accounts are not merged,
 	 * whatever Slurm's manual says: the second one's best user ties with the first one's worst.
 	 */
-	for (int i = 0; i < users; i++)
+	for (int i = top->position; i < top->position + top->user_count; i++)
 	{
 		if (!walk[i]->joined)
 			rank = i + 1;
 		walk[i]->rank = rank;
 		walk[i]->fairshare = (double) (users - rank + 1) / users;
 	}
+
+	/* The first user's tie reaches out of the branch, to someone who has not been ranked. */
+	if (top != root && top->user_count > 0 && walk[top->position]->joined)
+		fair_tree_rank(tree, 0);
 	pfree(sorted);
 	pfree(walk);
 }

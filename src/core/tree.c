@@ -74,8 +74,20 @@ tree_own_usage(const Tree *tree, int index, LongDouble known)
 void
 tree_rank(Tree *tree, const Settings *settings)
 {
+	tree_rank_range(tree, settings, 0, tree->count - 1);
+}
+
+void
+tree_rank_range(Tree *tree, const Settings *settings, int first, int last)
+{
+	const TreeNode *nodes = tree->nodes;
+	int account = first;
+
+	while (account > 0 && (nodes[account].user || nodes[account].shares == SHARES_PARENT ||
+						   nodes[account].end <= last))
+		account = nodes[account].parent;
 	if (settings_algorithm(settings) == ALGORITHM_FAIR_TREE)
-		fair_tree_rank(tree);
+		fair_tree_rank(tree, account);
 	else
 		classic_rank(tree, settings);
 }

@@ -64,6 +64,9 @@ extern void tree_link(Tree *tree);
 /* Ranks by each node's usage. It may be called again after the usage has changed. */
 extern void tree_rank(Tree *tree, const Settings *settings);
 
+/* The same, but only the nodes from "first" to "last" need to come out right. */
+extern void tree_rank_range(Tree *tree, const Settings *settings, int first, int last);
+
 /* Shares over the level's total, and usage over other usage; 0 where the divisor is 0. */
 extern double tree_part(const Tree *tree, const TreeNode *node);
 
@@ -78,7 +81,7 @@ usage_ratio(LongDouble usage, LongDouble total)
 
 /* fair_tree.c */
 extern LongDouble level_fs(double norm_shares, LongDouble effective_usage);
-extern void fair_tree_rank(Tree *tree);
+extern void fair_tree_rank(Tree *tree, int account);
 
 /* classic.c */
 extern double classic_factor(LongDouble effective_usage, double norm_shares, double dampening);

@@ -47,6 +47,11 @@ BEGIN
            OR (pg_temp.near(h.raw_usage, r.raw_usage) AND pg_temp.near(h.fairshare, r.fairshare)) IS NOT TRUE$q$, t, site, change),
         label || ': each point of a history is the ranking at its time');
 
+    RETURN NEXT set_eq(
+        format('SELECT h.* FROM ranked r, fairshare_history(%1$L::timestamptz - interval ''5 days'', %1$L, ''5 days'', r.account, r.user_name, %2$L, %3$L) h', t, site, change),
+        format('SELECT * FROM fairshare_history(%1$L::timestamptz - interval ''5 days'', %1$L, ''5 days'', NULL, NULL, %2$L, %3$L)', t, site, change),
+        label || ': a filter changes no figure');
+
     FOREACH side IN ARRAY '{before, after}'::text[] LOOP
         RETURN NEXT set_eq(
             format('SELECT association_key, raw_shares_%1$s, norm_shares_%1$s, raw_usage_%1$s, level_fs_%1$s, fairshare_%1$s, rank_%1$s

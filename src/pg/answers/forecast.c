@@ -88,14 +88,15 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	const Forecast *forecast = arg;
 	ResultSet *result = forecast->result;
 	Seconds time = forecast->steps.times[index];
-	const TreeNode *node = &tree->nodes[forest_node_of(site->forest, forecast->slot)];
+	int own = forest_node_of(site->forest, forecast->slot);
+	const TreeNode *node = &tree->nodes[own];
 	bool was_reset = eras_last_reset(site->eras, time, site->zone) > forecast->first_reset;
 
 	/* A later snapshot of the tree, or a what-if, can take the association away. */
 	if (node->slot != forecast->slot)
 		return;
 
-	tree_rank(tree, &eras_policy_at(site->eras, time)->settings);
+	tree_rank_range(tree, &eras_policy_at(site->eras, time)->settings, own, own);
 	result_datum(result, TimestampTzGetDatum(forecast->steps.at[index]), false);
 	result_float8(result, node->usage);
 	result_float8(result, node->fairshare);

@@ -65,7 +65,8 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	if (history->chosen == NIL)
 		return;
 
-	tree_rank(tree, &eras_policy_at(site->eras, time)->settings);
+	tree_rank_range(tree, &eras_policy_at(site->eras, time)->settings,
+					linitial_int(history->chosen), llast_int(history->chosen));
 	foreach(cell, history->chosen)
 	{
 		result_datum(history->result, TimestampTzGetDatum(history->steps.at[index]), false);
