@@ -23,20 +23,23 @@ sql "$(sed -n 's/.*pg_cron: //p' <<<"$err")" >/dev/null
 
 run sql "SELECT fairshare_schedule('often')"
 like "$err" 'invalid schedule: often' 'a wrong schedule is refused'
-sql "SELECT fairshare_schedule(); SELECT fairshare_schedule('* * * * *'); SELECT fairshare_refresh('2026-01-01')" >/dev/null
-is "$(sql "SELECT schedule FROM cron.job WHERE database = 'postgres'")" '* * * * *' 'a second call changes the one job'
+sql "SELECT fairshare_refresh('2026-01-01')" >/dev/null
 
 # It fails if it ever waits for a lock.
-while [ ! -e "$scratch/stop" ]; do
-	echo 'SELECT count(*), count(DISTINCT as_of), max(as_of) > $$2026-01-02$$ FROM fairshare.standing;'
-	sleep 0.01
-done | PGOPTIONS='-c lock_timeout=1ms' sql >"$scratch/seen" &
+look() {
+	PGOPTIONS='-c lock_timeout=1ms' sql "SELECT count(*), count(DISTINCT as_of), max(as_of) > '2026-01-02'
+		FROM fairshare.standing" >>"$scratch/seen"
+}
+look
+until [ -e "$scratch/stop" ]; do look; done &
 reader=$!
 on_exit touch "$scratch/stop"
+sql "SELECT fairshare_schedule(); SELECT fairshare_schedule('* * * * *')" >/dev/null
+is "$(sql "SELECT schedule FROM cron.job WHERE database = 'postgres'")" '* * * * *' 'a second call changes the one job'
 ok 'the job fires' wait_for "SELECT count(*) > 0 FROM cron.job_run_details WHERE database = 'postgres' AND status = 'succeeded'" 150
-sleep 0.5
 touch "$scratch/stop"
 ok 'the reader never waited' wait $reader
+look
 rows=$(sql 'SELECT count(*) FROM fairshare_rank()')
 is "$(uniq "$scratch/seen" | xargs)" "$rows|1|f $rows|1|t" 'it saw the whole old standing, then the whole new one'
 PGDATABASE=$other ok "the other database's job fires too" wait_for 'SELECT count(*) > 0 FROM fairshare.stored_standing'

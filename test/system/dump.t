@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# pg_dump and a parallel pg_restore into another server lose nothing.
+. test/lib.sh
+. test/system/site.sh
+
+cron=(shared_preload_libraries=pg_cron cron.use_background_workers=on)
+new_server "${cron[@]}"
+sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
+make_site
+make_roles
+grant_site
+sql "SELECT fairshare_schedule('0 3 29 2 *')" >/dev/null
+for answer in answers stored_answers rights; do remember $answer; done
+ok 'there is something to lose' [ "$(wc -l <"$scratch/answers")" -gt 1000 ]
+pg_dump --format=directory --jobs=2 --file="$scratch/dump"
+pg_dump --file="$scratch/dump.sql"
+
+new_server "${cron[@]}"
+make_roles
+run pg_restore --jobs=4 --exit-on-error --dbname=postgres "$scratch/dump"
+is "$status $err" '0 ' 'a parallel restore is silent'
+same answers 'every table and answer is the same'
+same rights 'so is what each role may do'
+is "$(sql 'SELECT schedule, command FROM cron.job')" '0 3 29 2 *|SELECT public.fairshare_refresh()' 'the schedule is kept'
+rows=$(sql 'SELECT count(*) FROM fairshare_rank()')
+is "$(sql 'SELECT count(*) FROM fairshare.standing')" "$rows" 'the standing is whole before any refresh'
+is "$(sql 'SELECT count(*) FROM "Our site".kept')" "$rows" "and so is a user's materialized view of it"
+sql "SELECT fairshare_refresh('$site_time')" >/dev/null
+same stored_answers 'a refresh stores what was stored before'
+same answers 'and the packed copy that it makes gives the same answers'
+run fairshare load --cluster lab --as-of "$site_time" test/recordings/campus/sacct-epoch.txt
+is "$status $err" '0 ' 'loading goes on'
+
+empty_database
+grep -v 'pg_cron\|^SELECT.*cron\.' "$scratch/dump.sql" | sed '/^COPY cron\./,/^\\\.$/d' >"$scratch/plain.sql"
+psql -Xq -v ON_ERROR_STOP=1 --single-transaction --file="$scratch/plain.sql" >/dev/null
+same answers 'a plain dump restores too'
+
+sql 'SET client_min_messages = warning; DROP EXTENSION fairshare CASCADE'
+is "$(sql "SELECT to_regnamespace('fairshare') IS NULL, count(*) > 0 FROM \"Our site\".runs")" 't|t' \
+	'dropping the extension removes its schema and leaves an attached table'
+
+done_testing
