@@ -22,13 +22,11 @@ CREATE TABLE fairshare.daily_day (
     as_of timestamptz NOT NULL,
     total_usage float8 NOT NULL,
     user_count integer NOT NULL,
-    policy_print bigint NOT NULL,
-    usage_print float8,
+    print bigint NOT NULL,
     PRIMARY KEY (cluster, day)
 );
 COMMENT ON TABLE fairshare.daily_day IS 'Behind fairshare.daily: the days that are stored, and what they were computed from';
-COMMENT ON COLUMN fairshare.daily_day.policy_print IS 'A hash of the tree, and of the policy and balances up to that day';
-COMMENT ON COLUMN fairshare.daily_day.usage_print IS 'A digest of all usage up to that day; NULL until the day is over';
+COMMENT ON COLUMN fairshare.daily_day.print IS 'A hash of that day''s tree, and of the policy, balances and runs until then';
 
 -- A row fits a page, and is not compressed, so that one element is read where it lies.
 CREATE TABLE fairshare.daily_block (
@@ -43,7 +41,8 @@ CREATE TABLE fairshare.daily_block (
     billing_hours float8[],
     cpu_hours float8[],
     gpu_hours float8[],
-    PRIMARY KEY (cluster, day, block)
+    PRIMARY KEY (cluster, day, block),
+    FOREIGN KEY (cluster, day) REFERENCES fairshare.daily_day ON DELETE CASCADE
 ) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.01);
 COMMENT ON TABLE fairshare.daily_block IS 'Behind fairshare.daily: one day of a block of associations';
 COMMENT ON COLUMN fairshare.daily_block.rank IS 'By place; 0 for an account, and -1 for what was not in the tree';
@@ -62,7 +61,6 @@ DECLARE
 BEGIN
     FOR gone IN SELECT cluster FROM fairshare.daily_day EXCEPT SELECT name FROM fairshare.known_cluster LOOP
         DELETE FROM fairshare.daily_day WHERE cluster = gone;
-        DELETE FROM fairshare.daily_block WHERE cluster = gone;
         DELETE FROM fairshare.daily_association WHERE cluster = gone;
     END LOOP;
 END

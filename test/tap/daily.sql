@@ -20,10 +20,10 @@ WHERE NOT (pg_temp.near(d.raw_usage, x.raw_usage) AND pg_temp.near(d.fairshare, 
     AND pg_temp.near(d.norm_usage, coalesce(x.norm_usage, d.norm_usage)) AND pg_temp.near(d.level_fs, nullif(x.level_fs, 'Infinity'), 1e-6)
     AND pg_temp.near(d.billing_hours, x.billing_hours) AND pg_temp.near(d.cpu_hours, x.cpu_hours) AND pg_temp.near(d.gpu_hours, x.gpu_hours));
 
-CREATE FUNCTION pg_temp.after(change text, name text, most_days integer) RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION pg_temp.after(change text, name text, days integer) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE change;
-    RETURN NEXT cmp_ok(fairshare.extend_daily(now(), 'c'), '<=', most_days::bigint, name || ': few days are computed');
+    RETURN NEXT is(fairshare.extend_daily(now(), 'c'), days::bigint, name || ': only the days that it bears on are computed');
     RETURN NEXT is_empty('TABLE wrong', name || ': every day is right');
 END
 $$;
@@ -39,33 +39,39 @@ SELECT results_eq($$SELECT current_date - day, billing_hours, cpu_hours, gpu_hou
         WHERE user_name = 'ana' AND gpu_hours > 0 ORDER BY day$$,
     'VALUES (10, 144::float8, 24::float8, 12::float8), (9, 288, 48, 24)', 'a run is split at midnight');
 
-SELECT pg_temp.after('SELECT', 'nothing new', 1);
-SELECT pg_temp.after($$SELECT pg_temp.run('chem', 'cy', pg_temp.ago(5), '1 s')$$, 'a late job of one second', 11);
+SELECT pg_temp.after('SELECT', 'nothing new', 0);
+SELECT pg_temp.after($$SELECT pg_temp.run('chem', 'cy', pg_temp.ago(5), '1 s')$$, 'a late job of one second', 6);
 SELECT pg_temp.after($$UPDATE fairshare.job SET start_time = start_time + '1 day', end_time = end_time + '1 day'
-    WHERE start_time = pg_temp.ago(5)$$, 'a job moved by a day', 11);
-SELECT pg_temp.after($$UPDATE fairshare.job SET user_name = 'di' WHERE start_time = pg_temp.ago(4)$$, 'a job given to another user', 9);
-SELECT pg_temp.after($$DELETE FROM fairshare.job WHERE start_time = pg_temp.ago(4)$$, 'a job deleted', 9);
-SELECT pg_temp.after($$SELECT pg_temp.run('bio', 'bo', pg_temp.ago(20), NULL)$$, 'a long open run', 41);
-SELECT pg_temp.after($$UPDATE fairshare.job SET end_time = now() WHERE end_time IS NULL$$, 'its end', 1);
+    WHERE start_time = pg_temp.ago(5)$$, 'a job moved by a day', 6);
+SELECT pg_temp.after($$UPDATE fairshare.job SET start_time = start_time + '1 hour', end_time = end_time + '1 hour'
+    WHERE start_time = pg_temp.ago(10)$$, 'a job moved by an hour', 11);
+SELECT pg_temp.after('SELECT fairshare.repack()', 'a repack', 0);
+SELECT pg_temp.after($$UPDATE fairshare.job SET user_name = 'di' WHERE start_time = pg_temp.ago(4)$$, 'a job given to another user', 5);
+SELECT pg_temp.after($$DELETE FROM fairshare.job WHERE start_time = pg_temp.ago(4)$$, 'a job deleted', 5);
+SELECT pg_temp.after($$SELECT pg_temp.run('bio', 'bo', pg_temp.ago(20), NULL)$$, 'a long open run', 21);
+SELECT pg_temp.after($$UPDATE fairshare.job SET end_time = now() WHERE end_time IS NULL$$, 'its end', 0);
 SELECT pg_temp.after($$UPDATE fairshare.association SET valid_until = pg_temp.ago(6) WHERE user_name = 'di';
     INSERT INTO fairshare.association (cluster, account, user_name, shares, valid_from, valid_until)
     VALUES ('c', 'chem', 'di', 50, pg_temp.ago(6), pg_temp.ago(5)), ('c', 'chem', 'di', 1, pg_temp.ago(5), 'infinity')$$,
-    'shares that differed for one day', 7);
+    'shares that differed for one day', 1);
 SELECT pg_temp.after($$UPDATE fairshare.association SET valid_until = pg_temp.ago(3) WHERE user_name = 'bo' OR account = 'chem' AND user_name IS NULL;
     INSERT INTO fairshare.association (cluster, account, user_name, parent_account, valid_from)
     VALUES ('c', 'chem', NULL, 'bio', pg_temp.ago(3)), ('c', 'bio', 'new', NULL, pg_temp.ago(3))$$,
-    'a user replaced and an account moved', 7);
+    'a user replaced and an account moved', 4);
 SELECT pg_temp.after($$UPDATE fairshare.setting SET valid_until = pg_temp.ago(7) WHERE name = 'PriorityDecayHalfLife';
     INSERT INTO fairshare.setting (cluster, name, value, valid_from) VALUES ('c', 'PriorityDecayHalfLife', '1-0', pg_temp.ago(7))$$,
-    'another half-life', 15);
-SELECT pg_temp.after($$SELECT fairshare_reset_usage('bio', 'ana', pg_temp.ago(6))$$, 'a reset', 13);
+    'another half-life', 8);
+SELECT pg_temp.after($$SELECT pg_temp.run('late', 'eve', pg_temp.ago(8), '1 hour')$$, 'a job of an unknown account', 9);
+SELECT pg_temp.after($$INSERT INTO fairshare.association (cluster, account, parent_account, valid_from) VALUES ('c', 'late', 'bio', pg_temp.ago(2))$$,
+    'the account, once it is known', 9);
+SELECT pg_temp.after($$SELECT fairshare_reset_usage('bio', 'ana', pg_temp.ago(6))$$, 'a reset', 7);
 SELECT pg_temp.after($$INSERT INTO fairshare.override (cluster, change) VALUES ('c', 'PriorityFlags=NO_FAIR_TREE')$$, 'an override', 41);
 SELECT pg_temp.after($$SELECT pg_temp.run('bio', 'ana', pg_temp.ago(45), '1 hour')$$, 'a job before the first day', 46);
 SELECT is((SELECT min(day) FROM fairshare.daily), current_date - 45, 'the days now begin with it');
 
 CALL pg_temp.attach();
-SELECT pg_temp.after('SELECT', 'the same jobs, attached', 1);
-SELECT pg_temp.after($$UPDATE site_job SET alloc_tres = 'cpu=9' WHERE start_time = pg_temp.ago(1)$$, 'a change in the attached table', 3);
+SELECT pg_temp.after('SELECT', 'the same jobs, attached', 0);
+SELECT pg_temp.after($$UPDATE site_job SET alloc_tres = 'cpu=9' WHERE start_time = pg_temp.ago(1)$$, 'a change in the attached table', 2);
 SELECT pg_temp.after('DELETE FROM fairshare.association', 'no tree', 46);
 SELECT pg_temp.after($$INSERT INTO site_job (account, user_name, start_time, end_time, alloc_tres)
     VALUES ('art', 'eve', pg_temp.ago(1), pg_temp.ago(1) + '1 hour', 'cpu=1')$$, 'a new user, who is in every day''s tree', 46);
@@ -73,8 +79,6 @@ SELECT pg_temp.after($$INSERT INTO site_job (account, user_name, start_time, end
 SELECT fairshare.extend_daily(pg_temp.ago(9), 'c') \g /dev/null
 SELECT is((SELECT max(as_of) FROM fairshare.daily), pg_temp.ago(9), 'a refresh of the past ends there');
 SELECT pg_temp.after('SELECT', 'and the next one goes on from there', 10);
-SELECT is_empty('SELECT FROM fairshare.daily_block b WHERE NOT EXISTS (SELECT FROM fairshare.daily_day d WHERE d.day = b.day)',
-    'no block outlives its day');
 
 -- More associations than a block holds, on a real tree, over the end of summer time
 \set recording campus
@@ -95,8 +99,6 @@ SELECT fairshare.extend_daily(now(), 'c') \g /dev/null
 SELECT is_empty($$SELECT FROM fairshare.daily WHERE cluster = 'c' AND as_of < now() - interval '1 s'
     AND as_of AT TIME ZONE 'Asia/Tokyo' <> day + time '23:59:59'$$, 'another time zone moves every day');
 
-DELETE FROM fairshare.daily_day;
-SELECT lives_ok($$SELECT fairshare.extend_daily(now(), 'c')$$, 'the stored days can be started afresh');
 DELETE FROM fairshare.cluster WHERE name = 'c';
 SELECT fairshare_refresh(:'as_of') \g /dev/null
 SELECT set_eq('SELECT cluster FROM fairshare.daily_block', ARRAY['lab'], 'a cluster that is gone leaves no days behind');

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "utils/array.h"
@@ -30,87 +31,49 @@ typedef struct Store
 {
 	Calendar *calendar;
 	Datum cluster;
-	int earliest;
-
-	/* By day, as stored */
-	bool *stored;
-	Seconds *as_of;
-	uint64 *stored_policy_prints;
-	double *usage_prints;
-	int known; /* the days before this one were over when they were stored */
-
-	uint64 *policy_prints;
+	bool *current; /* by day: it is stored, and its print has not changed */
+	List *stale;   /* the dates of the other stored days */
 	int *place_of_slot;
 	int place_count;
 	int64 days_written;
 	MemoryContext scratch;
 } Store;
 
+/* NaN stands for NULL. */
+static float4
+daily_level_fs(const TreeNode *node)
+{
+	return node->level_fs <= FLT_MAX ? (float4) node->level_fs : NAN;
+}
+
 static void
-read_day(const Datum *values, const bool *nulls, void *arg)
+check_day(const Datum *values, const bool *nulls, void *arg)
 {
 	Store *store = arg;
-	int64 index = (int64) DatumGetDateADT(values[0]) - store->calendar->first_date;
+	const Calendar *calendar = store->calendar;
+	int64 index = (int64) DatumGetDateADT(values[0]) - calendar->first_date;
 
-	if (index < 0 || index >= store->calendar->count)
-		return;
-	store->stored[index] = true;
-	store->as_of[index] = seconds_from_timestamp(DatumGetTimestampTz(values[1]));
-	store->stored_policy_prints[index] = DatumGetInt64(values[2]);
-	store->usage_prints[index] = nulls[3] ? NAN : DatumGetFloat8(values[3]);
-	if (nulls[3])
-		store->known = Min(store->known, (int) index);
+	if (index >= 0 && index < calendar->count &&
+		calendar->prints[index] == (uint64) DatumGetInt64(values[1]))
+		store->current[index] = true;
+	else
+		store->stale = lappend_int(store->stale, DatumGetDateADT(values[0]));
 }
 
 static void
-read_days(Store *store)
+delete_stale_days(Store *store)
 {
-	static Statement days = {
-		"SELECT day, as_of, policy_print, usage_print FROM fairshare.daily_day WHERE cluster = $1",
-		{TEXTOID}};
-	int count = store->calendar->count;
+	static Statement days = {"SELECT day, print FROM fairshare.daily_day WHERE cluster = $1",
+							 {TEXTOID}};
+	static Statement forget = {"DELETE FROM fairshare.daily_day WHERE cluster = $1 AND day = $2",
+							   {TEXTOID, DATEOID}};
+	ListCell *cell;
 
-	store->stored = palloc0(count * sizeof(bool));
-	store->as_of = palloc(count * sizeof(Seconds));
-	store->stored_policy_prints = palloc(count * sizeof(uint64));
-	store->usage_prints = palloc0(count * sizeof(double));
-	store->known = count - 1;
-	statement_write(&days, &store->cluster, read_day, store);
-}
-
-static Calendar *
-open_calendar(const char *cluster, Seconds as_of)
-{
-	return calendar_create(site_open(&(SiteRequest){.cluster = cluster, .as_of = as_of}), as_of);
-}
-
-static int
-first_stale_day(Store *store)
-{
-	int first = calendar_first_changed(store->calendar, store->usage_prints, store->known,
-									   MOST_STORED_ROWS, &store->earliest);
-
-	store->policy_prints = calendar_policy_prints(store->calendar);
-	for (int i = store->earliest; i < first; i++)
-		if (store->stored[i] && (store->stored_policy_prints[i] != store->policy_prints[i] ||
-								 store->as_of[i] != calendar_as_of(store->calendar, i)))
-			return i > store->earliest && store->stored[i - 1] ? i : store->earliest;
-	return first;
-}
-
-static void
-delete_days(const Store *store, int first_stale)
-{
-	static Statement forget = {
-		"WITH days AS (DELETE FROM fairshare.daily_day WHERE cluster = $1 AND (day < $2 OR day >= $3)) "
-		"DELETE FROM fairshare.daily_block WHERE cluster = $1 AND (day < $2 OR day >= $3)",
-		{TEXTOID, DATEOID, DATEOID},
-		true};
-	DateADT origin = store->calendar->first_date;
-	Datum args[] = {store->cluster, DateADTGetDatum(origin + store->earliest),
-					DateADTGetDatum(origin + first_stale)};
-
-	statement_write(&forget, args, NULL, NULL);
+	store->current = palloc0(store->calendar->count * sizeof(bool));
+	statement_write(&days, &store->cluster, check_day, store);
+	foreach(cell, store->stale)
+		statement_write(&forget, (Datum[]){store->cluster, DateADTGetDatum(lfirst_int(cell))}, NULL,
+						NULL);
 }
 
 static void
@@ -276,9 +239,8 @@ static void
 store_day(const Day *day, void *arg)
 {
 	static Statement add = {
-		"INSERT INTO fairshare.daily_day (cluster, day, as_of, total_usage, user_count, policy_print, usage_print) "
-		"VALUES ($1, $2, $3, $4, $5, $6, nullif($7, 'NaN'))",
-		{TEXTOID, DATEOID, TIMESTAMPTZOID, FLOAT8OID, INT4OID, INT8OID, FLOAT8OID}};
+		"INSERT INTO fairshare.daily_day (cluster, day, as_of, total_usage, user_count, print) VALUES ($1, $2, $3, $4, $5, $6)",
+		{TEXTOID, DATEOID, TIMESTAMPTZOID, FLOAT8OID, INT4OID, INT8OID}};
 	Store *store = arg;
 	MemoryContext old = MemoryContextSwitchTo(store->scratch);
 	Datum date = DateADTGetDatum(store->calendar->first_date + day->index);
@@ -288,8 +250,7 @@ store_day(const Day *day, void *arg)
 		TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(store->calendar, day->index))),
 		Float8GetDatum(narrow_to_float8(day->tree->nodes[0].usage)),
 		Int32GetDatum(day->tree->nodes[0].user_count),
-		Int64GetDatum((int64) store->policy_prints[day->index]),
-		Float8GetDatum(day->usage_print)};
+		Int64GetDatum((int64) store->calendar->prints[day->index])};
 
 	statement_write(&add, args, NULL, NULL);
 	write_blocks(store, day, date);
@@ -303,18 +264,20 @@ PG_FUNCTION_INFO_V1(fairshare_extend_daily);
 Datum
 fairshare_extend_daily(PG_FUNCTION_ARGS)
 {
-	Store store = {.calendar = open_calendar(ARG_STRING(1), time_argument(fcinfo, 0))};
-	int first;
+	Calendar *calendar = calendar_open(ARG_STRING(1), time_argument(fcinfo, 0), MOST_STORED_ROWS);
+	Store store = {calendar, CStringGetTextDatum(calendar->site->cluster)};
 
-	store.cluster = CStringGetTextDatum(store.calendar->site->cluster);
 	store.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare day", ALLOCSET_DEFAULT_SIZES);
-	read_days(&store);
-	first = first_stale_day(&store);
-	delete_days(&store, first);
+	delete_stale_days(&store);
 	read_places(&store);
-	calendar_compute(store.calendar, first, first > 0 && store.stored[first - 1], store_day,
-					 &store);
+	for (int first = 0, end; first < calendar->count; first = end + 1)
+	{
+		for (end = first; end < calendar->count && !store.current[end];)
+			end++;
+		if (first < end)
+			calendar_compute(calendar, first, end, store_day, &store);
+	}
 	PG_RETURN_INT64(store.days_written);
 }
 
@@ -362,12 +325,9 @@ PG_FUNCTION_INFO_V1(fairshare_daily_rows);
 Datum
 fairshare_daily_rows(PG_FUNCTION_ARGS)
 {
-	LiveDays live = {open_calendar(ARG_STRING(0), transaction_time()), result_begin(fcinfo)};
-	int count = live.calendar->count;
-	int earliest;
-	int first = calendar_first_changed(live.calendar, palloc0(count * sizeof(double)), count - 1,
-									   MOST_LIVE_ROWS, &earliest);
+	LiveDays live = {calendar_open(ARG_STRING(0), transaction_time(), MOST_LIVE_ROWS),
+					 result_begin(fcinfo)};
 
-	calendar_compute(live.calendar, first, false, write_day, &live);
+	calendar_compute(live.calendar, 0, live.calendar->count, write_day, &live);
 	return (Datum) 0;
 }
