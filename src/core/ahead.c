@@ -57,30 +57,27 @@ poll_close(const Poll *poll, Place *place)
 	place->points = poll->points[place->term] / Max(poll->votes[place->term], 1);
 }
 
-static bool
-is_in_partition(const Priority *priority, const char *partition)
+/* Partitions that the policy does not know all have its one nameless entry. */
+bool
+share_partition(const Priority *a, const Priority *b)
 {
-	if (priority->partition_name == NULL || partition == NULL)
-		return priority->partition_name == partition;
-	return strcmp(priority->partition_name, partition) == 0;
+	if (a->partition != b->partition || a->partition->name[0] != '\0')
+		return a->partition == b->partition;
+	if (a->partition_name == NULL || b->partition_name == NULL)
+		return a->partition_name == b->partition_name;
+	return strcmp(a->partition_name, b->partition_name) == 0;
 }
 
-const Line *
-line_join(List **lines, const Priority *priority)
+List *
+line_join(List **lines, Priority *priority)
 {
-	Line *line = NULL;
+	ListCell *cell;
 
-	for (int i = 0; line == NULL && i < list_length(*lines); i++)
-		if (is_in_partition(priority, ((Line *) list_nth(*lines, i))->partition))
-			line = list_nth(*lines, i);
-	if (line == NULL)
-	{
-		line = palloc0(sizeof(Line));
-		line->partition = priority->partition_name;
-		*lines = lappend(*lines, line);
-	}
-	line->priorities = lappend(line->priorities, unconstify(Priority *, priority));
-	return line;
+	foreach(cell, *lines)
+		if (share_partition(priority, linitial((List *) lfirst(cell))))
+			return lfirst(cell) = lappend(lfirst(cell), priority);
+	*lines = lappend(*lines, list_make1(priority));
+	return llast(*lines);
 }
 
 /* The shortest line; of equal ones, that which the scheduler comes to first. */
@@ -93,63 +90,69 @@ keep_better(Place *best, const Place *other)
 		*best = *other;
 }
 
-static Place
-place_in_partition(List *priorities, const Priority *own)
+struct Survey
 {
-	Place place = {.priority = own};
-	Poll poll = {0};
+	int count;
+	struct
+	{
+		Place place;
+		Poll poll;
+	} entries[FLEXIBLE_ARRAY_MEMBER];
+};
+
+Survey *
+survey_begin(List *own_priorities)
+{
+	Survey *survey = palloc0(offsetof(Survey, entries) +
+							 list_length(own_priorities) * sizeof(survey->entries[0]));
 	ListCell *cell;
 
-	CHECK_FOR_INTERRUPTS();
-	foreach(cell, priorities)
-	{
-		const Priority *other = lfirst(cell);
+	foreach(cell, own_priorities)
+		if (((const Priority *) lfirst(cell))->competes)
+			survey->entries[survey->count++].place.priority = lfirst(cell);
+	return survey;
+}
 
-		if (!other->competes)
-			continue;
+void
+survey_add(Survey *survey, const Priority *other)
+{
+	for (int i = 0; other->competes && i < survey->count; i++)
+	{
+		Place *place = &survey->entries[i].place;
+		const Priority *own = place->priority;
+
 		if (other->partition->tier > own->partition->tier)
-			place.in_higher_tiers++;
-		else if (priority_compare(other, own) < 0 && is_in_partition(other, own->partition_name))
+			place->in_higher_tiers++;
+		else if (priority_compare(other, own) < 0 && share_partition(other, own))
 		{
-			place.jobs_ahead++;
-			poll_add(&poll, other, own);
+			place->jobs_ahead++;
+			poll_add(&survey->entries[i].poll, other, own);
 		}
 	}
-	poll_close(&poll, &place);
-	return place;
 }
 
 Place
-place_of_job(List *priorities, const QueuedJob *job)
+survey_end(Survey *survey)
 {
 	Place best = {0};
-	ListCell *cell;
 
-	foreach(cell, priorities)
+	for (int i = 0; i < survey->count; i++)
 	{
-		const Priority *priority = lfirst(cell);
-
-		if (priority->competes && strcmp(priority->job->id, job->id) == 0)
-		{
-			Place place = place_in_partition(priorities, priority);
-
-			keep_better(&best, &place);
-		}
+		poll_close(&survey->entries[i].poll, &survey->entries[i].place);
+		keep_better(&best, &survey->entries[i].place);
 	}
 	return best;
 }
 
 static Place
-place_at_end(const Line *line)
+place_at_end(List *line)
 {
-	Place place = {.priority = llast(line->priorities),
-				   .jobs_ahead = list_length(line->priorities) - 1};
+	Place place = {.priority = llast(line), .jobs_ahead = list_length(line) - 1};
 	int64 size = Min(place.jobs_ahead, SAMPLE_SIZE);
 	Poll poll = {0};
 
 	for (int64 i = 0; i < size; i++)
-		poll_add(&poll, list_nth(line->priorities, (int) (i * place.jobs_ahead / size)),
-				 place.priority);
+		poll_add(&poll, list_nth(line, (int) (i * place.jobs_ahead / size)), place.priority);
 	poll_close(&poll, &place);
 	return place;
 }
@@ -166,7 +169,7 @@ places_of_all(List *priorities, Place *places)
 	priority_sort(priorities);
 	foreach(cell, priorities)
 	{
-		const Priority *priority = lfirst(cell);
+		Priority *priority = lfirst(cell);
 		Place place;
 
 		CHECK_FOR_INTERRUPTS();

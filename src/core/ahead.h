@@ -13,15 +13,10 @@
 /* The term in which "first" has its largest lead. */
 extern Term leading_term(const Priority *first, const Priority *second);
 
-/* The competing jobs of one partition. */
-typedef struct Line
-{
-	const char *partition;
-	List *priorities;
-} Line;
+extern bool share_partition(const Priority *a, const Priority *b);
 
-/* Puts a job at the end of its partition's line, which is made if the list lacks it. */
-extern const Line *line_join(List **lines, const Priority *priority);
+/* "lines" has a list of Priority for each partition. Appends to the job's, and returns that. */
+extern List *line_join(List **lines, Priority *priority);
 
 /* Where a job stands, in the partition where it stands best. */
 typedef struct Place
@@ -33,8 +28,12 @@ typedef struct Place
 	double points;		 /* what those have in it, on average */
 } Place;
 
-/* For one job, without sorting. */
-extern Place place_of_job(List *priorities, const QueuedJob *job);
+/* Finds one job's place from the others' priorities, which are shown to it once, in any order. */
+typedef struct Survey Survey;
+
+extern Survey *survey_begin(List *own_priorities);
+extern void survey_add(Survey *survey, const Priority *other);
+extern Place survey_end(Survey *survey);
 
 /* For all, by their "index". It sorts the priorities, and judges long lines by a sample. */
 extern void places_of_all(List *priorities, Place *places);

@@ -59,6 +59,7 @@ typedef struct LimitBook
 	List *running;
 	CounterSource counter;
 	void *counter_arg;
+	const double *billing_ceiling; /* by node, seconds that this counter cannot exceed; or NULL */
 
 	const Policy *policy;
 	Seconds tick;
@@ -101,6 +102,8 @@ extern List *limits_of_node(LimitBook *book, int node);
 extern List *limits_of_qos(LimitBook *book, const QosPolicy *qos);
 extern List *limits_of_qos_user(LimitBook *book, const QosPolicy *qos, const char *user);
 
+/* The first half of measuring, without the counter: the holdings, and "running". */
+extern void limit_measure_holdings(LimitBook *book, SlurmLimit *limit);
 extern void limit_measure(LimitBook *book, SlurmLimit *limit);
 
 /* Negative if the time limit of "x" is up first. */

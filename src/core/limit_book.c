@@ -276,6 +276,19 @@ whole_minutes(double seconds)
 }
 
 void
+limit_measure_holdings(LimitBook *book, SlurmLimit *limit)
+{
+	if (limit->holdings)
+		return;
+	find_holdings(book, limit);
+	if (limit_is_in_minutes(limit))
+		limit->running = whole_minutes(limit_reserved_seconds(limit, book->tick));
+	else
+		for (int i = 0; i < limit->holding_count; i++)
+			limit->used += limit->holdings[i].count;
+}
+
+void
 limit_measure(LimitBook *book, SlurmLimit *limit)
 {
 	int64 cluster_nodes = book->policy->settings.cluster_nodes;
@@ -283,13 +296,7 @@ limit_measure(LimitBook *book, SlurmLimit *limit)
 	if (limit->measured)
 		return;
 	limit->measured = true;
-	find_holdings(book, limit);
-
-	if (limit_is_in_minutes(limit))
-		limit->running = whole_minutes(limit_reserved_seconds(limit, book->tick));
-	else
-		for (int i = 0; i < limit->holding_count; i++)
-			limit->used += limit->holdings[i].count;
+	limit_measure_holdings(book, limit);
 
 	if (limit->kind == LIMIT_GRP_TRES_MINS)
 	{

@@ -83,6 +83,18 @@ limits_of_job(LimitBook *book, const Run *request)
 	return limits;
 }
 
+/* A counter costs a pass over all runs, and most jobs are far from their limits. */
+static bool
+surely_fits(LimitBook *book, SlurmLimit *limit, double asked)
+{
+	if (book->billing_ceiling == NULL || limit->kind != LIMIT_GRP_TRES_MINS || limit->qos ||
+		strcmp(limit->tres, "billing") != 0)
+		return false;
+	limit_measure_holdings(book, limit);
+	return limit_admits(book, limit, whole_minutes(book->billing_ceiling[limit->node]) + 1,
+						limit->running, asked);
+}
+
 /* Returns NULL if the job fits. */
 static Obstacle *
 check_limit(LimitBook *book, SlurmLimit *limit, const Run *request, double minutes)
@@ -104,6 +116,8 @@ check_limit(LimitBook *book, SlurmLimit *limit, const Run *request, double minut
 	too_large = !limit_admits(book, limit, 0, 0, asked);
 	/* What is taken does not count against a job that will be charged nothing. */
 	if (!too_large && limit_is_in_minutes(limit) && factor == 0)
+		return NULL;
+	if (surely_fits(book, limit, asked))
 		return NULL;
 	limit_measure(book, limit);
 	if (limit_admits(book, limit, limit->used, limit->running, asked))

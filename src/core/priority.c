@@ -25,6 +25,7 @@ typedef struct RequestKey
 typedef struct Request
 {
 	RequestKey key;
+	uint32 hash;
 	char status;
 	double cpus;
 	double nodes;
@@ -40,20 +41,28 @@ typedef struct Request
 	hash_combine(hash_bytes((const unsigned char *) (key).tres, (int) strlen((key).tres)),         \
 				 murmurhash32((uint32) (uintptr_t) (key).partition))
 #define SH_EQUAL(map, a, b) ((a).partition == (b).partition && strcmp((a).tres, (b).tres) == 0)
+#define SH_STORE_HASH
+#define SH_GET_HASH(map, request) ((request)->hash)
 #define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
+/* Copied, because the next pass over the runs may rebuild the tree without its ranks. */
+typedef struct AssociationFactors
+{
+	double fairshare;
+	int64 priority; /* after inheritance */
+} AssociationFactors;
+
 struct PriorityScale
 {
 	Forest *forest;
-	const Tree *tree;
 	const Policy *policy;
 	Seconds as_of;
 	Seconds tick;
 
-	int64 *association_priorities; /* by node, after inheritance */
+	AssociationFactors *associations; /* by node */
 	int64 highest_association;
 	int64 highest_partition;
 	int64 highest_qos;
@@ -62,6 +71,7 @@ struct PriorityScale
 
 	TresList tres_weights;
 	request_map_hash *requests;
+	MemoryContext context;
 };
 
 static double
@@ -83,21 +93,21 @@ normalise(const PriorityScale *scale, uint32 raw_flag, double value, double high
 }
 
 static void
-scale_associations(PriorityScale *scale)
+scale_associations(PriorityScale *scale, const Tree *tree)
 {
-	int64 *priorities = palloc0(scale->tree->count * sizeof(int64));
-
-	for (int i = 0; i < scale->tree->count; i++)
+	scale->associations = palloc0(tree->count * sizeof(AssociationFactors));
+	for (int i = 0; i < tree->count; i++)
 	{
-		const TreeNode *node = &scale->tree->nodes[i];
+		const TreeNode *node = &tree->nodes[i];
+		AssociationFactors *factors = &scale->associations[i];
 
+		factors->fairshare = isnan(node->fairshare) ? 0 : node->fairshare;
 		if (node->policy && node->policy->priority >= 0)
-			priorities[i] = node->policy->priority;
+			factors->priority = node->policy->priority;
 		else if (node->parent != NO_NODE)
-			priorities[i] = priorities[node->parent];
-		scale->highest_association = Max(scale->highest_association, priorities[i]);
+			factors->priority = scale->associations[node->parent].priority;
+		scale->highest_association = Max(scale->highest_association, factors->priority);
 	}
-	scale->association_priorities = priorities;
 }
 
 /* Where the cluster's size is unknown, the largest partition stands in for it. */
@@ -132,14 +142,14 @@ priority_scale_create(const Eras *eras, Forest *forest, Seconds as_of)
 	const Policy *policy = eras_policy_at(eras, as_of);
 
 	scale->forest = forest;
-	scale->tree = forest_tree_at(forest, as_of);
 	scale->policy = policy;
 	scale->as_of = as_of;
 	scale->tick = eras_last_tick(eras, as_of);
+	scale->context = CurrentMemoryContext;
 	scale->requests = request_map_create(CurrentMemoryContext, 256, NULL);
 	tres_parse(policy->settings.tres_weights, TRES_PRIORITY_WEIGHTS, &scale->tres_weights);
 
-	scale_associations(scale);
+	scale_associations(scale, forest_tree_at(forest, as_of));
 	scale_partitions(scale);
 	for (int i = 0; i < policy->qos_count; i++)
 		if (policy->qos[i].exists)
@@ -171,7 +181,7 @@ weigh_tres(const PriorityScale *scale, const TresList *asked, Request *request)
 							 tres->name, term);
 		request->term += term;
 	}
-	request->printed = pstrdup(printed.data);
+	request->printed = MemoryContextStrdup(scale->context, printed.data);
 	pfree(printed.data);
 }
 
@@ -186,6 +196,7 @@ find_request(PriorityScale *scale, const char *tres, const PartitionPolicy *part
 	if (found)
 		return request;
 
+	request->key.tres = MemoryContextStrdup(scale->context, key.tres);
 	tres_parse(tres, TRES_COUNTS, &asked);
 	request->cpus = tres_count(&asked, "cpu");
 	request->nodes = fmax(tres_count(&asked, "node"), 1);
@@ -214,17 +225,16 @@ age_factor(const PriorityScale *scale, const QueuedJob *job)
 }
 
 static double
-size_factor(PriorityScale *scale, const QueuedJob *job, const PartitionPolicy *partition)
+size_factor(const PriorityScale *scale, const QueuedJob *job, const Request *request)
 {
 	const Settings *settings = &scale->policy->settings;
-	const Request *request = find_request(scale, job->tres, partition);
 	double size;
 
 	if (scale->cpus == 0 || scale->nodes == 0)
 		return 0;
 	if (settings->flags & FLAG_SMALL_RELATIVE_TO_TIME)
 		size = fraction(fmax(request->cpus, request->nodes * scale->cpus / scale->nodes),
-						time_limit_minutes(job, partition)) /
+						time_limit_minutes(job, request->key.partition)) /
 			   scale->cpus;
 	else
 		size = (request->nodes / scale->nodes + request->cpus / scale->cpus) / 2;
@@ -234,18 +244,20 @@ size_factor(PriorityScale *scale, const QueuedJob *job, const PartitionPolicy *p
 /* The terms that are the same in all of a job's partitions and QOS; the first partition sets them.
  */
 static void
-weigh_job(PriorityScale *scale, const QueuedJob *job, const char *partition, double *terms)
+weigh_job(const PriorityScale *scale, Priority *priority, const Request *request)
 {
+	const QueuedJob *job = priority->job;
+	double *terms = priority->terms;
 	const int64 *weights = scale->policy->settings.weights;
-	int index = forest_node_of_job(scale->forest, job->account, job->user, partition);
-	double fairshare = scale->tree->nodes[index].fairshare;
+	int index =
+		forest_node_of_job(scale->forest, job->account, job->user, priority->partition_name);
 
 	terms[TERM_AGE] = age_factor(scale, job);
 	terms[TERM_ASSOC] =
-		normalise(scale, FLAG_NO_NORMAL_ASSOC, (double) scale->association_priorities[index],
+		normalise(scale, FLAG_NO_NORMAL_ASSOC, (double) scale->associations[index].priority,
 				  (double) scale->highest_association);
-	terms[TERM_FAIRSHARE] = isnan(fairshare) ? 0 : fairshare;
-	terms[TERM_JOB_SIZE] = size_factor(scale, job, policy_partition(scale->policy, partition));
+	terms[TERM_FAIRSHARE] = scale->associations[index].fairshare;
+	terms[TERM_JOB_SIZE] = size_factor(scale, job, request);
 	for (int term = TERM_AGE; term <= TERM_JOB_SIZE; term++)
 		terms[term] *= (double) weights[term];
 	terms[TERM_SITE] = (double) job->site;
@@ -253,11 +265,10 @@ weigh_job(PriorityScale *scale, const QueuedJob *job, const char *partition, dou
 }
 
 static void
-weigh_placement(PriorityScale *scale, Priority *priority)
+weigh_placement(const PriorityScale *scale, Priority *priority, const Request *request)
 {
 	const int64 *weights = scale->policy->settings.weights;
 	const QosPolicy *qos = policy_qos(scale->policy, priority->qos_name);
-	const Request *request = find_request(scale, priority->job->tres, priority->partition);
 	double sum = 0;
 
 	priority->terms[TERM_PARTITION] =
@@ -276,7 +287,7 @@ weigh_placement(PriorityScale *scale, Priority *priority)
 }
 
 static void
-set_priority(PriorityScale *scale, Priority *priority)
+set_priority(const PriorityScale *scale, Priority *priority, const Request *request)
 {
 	const Settings *settings = &scale->policy->settings;
 	const QueuedJob *job = priority->job;
@@ -293,7 +304,7 @@ set_priority(PriorityScale *scale, Priority *priority)
 		return;
 	}
 
-	weigh_placement(scale, priority);
+	weigh_placement(scale, priority, request);
 	priority->queue_priority = priority->priority;
 	/* squeue prints one priority for all of a job's partitions, and does not say whose it is. */
 	if ((settings->flags & FLAG_INCR_ONLY) && priority->partition_name == job->partitions)
@@ -318,50 +329,76 @@ has_priority(const PriorityScale *scale, const QueuedJob *job)
 	return job_is_eligible(job, scale->as_of) || (!job->held && (flags & FLAG_ACCRUE_ALWAYS));
 }
 
+/* Returns the first name of a list, and moves past it; to NULL after the last. */
+static const char *
+next_name(const char **names)
+{
+	const char *name = *names;
+	const char *comma = name ? strchr(name, ',') : NULL;
+
+	*names = comma ? comma + 1 : NULL;
+	return comma ? pnstrdup(name, comma - name) : name;
+}
+
 List *
 name_list(const char *names)
 {
 	List *list = NIL;
-	const char *comma;
 
-	while (names && (comma = strchr(names, ',')) != NULL)
+	do
+		list = lappend(list, unconstify(char *, next_name(&names)));
+	while (names);
+	return list;
+}
+
+void
+job_priorities(PriorityScale *scale, const QueuedJob *job, PriorityCallback callback, void *arg)
+{
+	Priority common = {.job = job, .competes = job_is_eligible(job, scale->as_of)};
+	const char *partitions = job->partitions;
+
+	if (!has_priority(scale, job))
+		return;
+	do
 	{
-		list = lappend(list, pnstrdup(names, comma - names));
-		names = comma + 1;
-	}
-	return lappend(list, unconstify(char *, names));
+		bool is_first = common.partition == NULL;
+		const char *qos = job->qos;
+		const Request *request;
+
+		common.partition_name = next_name(&partitions);
+		common.partition = policy_partition(scale->policy, common.partition_name);
+		request = find_request(scale, job->tres, common.partition);
+		if (is_first)
+			weigh_job(scale, &common, request);
+		do
+		{
+			Priority priority = common;
+
+			CHECK_FOR_INTERRUPTS();
+			priority.qos_name = next_name(&qos);
+			set_priority(scale, &priority, request);
+			callback(&priority, arg);
+		} while (qos);
+	} while (partitions);
+}
+
+static void
+keep_priority(const Priority *priority, void *arg)
+{
+	List **priorities = arg;
+
+	*priorities =
+		lappend(*priorities, memcpy(palloc(sizeof(Priority)), priority, sizeof(Priority)));
 }
 
 List *
-priority_append(List *priorities, PriorityScale *scale, const QueuedJob *job)
+priorities_of(PriorityScale *scale, List *jobs)
 {
-	Priority common = {.job = job, .competes = job_is_eligible(job, scale->as_of)};
-	List *partitions;
-	List *qos_names;
-	ListCell *partition;
-	ListCell *qos;
+	List *priorities = NIL;
+	ListCell *cell;
 
-	if (!has_priority(scale, job))
-		return priorities;
-
-	partitions = name_list(job->partitions);
-	qos_names = name_list(job->qos);
-	weigh_job(scale, job, linitial(partitions), common.terms);
-	foreach(partition, partitions)
-		foreach(qos, qos_names)
-		{
-			Priority *priority = palloc(sizeof(Priority));
-
-			CHECK_FOR_INTERRUPTS();
-			*priority = common;
-			priority->partition_name = lfirst(partition);
-			priority->qos_name = lfirst(qos);
-			priority->partition = policy_partition(scale->policy, priority->partition_name);
-			set_priority(scale, priority);
-			priorities = lappend(priorities, priority);
-		}
-	list_free(partitions);
-	list_free(qos_names);
+	foreach(cell, jobs)
+		job_priorities(scale, lfirst(cell), keep_priority, &priorities);
 	return priorities;
 }
 
@@ -397,15 +434,23 @@ priority_compare(const Priority *a, const Priority *b)
 typedef struct SortItem
 {
 	uint64 key;
+	Seconds submit;
 	Priority *priority;
 } SortItem;
 
+static inline int
+compare_items(const SortItem *a, const SortItem *b)
+{
+	if (a->key != b->key)
+		return a->key > b->key ? -1 : 1;
+	if (a->submit != b->submit)
+		return a->submit < b->submit ? -1 : 1;
+	return priority_compare(a->priority, b->priority);
+}
+
 #define ST_SORT sort_items
 #define ST_ELEMENT_TYPE SortItem
-#define ST_COMPARE(a, b)                                                                           \
-	((a)->key > (b)->key   ? -1                                                                    \
-	 : (a)->key < (b)->key ? 1                                                                     \
-						   : priority_compare((a)->priority, (b)->priority))
+#define ST_COMPARE(a, b) compare_items(a, b)
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
 #define ST_DEFINE
@@ -422,6 +467,7 @@ priority_sort(List *priorities)
 		Priority *priority = list_nth(priorities, i);
 
 		items[i].key = (uint64) priority->partition->tier << 32 | (uint32) priority->queue_priority;
+		items[i].submit = priority->job->submit;
 		items[i].priority = priority;
 	}
 	sort_items(items, count);

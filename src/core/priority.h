@@ -47,8 +47,14 @@ extern PriorityScale *priority_scale_create(const Eras *eras, Forest *forest, Se
 /* Whether the scheduler considers a job at all. */
 extern bool job_is_eligible(const QueuedJob *job, Seconds as_of);
 
-/* Appends to a list of Priority what sprio lists for the job: maybe nothing, maybe several. */
-extern List *priority_append(List *priorities, PriorityScale *scale, const QueuedJob *job);
+/* Passes on what sprio lists for the job: maybe nothing, maybe several rows. */
+typedef void (*PriorityCallback)(const Priority *priority, void *arg);
+
+extern void job_priorities(PriorityScale *scale, const QueuedJob *job, PriorityCallback callback,
+						   void *arg);
+
+/* The same for a list of jobs, as an unsorted list. */
+extern List *priorities_of(PriorityScale *scale, List *jobs);
 
 /* By number, and an array's tasks by theirs. */
 extern int job_id_compare(const char *a, const char *b);

@@ -43,6 +43,11 @@ FROM fairshare_limits('ana', as_of => :'now', what_if => 'AccountingStorageEnfor
 UPDATE fairshare.queue SET reason = 'Priority';
 SELECT results_eq($$SELECT reason, reported_reason FROM pg_temp.why('10')$$, $$VALUES ('AssocGrpBillingMinutes', 'Priority')$$,
     'Priority can hide a limit');
+SELECT pg_temp.run('4', 'ana', 'cpu=500000,billing=500000', '-1 min', '3 min', '2 min') \gset
+SELECT is(array_agg(reason ORDER BY later), '{Priority,AssocGrpBillingMinutes}', 'a job that ends between two calculations counts at once')
+FROM unnest('{0, 4 min}'::interval[]) later, fairshare_why_pending('10', as_of => timestamptz :'now' + later,
+    what_if => 'Account=bio User=ana GrpTRESMins=billing=17000000');
+DELETE FROM fairshare.job WHERE job_id = '4';
 UPDATE fairshare.queue SET reason = 'Dependency';
 SELECT results_eq($$SELECT reason, limit_name FROM pg_temp.why('10')$$, $$VALUES ('Dependency', 'GrpTRESMins')$$,
     'a dependency stays the reason, and the limit is told too');

@@ -42,6 +42,11 @@ SELECT matches((pg_temp.why('9', versus => '10')).explanation,
     'age 500 against 100; fair-share 3,000 against 6,000.$', 'two jobs, term by term');
 SELECT is((pg_temp.why('100', versus => '11')).deciding_term, 'job_id', 'two jobs alike');
 
+-- To work out a counter, the engine goes back to the tree of this reset.
+INSERT INTO fairshare.association (cluster, account, user_name, valid_until) VALUES ('hpc', 'chem', 'left', '2026-02-01');
+SELECT fairshare_reset_usage('chem', at => '2026-01-20') \gset
+SELECT is((pg_temp.why('9', 'Account=bio GrpTRESMins=cpu=99000000')).priority, 3500::bigint, 'a limit that is not reached changes nothing');
+
 SELECT pg_temp.pend('12', 'ana', partition => 'cpu,gpu', qos => 'high,normal') \gset
 SELECT is(count(*), 4::bigint, 'a row for each partition and QOS') FROM fairshare_priority(:'now') WHERE job_id = '12';
 SELECT results_eq($$SELECT partition, jobs_ahead FROM pg_temp.why('12')$$, $$VALUES ('gpu', 0)$$, 'a job is told where it stands best');

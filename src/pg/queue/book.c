@@ -233,3 +233,49 @@ site_limit_book(Site *site, Seconds as_of)
 	limit_book_open(book);
 	return book;
 }
+
+typedef struct Ceiling
+{
+	const LimitBook *book;
+	double *seconds;
+} Ceiling;
+
+static void
+add_end_slice(const Run *run, const Datum *values, const bool *nulls, void *arg)
+{
+	const Ceiling *ceiling = arg;
+	const LimitBook *book = ceiling->book;
+	const Tree *tree = limit_book_tree(book);
+	double factor;
+	double rate = run_rate(run, eras_policy_at(book->eras, run->end), &(Measure){0}, &factor);
+	int node = forest_node_of_job(book->forest, run->account, run->user, run->partition);
+
+	for (; node != NO_NODE; node = tree->nodes[node].parent)
+		ceiling->seconds[node] += rate * factor * (double) (run->end - Max(run->start, book->tick));
+}
+
+/*
+ * The billing counter is RawUsage with each rate rounded down, plus the end slices since the last
+ * tick. Only a balance could make it more.
+ */
+void
+limit_book_note_usage(const Site *site, LimitBook *book)
+{
+	static Statement find = {"SELECT FROM fairshare.balance WHERE cluster = $1 "
+							 "AND (raw_usage > 0 OR tres_minutes <> '') LIMIT 1",
+							 {TEXTOID}};
+	const Tree *tree = limit_book_tree(book);
+	Ceiling ceiling = {book, palloc(tree->count * sizeof(double))};
+
+	/* In a user's table, finding the last ends may cost as much as the counter. */
+	if (OidIsValid(site->jobs.table) ||
+		statement_read(&find, (Datum[]){text_or_null(site->cluster)}, NULL, NULL) > 0)
+		return;
+	for (int i = 0; i < tree->count; i++)
+		ceiling.seconds[i] = (double) tree->nodes[i].usage;
+	source_scan(site,
+				psprintf("start_time <= end_time AND end_time > %s AND end_time <= %s",
+						 source_time_literal(book->tick), source_time_literal(book->as_of)),
+				add_end_slice, &ceiling);
+	book->billing_ceiling = ceiling.seconds;
+}

@@ -12,20 +12,33 @@
 
 PG_FUNCTION_INFO_V1(fairshare_priority);
 
-List *
-site_priorities(Site *site, List *jobs, Seconds as_of)
-{
-	List *priorities = NIL;
-	PriorityScale *scale;
-	ListCell *cell;
+/* How many rows ahead their data is fetched. */
+#define PREFETCH_DISTANCE 8
 
-	if (jobs == NIL)
-		return NIL;
+PriorityScale *
+site_priority_scale(Site *site, Seconds as_of)
+{
 	site_rank(site, as_of);
-	scale = priority_scale_create(site->eras, site->forest, as_of);
-	foreach(cell, jobs)
-		priorities = priority_append(priorities, scale, lfirst(cell));
-	return priorities;
+	return priority_scale_create(site->eras, site->forest, as_of);
+}
+
+static void
+prefetch(const void *start, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += 64)
+		__builtin_prefetch((const char *) start + offset);
+}
+
+/* Sorted, the rows lie all over memory, and waiting for it would take longer than writing them. */
+static void
+prefetch_rows(List *priorities, int index)
+{
+	if (index + 2 * PREFETCH_DISTANCE >= list_length(priorities))
+		return;
+	prefetch(list_nth(priorities, index + 2 * PREFETCH_DISTANCE), sizeof(Priority) + 63);
+	/* A job's strings follow it. */
+	prefetch(((const Priority *) list_nth(priorities, index + PREFETCH_DISTANCE))->job,
+			 2 * sizeof(QueuedJob));
 }
 
 static void
@@ -59,6 +72,7 @@ fairshare_priority(PG_FUNCTION_ARGS)
 	Seconds as_of = time_argument(fcinfo, 0);
 	Site *site = site_open(&(SiteRequest){
 		.cluster = ARG_STRING(1), .what_if = ARG_STRING(2), .as_of = as_of, .for_queue = true});
+	List *jobs;
 	List *priorities;
 	List *lines = NIL;
 	ListCell *cell;
@@ -66,14 +80,15 @@ fairshare_priority(PG_FUNCTION_ARGS)
 	if (site == NULL)
 		return (Datum) 0;
 
-	priorities = site_priorities(site, queue_read(site, as_of), as_of);
+	jobs = queue_read(site, as_of);
+	priorities = jobs ? priorities_of(site_priority_scale(site, as_of), jobs) : NIL;
 	priority_sort(priorities);
 	foreach(cell, priorities)
 	{
 		Priority *priority = lfirst(cell);
-		int position =
-			priority->competes ? list_length(line_join(&lines, priority)->priorities) : 0;
+		int position = priority->competes ? list_length(line_join(&lines, priority)) : 0;
 
+		prefetch_rows(priorities, foreach_current_index(cell));
 		if (viewer_sees(site, priority->job->user))
 			write_priority(result, site, priority, position);
 	}

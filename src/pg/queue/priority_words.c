@@ -124,7 +124,7 @@ say_versus(StringInfo text, const Priority *own, const Priority *other)
 			joint = "; ";
 		}
 	appendStringInfoChar(text, '.');
-	if (own->partition != other->partition)
+	if (!share_partition(own, other))
 		say(text, "They compete only for nodes that their partitions share.");
 	return decider;
 }

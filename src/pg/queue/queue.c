@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "utils/builtins.h"
 #include "utils/timestamp.h"
 
 #include "pg/compat.h"
@@ -51,8 +50,13 @@ typedef struct Reading
 	Seconds as_of;
 	bool has_what_if;
 	bool flags_changed;
-	List *jobs;
+	List *adjustments;
+	List *jobs; /* unless there is a callback */
+	JobCallback callback;
+	void *arg;
 } Reading;
+
+static Statement whole_queue = {FROM_QUEUE, {TEXTOID}};
 
 static Reading
 reading_begin(const Site *site, Seconds as_of)
@@ -182,67 +186,14 @@ collect_job(const Datum *values, const bool *nulls, void *arg)
 
 	if (job == NULL || (job->submit != SECONDS_MAX && job->submit > reading->as_of))
 		return;
+	adjustments_apply(reading->adjustments, job);
 	job->index = list_length(reading->jobs);
-	reading->jobs = lappend(reading->jobs, job);
-}
-
-static int
-compare_ids(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((const QueuedJob *) lfirst(a))->id, ((const QueuedJob *) lfirst(b))->id);
-}
-
-static void
-collect_adjustment(const Datum *values, const bool *nulls, void *arg)
-{
-	List **adjustments = arg;
-	QueuedJob *job = palloc0(sizeof(QueuedJob));
-
-	job->id = TextDatumGetCString(values[0]);
-	job->site = nulls[1] ? 0 : DatumGetInt64(values[1]);
-	job->fixed_priority = nulls[2] ? NO_PRIORITY : DatumGetInt64(values[2]);
-	*adjustments = lappend(*adjustments, job);
-}
-
-/*
- * Only sprio shows a site factor, or a priority that was set with scontrol. The latter has all
- * terms zero, although its total is more than rounding explains or its partition has a term.
- */
-static void
-apply_sprio(const Site *site, List *jobs)
-{
-	static Statement read = {
-		"SELECT job_id, max(site), max(priority) FILTER (WHERE is_fixed) "
-		"FROM (SELECT job_id, site, priority, priority > 0 "
-		"		AND greatest(age, assoc, fairshare, job_size, partition_factor, qos) = 0 "
-		"		AND num_nonnulls(age, assoc, fairshare, job_size, partition_factor, qos) > 1 "
-		"		AND coalesce(tres, '') = '' "
-		"		AND (priority > 3 + greatest(0, coalesce(site, 0)::float8 - coalesce(nice, 0)) "
-		"			OR partition IN (SELECT partition FROM fairshare.reported_priority "
-		"				WHERE cluster = $1 AND partition_factor > 0 AND partition <> '' "
-		"				GROUP BY partition)) AS is_fixed "
-		"	FROM fairshare.reported_priority WHERE cluster = $1) reported "
-		"WHERE site <> 0 OR is_fixed GROUP BY job_id",
-		{TEXTOID}};
-	List *adjustments = NIL;
-	ListCell *cell;
-
-	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, collect_adjustment, &adjustments);
-	if (adjustments == NIL)
-		return;
-	list_sort(adjustments, compare_ids);
-	foreach(cell, jobs)
+	if (reading->callback == NULL)
+		reading->jobs = lappend(reading->jobs, job);
+	else
 	{
-		QueuedJob *job = lfirst(cell);
-		const ListCell *found =
-			bsearch(cell, list_head(adjustments), list_length(adjustments), sizeof(ListCell),
-					(int (*)(const void *, const void *)) compare_ids);
-
-		if (found)
-		{
-			job->site = ((const QueuedJob *) lfirst(found))->site;
-			job->fixed_priority = ((const QueuedJob *) lfirst(found))->fixed_priority;
-		}
+		reading->callback(job, reading->arg);
+		pfree(job);
 	}
 }
 
@@ -259,11 +210,11 @@ read_jobs(Statement *statement, const Site *site, Seconds as_of, Datum argument)
 List *
 queue_read(const Site *site, Seconds as_of)
 {
-	static Statement read = {FROM_QUEUE, {TEXTOID}};
-	List *jobs = read_jobs(&read, site, as_of, 0);
+	Reading reading = reading_begin(site, as_of);
 
-	apply_sprio(site, jobs);
-	return jobs;
+	reading.adjustments = adjustments_read(site);
+	statement_read(&whole_queue, (Datum[]){text_or_null(site->cluster)}, collect_job, &reading);
+	return reading.jobs;
 }
 
 List *
@@ -279,16 +230,24 @@ queue_read_running(const Site *site, Seconds as_of)
 	return running;
 }
 
-List *
-queue_reconstruct(const Site *site, Seconds as_of)
+void
+queue_scan_around(const Site *site, const QueuedJob *job, List *adjustments, Seconds as_of,
+				  JobCallback callback, void *arg)
 {
-	static Statement read = {FROM_ACCOUNTING "AND submit_time <= $2 AND NOT lost "
-											 "AND (start_time IS NULL OR start_time > $2) "
-											 "AND (end_time IS NULL OR end_time > $2)",
-							 {TEXTOID, TIMESTAMPTZOID},
-							 .plan_each_time = true};
+	static Statement waiting_then = {FROM_ACCOUNTING "AND submit_time <= $2 AND NOT lost "
+													 "AND (start_time IS NULL OR start_time > $2) "
+													 "AND (end_time IS NULL OR end_time > $2)",
+									 {TEXTOID, TIMESTAMPTZOID},
+									 .plan_each_time = true};
+	Reading reading = reading_begin(site, as_of);
 
-	return read_jobs(&read, site, as_of, TimestampTzGetDatum(seconds_to_timestamp(as_of)));
+	reading.adjustments = adjustments;
+	reading.callback = callback;
+	reading.arg = arg;
+	statement_read(
+		job->seen == SECONDS_MAX ? &waiting_then : &whole_queue,
+		(Datum[]){text_or_null(site->cluster), TimestampTzGetDatum(seconds_to_timestamp(as_of))},
+		collect_job, &reading);
 }
 
 /* The number that an array shares with its tasks. */

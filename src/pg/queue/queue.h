@@ -6,6 +6,7 @@
 #define FAIRSHARE_QUEUE_H
 
 #include "core/limit.h"
+#include "core/priority.h"
 #include "pg/site.h"
 
 /* queue.c: lists of QueuedJob. */
@@ -16,8 +17,14 @@ extern List *queue_read(const Site *site, Seconds as_of);
 /* Only its running jobs. */
 extern List *queue_read_running(const Site *site, Seconds as_of);
 
-/* The jobs that accounting shows as waiting then. They have no reason and no nice value. */
-extern List *queue_reconstruct(const Site *site, Seconds as_of);
+/*
+ * Shows the jobs that wait with this one to a callback, without keeping them. For a job that squeue
+ * did not see they come from accounting, and have no reason and no nice value.
+ */
+typedef void (*JobCallback)(const QueuedJob *job, void *arg);
+
+extern void queue_scan_around(const Site *site, const QueuedJob *job, List *adjustments,
+							  Seconds as_of, JobCallback callback, void *arg);
 
 /* One job, by any of its ids. If it is not pending, "end" may be known too. */
 typedef struct FoundJob
@@ -55,10 +62,17 @@ viewer_sees_use(const Site *site, const SlurmLimit *limit)
 	return site->viewer == NULL || limit->qos == NULL || limit->user != NULL;
 }
 
+/* adjustments.c: what only sprio shows, a site factor or a priority that was set with scontrol. */
+extern List *adjustments_read(const Site *site);
+extern void adjustments_apply(List *adjustments, QueuedJob *job);
+
 /* book.c */
 extern LimitBook *site_limit_book(Site *site, Seconds as_of);
 
-/* priority.c: the Priority of each of the jobs, unsorted. */
-extern List *site_priorities(Site *site, List *jobs, Seconds as_of);
+/* To call while the tree has RawUsage: sets LimitBook.billing_ceiling where that is sound. */
+extern void limit_book_note_usage(const Site *site, LimitBook *book);
+
+/* priority.c: ranks the site. */
+extern PriorityScale *site_priority_scale(Site *site, Seconds as_of);
 
 #endif

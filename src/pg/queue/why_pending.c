@@ -33,14 +33,15 @@ typedef struct Inquiry
 	Site *stored_site;		/* without the what-if */
 	LimitBook *stored_book; /* its limits when squeue was taken */
 
-	bool ranked;
-	List *priorities;
-	Place *places; /* by job index, if all jobs are asked for */
+	PriorityScale *scale;
+	List *adjustments;
+	Survey *survey; /* if one job is asked for */
+	Place *places;	/* by job index, if all jobs are asked for */
 } Inquiry;
 
 typedef struct Answer
 {
-	const QueuedJob *job;
+	QueuedJob *job;
 	const char *reason;
 	StringInfoData text;
 	const char *limit_name;
@@ -139,29 +140,61 @@ find_cause(Inquiry *inquiry, Answer *answer)
 	}
 }
 
-/* A job that squeue did not see is set among those that accounting shows as waiting with it. */
-static List *
-priorities_around(Inquiry *inquiry, const QueuedJob *job)
+static void
+rank_once(Inquiry *inquiry)
 {
-	Site *site = inquiry->site;
+	if (inquiry->scale)
+		return;
+	inquiry->scale = site_priority_scale(inquiry->site, inquiry->as_of);
+	inquiry->adjustments = adjustments_read(inquiry->site);
+}
 
-	if (!inquiry->ranked)
-		inquiry->priorities =
-			site_priorities(site,
-							job->seen == SECONDS_MAX ? queue_reconstruct(site, inquiry->as_of)
-													 : queue_read(site, inquiry->as_of),
-							inquiry->as_of);
-	inquiry->ranked = true;
-	return inquiry->priorities;
+/* Those under which the job waits for its turn, best first. */
+static List *
+competing_priorities(Inquiry *inquiry, QueuedJob *job)
+{
+	List *priorities;
+
+	if (!job_is_eligible(job, inquiry->as_of))
+		return NIL;
+	rank_once(inquiry);
+	adjustments_apply(inquiry->adjustments, job);
+	priorities = priorities_of(inquiry->scale, list_make1(job));
+	priority_sort(priorities);
+	return priorities;
+}
+
+static void
+survey_priority(const Priority *priority, void *arg)
+{
+	survey_add(arg, priority);
+}
+
+static void
+survey_job(const QueuedJob *job, void *arg)
+{
+	const Inquiry *inquiry = arg;
+
+	job_priorities(inquiry->scale, job, survey_priority, inquiry->survey);
+}
+
+static Place
+survey_queue(Inquiry *inquiry, QueuedJob *job)
+{
+	List *own = competing_priorities(inquiry, job);
+
+	inquiry->survey = survey_begin(own);
+	if (own != NIL)
+		queue_scan_around(inquiry->site, job, inquiry->adjustments, inquiry->as_of, survey_job,
+						  inquiry);
+	return survey_end(inquiry->survey);
 }
 
 static void
 find_place(Inquiry *inquiry, Answer *answer)
 {
-	const QueuedJob *job = answer->job;
-
-	answer->place = inquiry->places ? inquiry->places[job->index]
-									: place_of_job(priorities_around(inquiry, job), job);
+	answer->place =
+		inquiry->places ? inquiry->places[answer->job->index] : survey_queue(inquiry, answer->job);
 	if (answer->place.priority == NULL)
 		return;
 	answer->deciding_term = say_place(&answer->text, inquiry->site, &answer->place);
@@ -170,7 +203,7 @@ find_place(Inquiry *inquiry, Answer *answer)
 }
 
 static Answer
-explain_pending(Inquiry *inquiry, const QueuedJob *job)
+explain_pending(Inquiry *inquiry, QueuedJob *job)
 {
 	Answer answer = {.job = job};
 
@@ -209,50 +242,35 @@ explain_gone(const Inquiry *inquiry, FoundJob found)
 	return answer;
 }
 
-/* In the partition of "own" if the job waits there too, or else where it stands best. */
-static const Priority *
-rival_priority(List *priorities, const QueuedJob *job, const Priority *own)
+/* In a partition where both wait, if there is one; else each where it comes first. */
+static const char *
+say_best_match(StringInfo text, List *own, List *other)
 {
-	ListCell *cell;
+	ListCell *a;
+	ListCell *b;
 
-	foreach(cell, priorities)
-	{
-		const Priority *priority = lfirst(cell);
-
-		if (priority->competes && priority->partition == own->partition &&
-			strcmp(priority->job->id, job->id) == 0)
-			return priority;
-	}
-	return place_of_job(priorities, job).priority;
+	foreach(a, own)
+		foreach(b, other)
+			if (share_partition(lfirst(a), lfirst(b)))
+				return say_versus(text, lfirst(a), lfirst(b));
+	return say_versus(text, linitial(own), linitial(other));
 }
 
 static void
 compare_with(Inquiry *inquiry, Answer *answer, const char *versus)
 {
-	const QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of).job;
-	List *priorities = priorities_around(inquiry, answer->job);
-	const Priority *own = place_of_job(priorities, answer->job).priority;
-	const Priority *other = NULL;
+	QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of).job;
+	List *own = competing_priorities(inquiry, answer->job);
+	List *other = competing_priorities(inquiry, rival);
 
 	if (strcmp(rival->id, answer->job->id) == 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("job \"%s\" cannot be compared with itself", rival->id));
-
-	/* One of the two may be known to squeue, and the other only to accounting. */
-	if (own && rival->pending)
-		other = rival_priority(priorities, rival, own);
-	if (own && rival->pending && other == NULL)
-		other = rival_priority(site_priorities(inquiry->site,
-											   list_make1(unconstify(QueuedJob *, rival)),
-											   inquiry->as_of),
-							   rival, own);
-
-	if (other && answer->job->pending)
-		answer->deciding_term =
-			say_versus(&answer->text, rival_priority(priorities, answer->job, other), other);
+	if (own != NIL && other != NIL)
+		answer->deciding_term = say_best_match(&answer->text, own, other);
 	else
 		say(&answer->text, "There is nothing to compare: job %s is not waiting for its turn.",
-			own && answer->job->pending ? rival->id : answer->job->id);
+			own != NIL ? rival->id : answer->job->id);
 }
 
 static void
@@ -299,6 +317,12 @@ answer_one(Inquiry *inquiry, const char *id, const char *versus)
 	if (found.job->pending)
 	{
 		inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
+		/* Then the ranking is likely to be needed, and may spare the pass for a counter. */
+		if (is_about_its_turn(found.job->reason))
+		{
+			rank_once(inquiry);
+			limit_book_note_usage(inquiry->site, inquiry->book);
+		}
 		answer = explain_pending(inquiry, found.job);
 	}
 	else
@@ -330,13 +354,14 @@ answer_all(Inquiry *inquiry)
 	if (jobs == NIL)
 		return;
 	inquiry->places = palloc0(list_length(jobs) * sizeof(Place));
-	places_of_all(site_priorities(inquiry->site, jobs, inquiry->as_of), inquiry->places);
+	places_of_all(priorities_of(site_priority_scale(inquiry->site, inquiry->as_of), jobs),
+				  inquiry->places);
 	inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
 
 	list_sort(jobs, compare_jobs);
 	foreach(cell, jobs)
 	{
-		const QueuedJob *job = lfirst(cell);
+		QueuedJob *job = lfirst(cell);
 		Answer answer;
 
 		if (!job->pending || !viewer_sees(inquiry->site, job->user))
