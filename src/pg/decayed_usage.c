@@ -129,8 +129,8 @@ find_clock(FunctionCallInfo fcinfo)
 		set_clock(clock, &terms);
 		fcinfo->flinfo->fn_extra = clock;
 	}
-	else if (unlikely(memcmp(&terms, &clock->terms, sizeof(Terms)) !=
-					  0)) /* NOLINT: padding is zeroed */
+	/* NOLINTNEXTLINE: the padding is zeroed */
+	else if (unlikely(memcmp(&terms, &clock->terms, sizeof(Terms)) != 0))
 		set_clock(clock, &terms);
 	if (unlikely(++clock->rows == MANY_ROWS))
 		decay_expect_many(clock->decay);
