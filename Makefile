@@ -14,7 +14,8 @@ SCRIPTS_built = build/fairshare
 
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
 # Ties are decided by exact equality, so a * b + c must round the same way wherever it is inlined.
-PG_CFLAGS = -ffp-contract=off -MMD
+# Packing a sum and its error into one vector makes each addition wait for the last one's error.
+PG_CFLAGS = -ffp-contract=off -fno-tree-slp-vectorize -MMD
 SHLIB_LINK = -lm
 EXTRA_CLEAN = build $(CLI_OBJS) $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 

@@ -7,15 +7,13 @@
 #include <float.h>
 #include <math.h>
 
-#include "utils/memutils.h"
-
 #include "core/decay.h"
 
 /* Slurm's constant. It is not ln 2: a half-life leaves 0.500073. */
 #define SLURM_LN2 0.693
 
-/* 18 hours cover most runs, in a table that stays in the processor's cache. */
-#define TICKED_TABLE_SIZE 65536
+/* DECAY_STRIDES of these cover two weeks, and so nearly every run. */
+#define SHORTEST_STRIDE 1200
 
 /* A slice of many half-lives is worth nearly nothing, but something. */
 #define SLICE_FLOOR 1e-40
@@ -53,6 +51,23 @@ decay_ticked(const Decay *decay, Seconds length)
 	return first_slice * power + decay->slice[decay->period] * series;
 }
 
+static void
+tabulate_strides(Decay *decay)
+{
+	Seconds ticks = (SHORTEST_STRIDE + decay->period - 1) / decay->period;
+
+	decay->stride = ticks * decay->period;
+	decay->longest = decay->stride * DECAY_STRIDES;
+	/* This is exact while length * stride < 2^48, and a stride is a day at most. */
+	decay->stride_inverse = (UINT64CONST(1) << DECAY_INVERSE_BITS) / decay->stride + 1;
+	decay->before_strides = palloc(decay->stride * sizeof(double));
+	for (int length = 0; length < decay->stride; length++)
+		decay->before_strides[length] = decay_ticked(decay, length);
+	for (int i = 0; i < DECAY_STRIDES; i++)
+		decay->strides[i] =
+			(Strides){decay_ticked(decay, i * decay->stride), decay_power(decay, i * ticks)};
+}
+
 Decay *
 decay_create(double half_life, Seconds calc_period, bool end_slices)
 {
@@ -84,6 +99,7 @@ decay_create(double half_life, Seconds calc_period, bool end_slices)
 	for (int x = 0; x <= decay->period; x++)
 		decay->slice[x] = decay_slice(decay, x);
 	decay->end_slice = end_slices ? decay->slice : palloc0((decay->period + 1) * sizeof(double));
+	tabulate_strides(decay);
 	return decay;
 }
 
@@ -93,16 +109,4 @@ decay_is(const Decay *decay, double half_life, Seconds calc_period, bool end_sli
 	return decay->half_life == half_life &&
 		   (decay->continuous ? 0 : decay->period) == calc_period &&
 		   decay->end_slices == end_slices;
-}
-
-void
-decay_expect_many(Decay *decay)
-{
-	if (decay->ticked)
-		return;
-	decay->ticked =
-		MemoryContextAlloc(GetMemoryChunkContext(decay), TICKED_TABLE_SIZE * sizeof(double));
-	for (int length = 0; length < TICKED_TABLE_SIZE; length++)
-		decay->ticked[length] = decay_ticked(decay, length);
-	decay->ticked_count = TICKED_TABLE_SIZE;
 }

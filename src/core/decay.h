@@ -21,6 +21,16 @@
 /* Whatever is older is worth this, so that no usage vanishes: about 660 half-lives. */
 #define DECAY_FLOOR 1e-200
 
+#define DECAY_STRIDES 1024
+#define DECAY_INVERSE_BITS 48
+
+/* The worth of some whole ticks' slices, and what is left after them of anything earlier. */
+typedef struct Strides
+{
+	double worth;
+	double power;
+} Strides;
+
 typedef struct Decay
 {
 	double half_life; /* 0: no decay */
@@ -36,17 +46,20 @@ typedef struct Decay
 	double *slice;	   /* for x from 0 to P */
 	double *end_slice; /* the same, or zeros */
 
-	/* decay_ticked() for short lengths, once decay_expect_many() has been called. */
-	double *ticked;
-	Seconds ticked_count;
+	/*
+	 * The slices of a run are looked up in two small tables, which stay in the processor's first
+	 * cache: one for its last whole strides, and one for what came before them.
+	 */
+	Seconds stride;		   /* a multiple of P */
+	uint64 stride_inverse; /* for division by multiplying */
+	Seconds longest;	   /* the tables hold lengths below this */
+	double *before_strides;
+	Strides strides[DECAY_STRIDES];
 } Decay;
 
 /* A calc_period of 0 gives continuous decay. */
 extern Decay *decay_create(double half_life, Seconds calc_period, bool end_slices);
 extern bool decay_is(const Decay *decay, double half_life, Seconds calc_period, bool end_slices);
-
-/* Trades a quarter of a millisecond for faster runs. No result changes. */
-extern void decay_expect_many(Decay *decay);
 
 /* What is left of one unit after this long, and the worth of a slice of any length. */
 extern LongDouble decay_factor(const Decay *decay, double seconds);
@@ -69,15 +82,25 @@ extern double decay_ticked(const Decay *decay, Seconds length);
 
 /* The worth of a run that ends "tail" seconds after a tick, as it stands until the next. */
 static inline double
-decay_run(const Decay *decay, Seconds length, Seconds tail)
+decay_short_run(const Decay *decay, Seconds length, Seconds tail)
 {
 	/* No branch on whether it met a tick: that would be mispredicted for one run in five. */
 	Seconds end_slice = Min(length, tail);
-	Seconds ticked = length - end_slice;
+	uint64 ticked = length - end_slice;
+	uint64 count = (ticked * decay->stride_inverse) >> DECAY_INVERSE_BITS;
+	const Strides *strides = &decay->strides[count];
 
-	return (likely(ticked < decay->ticked_count) ? decay->ticked[ticked]
-												 : decay_ticked(decay, ticked)) +
+	return decay->before_strides[ticked - count * decay->stride] * strides->power + strides->worth +
 		   decay->end_slice[end_slice];
+}
+
+/* The same for any length, not only one below Decay.longest. */
+static inline double
+decay_run(const Decay *decay, Seconds length, Seconds tail)
+{
+	if (likely(length < decay->longest))
+		return decay_short_run(decay, length, tail);
+	return decay_ticked(decay, length - tail) + decay->end_slice[tail];
 }
 
 #endif

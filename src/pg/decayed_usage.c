@@ -47,14 +47,11 @@ typedef struct Clock
 	MemoryContext context;
 	Decay *decay;
 	Window window; /* for Slurm's steps */
-	int64 rows;
 
 	/* The last fraction of a second in an age; as_of's own, unless the runs have fractions. */
 	int64 fraction;
 	double fraction_factor;
 } Clock;
-
-#define MANY_ROWS 20000
 
 static double
 length_argument(const Interval *interval, const char *name, double least, double most)
@@ -97,7 +94,7 @@ set_clock(Clock *clock, const Terms *terms)
 
 		MemoryContextReset(clock->context);
 		clock->decay = decay_create(half_life, policy.settings.calc_period, terms->limits);
-		clock->rows = clock->fraction = 0;
+		clock->fraction = 0;
 		clock->fraction_factor = 1;
 		MemoryContextSwitchTo(old);
 	}
@@ -132,8 +129,6 @@ find_clock(FunctionCallInfo fcinfo)
 	/* NOLINTNEXTLINE: the padding is zeroed */
 	else if (unlikely(memcmp(&terms, &clock->terms, sizeof(Terms)) != 0))
 		set_clock(clock, &terms);
-	if (unlikely(++clock->rows == MANY_ROWS))
-		decay_expect_many(clock->decay);
 	return clock;
 }
 

@@ -40,8 +40,6 @@ create_state(FunctionCallInfo fcinfo, Datum orders)
 
 	state->orders = DatumGetByteaPCopy(orders);
 	state->tally = tally_read_orders(state->orders, &state->by_partition);
-	for (int i = 0; i < state->tally->count; i++)
-		decay_expect_many(state->tally->windows[i].decay);
 	initStringInfo(&state->buffer);
 	MemoryContextSwitchTo(old);
 	return state;

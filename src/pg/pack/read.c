@@ -11,8 +11,8 @@
 #include "pg/pack/pack.h"
 #include "pg/scan.h"
 
-/* From here on, the table of decay_expect_many() saves more than it costs. */
-#define MANY_RUNS 50000
+/* A page comes cold from memory; ask for it this far ahead. */
+#define PREFETCH_BYTES 1024
 
 bool use_pack = true;
 
@@ -30,7 +30,6 @@ typedef struct SegmentScan
 	const Dictionary *dictionary;
 	int *slots;					   /* by user; NO_SLOT for those whose partition matters */
 	const char **shape_partitions; /* only if there are such users */
-	bool expect_many;
 	List *price_lists;
 } SegmentScan;
 
@@ -103,42 +102,43 @@ charge_any_run(SegmentScan *scan, PackedRun run)
 }
 
 /*
- * Charges the runs from "index" on that end in this window, and returns the index after them. It
- * gives what charge_any_run() would, to the last bit, but works out each tick's discount only once.
+ * Charges the runs from "index" on for as long as they lie within this window's ticks, and returns
+ * the index of the first that does not. It gives what charge_any_run() would, to the last bit, but
+ * works out each tick's discount only once. The loop calls nothing, so it stays in registers.
  */
-static int
-charge_window(SegmentScan *scan, int number, PackPage page, const char *words, int index, int count)
+static pg_noinline int
+charge_within(const Window *window, Seconds through, const int *slots, const double *rates,
+			  Sum *restrict sums, PackPage page, const char *words, int index, int count)
 {
-	const Window window = scan->tally->windows[number];
-	const Seconds through = Min(window.through, scan->tally->rules.until);
-	const double *rates = shape_rates(scan, window.prices);
-	const int *slots = scan->slots;
-	const Decay *decay = window.decay;
-	Sum *sums = tally_sums(scan->tally, number);
-	Seconds next_tick = SECONDS_MIN;
-	Seconds tick = 0;
-	double discount = 0;
+	const Decay *decay = window->decay;
+	const Seconds first_tick = window->first_tick;
 
-	if (scan->expect_many)
-		decay_expect_many(window.decay);
-	for (; index < count; index++)
+	while (index < count)
 	{
 		PackedRun run = unpack_word(&page, words, index);
-		int slot = slots[run.user];
+		Seconds tick;
+		Seconds tick_ends;
+		Seconds longest;
+		double discount;
 
-		if (unlikely(run.end >= next_tick))
+		if (run.end < first_tick || run.end > through)
+			break;
+		discount = window_discount(window, run.end, &tick);
+		tick_ends = Min(tick + decay->period - 1, through);
+		longest = Min(decay->longest - 1, tick - first_tick);
+		do
 		{
-			if (run.end > through)
-				break;
-			discount = window_discount(&window, Max(run.end, window.first_tick), &tick);
-			next_tick =
-				run.end < window.first_tick ? SECONDS_MIN : Min(tick + decay->period, through + 1);
-		}
-		if (unlikely((Seconds) run.end - run.length < window.first_tick || slot == NO_SLOT))
-			charge_any_run(scan, run);
-		else
-			sum_add(&sums[slot],
-					discount * decay_run(decay, run.length, run.end - tick) * rates[run.shape]);
+			int slot = slots[run.user];
+
+			if (unlikely(run.length > longest || slot == NO_SLOT))
+				return index;
+			__builtin_prefetch(words + index * sizeof(uint64) + PREFETCH_BYTES);
+			sum_add(&sums[slot], discount * decay_short_run(decay, run.length, run.end - tick) *
+									 rates[run.shape]);
+			if (++index == count)
+				return index;
+			run = unpack_word(&page, words, index);
+		} while (run.end <= tick_ends);
 	}
 	return index;
 }
@@ -159,21 +159,25 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 
 	if (!may_be_charged(tally, page->first_start, page->last_end))
 		return;
-	for (int index = 0; index < count;)
+	for (int index = 0, number = 0; index < count; index++)
 	{
 		PackedRun run = unpack_word(page, words, index);
-		int window = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
 
-		if (!marked && window < tally->count && run.end <= tally->rules.until &&
-			run.end > tally->windows[window].after &&
-			tally->windows[window].first_tick <= tally->windows[window].through)
-			index = charge_window(scan, window, *page, words, index, count);
-		else
+		if (number < tally->count && run.end > tally->windows[number].through)
+			number = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
+		if (!marked && number < tally->count)
 		{
-			if (!marks_overlap(scan->marks, run.end, run.end))
-				charge_any_run(scan, run);
-			index++;
+			const Window *window = &tally->windows[number];
+
+			index = charge_within(window, Min(window->through, tally->rules.until), scan->slots,
+								  shape_rates(scan, window->prices),
+								  tally_sums(scan->tally, number), *page, words, index, count);
+			if (index == count)
+				break;
+			run = unpack_word(page, words, index);
 		}
+		if (!marked || !marks_overlap(scan->marks, run.end, run.end))
+			charge_any_run(scan, run);
 	}
 }
 
@@ -208,7 +212,6 @@ charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
-	int64 runs = 0;
 	ListCell *cell;
 
 	foreach(cell, segments)
@@ -221,8 +224,6 @@ charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names
 		if (!charged && !all_names)
 			continue;
 		old = MemoryContextSwitchTo(context);
-		runs += segment->runs;
-		scan.expect_many = runs >= MANY_RUNS;
 		scan.dictionary = pack_dictionary(segment);
 		find_slots(&scan);
 		if (charged)
