@@ -76,7 +76,8 @@ like "$status|$out" '^0.*opening balance' 'adopt takes an sshare'
 is "$(disagreements)" '' '... after which they agree, and go on agreeing'
 
 start near-ties
-is "$(causes_after "UPDATE fairshare.job SET start_time = start_time + interval '1 s' * (hashtext(job_id) & 1)")" '' \
-	'usage within the tolerance may turn a near tie'
+sql "UPDATE fairshare.job SET start_time = start_time + interval '1 s' WHERE raw_job_id ~ '[13579]$'"
+run fairshare check
+like "$status|$out" '^0.*Tolerated: near tie' 'usage within the tolerance may turn a near tie'
 
 done_testing
