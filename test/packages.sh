@@ -107,4 +107,9 @@ install_missing() {
 for need; do
 	find_missing "$need"
 done
-[ ${#missing[@]} = 0 ] || install_missing
+if [ ${#missing[@]} -gt 0 ]; then
+	# Tests that run side by side take turns.
+	exec 9<"$0"
+	flock 9
+	install_missing 9<&-
+fi
