@@ -9,7 +9,9 @@ queue="DELETE FROM fairshare.queue;
 	FROM site_job WHERE job_id > $JOBS - 100000;
 	INSERT INTO fairshare.queue (cluster, job_id, account, user_name, partition, qos, state, time_limit, tres, as_of)
 	VALUES ('site', '900000000', '$account', '$user', 'cpu', 'normal', 'PENDING', '999999 hours', 'cpu=1000,node=1,billing=1000', '$as_of');
-	ANALYZE fairshare.queue;
+	INSERT INTO fairshare.reported_priority (cluster, job_id, partition, priority, site, age, fairshare, job_size, partition_factor)
+	SELECT cluster, job_id, partition, 1400, 0, 100, 200, 100, 1000 FROM fairshare.queue;
+	ANALYZE fairshare.queue, fairshare.reported_priority;
 	DELETE FROM fairshare.setting WHERE name ~* '^(PriorityWeight|AccountingStorageEnforce|Cluster(CPUs|Nodes))';
 	INSERT INTO fairshare.setting (cluster, name, value)
 	SELECT 'site', * FROM unnest(

@@ -296,6 +296,9 @@ limit_measure(LimitBook *book, SlurmLimit *limit)
 	if (limit->measured)
 		return;
 	limit->measured = true;
+	/* Slurm counts minutes only where it enforces limits. */
+	if (limit_is_in_minutes(limit) && !(book->policy->settings.enforce & ENFORCE_LIMITS))
+		return;
 	limit_measure_holdings(book, limit);
 
 	if (limit->kind == LIMIT_GRP_TRES_MINS)

@@ -115,14 +115,17 @@ static void
 scale_partitions(PriorityScale *scale)
 {
 	const Policy *policy = scale->policy;
+	bool any_known = false;
 	TresList total;
 
+	for (int i = 0; i < policy->partition_count; i++)
+		any_known |= policy->partitions[i].exists;
 	for (int i = 0; i < policy->partition_count; i++)
 	{
 		const PartitionPolicy *partition = &policy->partitions[i];
 
-		/* Without any known partition, all have the default factor, which is then the highest. */
-		if (!partition->exists && policy->partition_count > 1)
+		/* If none is known, the default factor counts among the highest. */
+		if (!partition->exists && any_known)
 			continue;
 		scale->highest_partition = Max(scale->highest_partition, partition->job_factor);
 		tres_parse(partition->total_tres, TRES_COUNTS, &total);
@@ -261,7 +264,7 @@ weigh_job(const PriorityScale *scale, Priority *priority, const Request *request
 	for (int term = TERM_AGE; term <= TERM_JOB_SIZE; term++)
 		terms[term] *= (double) weights[term];
 	terms[TERM_SITE] = (double) job->site;
-	terms[TERM_NICE] = (double) -job->nice;
+	terms[TERM_NICE] = 0 - (double) job->nice;
 }
 
 static void

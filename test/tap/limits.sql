@@ -101,6 +101,17 @@ SELECT results_eq($$SELECT reason, job_id, freed_by_job, explanation ~ '2 of 2 t
     $$VALUES ('JobArrayTaskLimit', '30_[2-9%2]', '30_1', true)$$, 'at its throttle, with a task that only squeue has seen');
 SELECT is((pg_temp.why('30_0')).reason, NULL, 'a task that has started does not wait');
 
+-- With a user's own job table, and then with no tree either.
+SAVEPOINT loaded;
+CREATE TABLE own_job AS SELECT job_id, account, user_name, qos, start_time, end_time, time_limit, alloc_tres FROM fairshare.job;
+DELETE FROM fairshare.job;
+SELECT fairshare_attach('hpc', 'own_job') \gset
+SELECT reason AS attached, freed_by_job FROM pg_temp.why('10') \gset
+DELETE FROM fairshare.association;
+SELECT reason AS treeless FROM pg_temp.why('11', 'QOS=high GrpTRES=cpu=-1 GrpTRESMins=cpu=600') \gset
+ROLLBACK TO loaded;
+SELECT is(ARRAY[:'attached', :'freed_by_job', :'treeless'], '{AssocGrpGRES,2,QOSGrpCPUMinutesLimit}', 'attached jobs count alike');
+
 -- What a user sees under "own".
 SELECT 'ana_' || pg_backend_pid() AS ana \gset
 UPDATE fairshare.association SET user_name = :'ana' WHERE user_name = 'ana';

@@ -89,6 +89,18 @@ SELECT pg_temp.matches_counters(:'recording');
 \i test/recording.sql
 SELECT pg_temp.matches_counters(:'recording');
 
+\set recording no-limits
+\i test/recording.sql
+SELECT pg_temp.matches_counters(:'recording');
+
+\set recording lifecycle
+\i test/recording.sql
+SELECT pg_temp.matches_counters(:'recording');
+
+\set recording policy-change
+\i test/recording.sql
+SELECT pg_temp.matches_counters(:'recording');
+
 \set recording weekly-reset
 \i test/recording.sql
 SELECT pg_temp.matches_counters(:'recording');

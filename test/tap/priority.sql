@@ -95,5 +95,8 @@ UPDATE fairshare.queue SET nice = NULL;
 SELECT is((pg_temp.terms('9', 'PriorityWeightJobSize=1000')).job_size, 625::float8, 'the largest partition stands in for the cluster');
 SELECT set_has('SELECT topic FROM fairshare.health', $$VALUES ('site factor'), ('cluster size'), ('queue fields')$$, 'and health says so');
 
+UPDATE fairshare.queue SET partition = repeat('cpu,', 200), qos = repeat('high,', 200) WHERE job_id = '9';
+SELECT throws_ok('SELECT * FROM fairshare_priority()', '54000', NULL, 'endless lists of partitions and QOS are refused');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -22,7 +22,8 @@ site_priority_scale(Site *site, Seconds as_of)
 	return priority_scale_create(site->eras, site->forest, as_of);
 }
 
-static void
+/* Unless these are inlined, GCC takes them for functions without effect and drops the calls. */
+static pg_attribute_always_inline void
 prefetch(const void *start, size_t size)
 {
 	for (size_t offset = 0; offset < size; offset += 64)
@@ -30,7 +31,7 @@ prefetch(const void *start, size_t size)
 }
 
 /* Sorted, the rows lie all over memory, and waiting for it would take longer than writing them. */
-static void
+static pg_attribute_always_inline void
 prefetch_rows(List *priorities, int index)
 {
 	if (index + 2 * PREFETCH_DISTANCE >= list_length(priorities))

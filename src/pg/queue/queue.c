@@ -34,6 +34,9 @@ typedef enum Column
 
 #define TEXT_COLUMN_COUNT (COLUMN_STATE + 1)
 
+/* A job has a priority for each pair of its partitions and QOS. */
+#define MOST_CHOICES 10000
+
 #define FROM_QUEUE                                                                                 \
 	"SELECT job_id, account, user_name, partition, qos, reason, tres, state, submit_time, "        \
 	"eligible_time, accrue_time, start_time, time_limit, nice, priority, as_of "                   \
@@ -134,6 +137,16 @@ state_is_running(const char *state)
 		   strcmp(state, "CONFIGURING") == 0 || strcmp(state, "R") == 0 || strcmp(state, "S") == 0;
 }
 
+static int64
+count_names(const char *list)
+{
+	int64 count = 1;
+
+	for (; list && (list = strchr(list, ',')) != NULL; list++)
+		count++;
+	return count;
+}
+
 /* Returns NULL for a job that has ended. */
 static QueuedJob *
 job_from_row(const Reading *reading, const Datum *values, const bool *nulls)
@@ -165,6 +178,11 @@ job_from_row(const Reading *reading, const Datum *values, const bool *nulls)
 			nulls[COLUMN_PRIORITY] ? NO_PRIORITY : DatumGetInt64(values[COLUMN_PRIORITY]),
 		.fixed_priority = NO_PRIORITY,
 	};
+	if (count_names(job->partitions) * count_names(job->qos) > MOST_CHOICES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("a queued job has more than %d pairs of partition and QOS", MOST_CHOICES),
+			errhint("Look for long lists in the columns partition and qos of fairshare.queue."));
 	job->held = job->reported_priority == 0 || starts_with(reason, "JobHeld");
 	job->dependent = starts_with(reason, "Dependency") ||
 					 starts_with(reason, "JobArrayTaskLimit") ||
