@@ -54,19 +54,14 @@ hash_name(const char *name, uint64 seed)
 static int
 day_of(const Calendar *calendar, Seconds time)
 {
-	int low = 0;
-	int high = calendar->count;
+	int day = (int) Max(0, Min((time - calendar->bounds[0]) / SECS_PER_DAY, calendar->count - 1));
 
-	while (low < high)
-	{
-		int middle = (low + high) / 2;
-
-		if (calendar_as_of(calendar, middle) < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* Summer time makes that a guess. */
+	while (day > 0 && time < calendar->bounds[day])
+		day--;
+	while (day < calendar->count && time > calendar_as_of(calendar, day))
+		day++;
+	return day;
 }
 
 static void

@@ -76,13 +76,6 @@ calendar_open(const char *cluster, Seconds as_of, int64 most_rows)
 	return calendar;
 }
 
-/* At midnight itself, a periodic reset may already have cleared the day's usage. */
-Seconds
-calendar_as_of(const Calendar *calendar, int index)
-{
-	return calendar->bounds[index + 1] - (index < calendar->count - 1);
-}
-
 /* The difference is taken by slot, since a node's members change with the tree. */
 static void
 note_hours(Site *site, Tree *tree, int index, void *arg)

@@ -32,8 +32,12 @@ typedef void (*DayCallback)(const Day *day, void *arg);
 /* It begins with the first run or balance, unless that would make more than "most_rows" rows. */
 extern Calendar *calendar_open(const char *cluster, Seconds as_of, int64 most_rows);
 
-/* The time of a day's standing. */
-extern Seconds calendar_as_of(const Calendar *calendar, int index);
+/* The time of a day's standing. At midnight itself, a reset may already have cleared its usage. */
+static inline Seconds
+calendar_as_of(const Calendar *calendar, int index)
+{
+	return calendar->bounds[index + 1] - (index < calendar->count - 1);
+}
 
 /* The days from "first" to just before "end". */
 extern void calendar_compute(const Calendar *calendar, int first, int end, DayCallback callback,
