@@ -83,6 +83,16 @@ rate_level(Tree *tree, const TreeNode *parent, bool oblivious)
 	}
 }
 
+/*
+ * Factors that are equal on paper, such as a "parent" user's and an idle sibling's, are reached by
+ * different steps. Rounding must not part them. Only those without usage share the factor 1.
+ */
+static bool
+factors_tie(double higher, double lower)
+{
+	return higher == 1 ? lower == 1 : higher - lower <= 1e-12 * higher;
+}
+
 void
 classic_rank(Tree *tree, const Settings *settings)
 {
@@ -106,8 +116,12 @@ classic_rank(Tree *tree, const Settings *settings)
 	}
 
 	sort_by_factor(users, count);
-	for (int i = 0; i < count; i++)
-		users[i].node->rank =
-			i > 0 && users[i].factor == users[i - 1].factor ? users[i - 1].node->rank : i + 1;
+	for (int i = 0, first = 0; i < count; i++)
+	{
+		if (!factors_tie(users[first].factor, users[i].factor))
+			first = i;
+		users[i].node->rank = first + 1;
+		users[i].node->fairshare = users[first].factor;
+	}
 	pfree(users);
 }
