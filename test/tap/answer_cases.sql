@@ -104,6 +104,8 @@ SELECT set_eq($$SELECT * FROM pg_temp.ahead('answers_bo')$$, 'TABLE foreseen', '
 CALL pg_temp.run('4', 'lab_a', 'ana', 10, '2026-03-09 12:00Z', '2026-03-10 01:00Z', '60 hours');
 SELECT is(at, '2026-03-12Z', 'a running job goes on to its limit, whenever it really ended') FROM pg_temp.ahead('ana') ORDER BY raw_usage DESC LIMIT 1;
 
+SELECT alike(min(assumption), '%may be stale.', 'a forecast without recent jobs says so') FROM fairshare_forecast('cy', as_of => '2026-06-01Z');
+
 -- Jobs
 SELECT results_eq(format($$SELECT job_id, rate, charged, end_time FROM fairshare_job_usage('ana', as_of => %L)$$, :'t'),
     $$VALUES ('4', 10::float8, 432000::float8, NULL::timestamptz)$$, 'a job that was running then');

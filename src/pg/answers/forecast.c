@@ -72,13 +72,14 @@ describe_assumption(const Outlook *outlook, const Tree *rates, ImaginedRun plann
 	if (outlook->own_running > 0)
 		appendStringInfo(&text, " (%d of yours %s still running)", outlook->own_running,
 						 outlook->own_running == 1 ? "is" : "are");
-	appendStringInfo(&text,
-					 ". Others go on at their rate of the last %d days, and running jobs end by "
-					 "their time limits.",
-					 RECENT_DAYS);
+	appendStringInfo(
+		&text,
+		". Others go on at their recent rate: that of the last week or of the last %d, "
+		"whichever is lower. Running jobs end by their time limits.",
+		RECENT_WEEKS);
 	if (rates->nodes[0].usage == 0)
-		appendStringInfoString(&text,
-							   " No job at all is known from those days: the data may be stale.");
+		appendStringInfoString(
+			&text, " No job at all is known from the last week: the data may be stale.");
 	return text.data;
 }
 

@@ -2,7 +2,7 @@
  * outlook.c
  *	  What a forecast takes everyone to do, from nothing but what was known at its start.
  *
- * Running jobs go on to their time limits. An association's recent rate includes such jobs, so it
+ * Running jobs go on for a while. An association's recent rate includes such jobs, so it
  * is not added to them: new jobs fill up to that rate, as the running ones end.
  */
 #include "postgres.h"
@@ -11,7 +11,14 @@
 #include "pg/scan.h"
 #include "pg/source.h"
 
-#define RECENT_SECONDS ((Seconds) RECENT_DAYS * SECS_PER_DAY)
+#define SECS_PER_WEEK ((Seconds) 7 * SECS_PER_DAY)
+
+typedef struct RecentUsage
+{
+	int weeks;			 /* in which the site has jobs */
+	LongDouble *earlier; /* by slot, before the last week */
+	int earlier_count;
+} RecentUsage;
 
 typedef struct Running
 {
@@ -23,6 +30,7 @@ typedef struct Running
 typedef struct RunningList
 {
 	Site *site;
+	const char *user; /* who stops */
 	Seconds as_of;
 	List *items;
 } RunningList;
@@ -40,29 +48,71 @@ outlook_add(Outlook *outlook, ImaginedRun run)
 	outlook->runs[outlook->count++] = run;
 }
 
+static void
+note_week(Site *site, Tree *tree, int index, void *arg)
+{
+	RecentUsage *recent = arg;
+	const Forest *forest = site->forest;
+
+	/* Weeks before the first known job are missing, not idle. */
+	recent->weeks += tree->nodes[0].usage > 0;
+	if (index == RECENT_WEEKS - 2)
+	{
+		size_t size = forest->slot_usage_count * sizeof(LongDouble);
+
+		recent->earlier = memcpy(palloc(size), forest->slot_usage, size);
+		recent->earlier_count = forest->slot_usage_count;
+	}
+}
+
+/*
+ * Work comes in bursts. The last week alone would draw one burst out for a month, and the longer
+ * average alone would bring back those who have finished; the lower of the two does neither.
+ */
 Tree *
 outlook_recent_rates(Site *site, Seconds as_of)
 {
-	Tree *tree = usage_compute(site, &(UsageQuery){.times = &as_of,
-												   .count = 1,
-												   .measure = {.plain = true},
-												   .since = as_of - RECENT_SECONDS});
+	Seconds times[RECENT_WEEKS];
+	RecentUsage recent = {0};
+	Forest *forest = site->forest;
+	LongDouble *rates;
+	Tree *tree;
 
-	for (int i = 0; i < tree->count; i++)
-		tree->nodes[i].usage /= RECENT_SECONDS;
+	for (int i = 0; i < RECENT_WEEKS; i++)
+		times[i] = as_of - (RECENT_WEEKS - 1 - i) * SECS_PER_WEEK;
+	tree = usage_compute(site, &(UsageQuery){.times = times,
+											 .count = RECENT_WEEKS,
+											 .measure = {.plain = true},
+											 .since = times[0] - SECS_PER_WEEK,
+											 .until = as_of,
+											 .callback = note_week,
+											 .arg = &recent});
+
+	rates = palloc(forest->slot_usage_count * sizeof(LongDouble));
+	for (int slot = 0; slot < forest->slot_usage_count; slot++)
+	{
+		LongDouble total = forest->slot_usage[slot];
+		LongDouble last_week = total - (slot < recent.earlier_count ? recent.earlier[slot] : 0);
+
+		rates[slot] = Min(last_week, usage_ratio(total, recent.weeks)) / SECS_PER_WEEK;
+	}
+	forest_roll_up(forest, rates, forest->slot_usage_count);
 	return tree;
 }
 
 /*
- * A forecast from a past time must not look at when the job really ended. With no limit to go by,
- * it is taken to be half done, which suits the long tail that run times have.
+ * A forecast from a past time must not look at when the job really ended. Most jobs end long before
+ * their limits, so one is taken to be half done; that suits the long tail of run times. The user's
+ * own jobs get their whole limit, so that the forecast promises no early recovery.
  */
 static Seconds
-expected_end(const Run *run, const Eras *eras, Seconds as_of)
+expected_end(const RunningList *list, const Run *run)
 {
-	Seconds deadline = run_deadline(run, eras);
+	Seconds deadline = run_deadline(run, list->site->eras);
 
-	return deadline < SECONDS_MAX ? deadline : as_of + (as_of - run->start);
+	if (deadline < SECONDS_MAX && strcmp(run->user, list->user) == 0)
+		return deadline;
+	return Min(deadline, list->as_of + (list->as_of - run->start));
 }
 
 static void
@@ -70,7 +120,7 @@ note_running(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	RunningList *list = arg;
 	const Eras *eras = list->site->eras;
-	Seconds end = expected_end(run, eras, list->as_of);
+	Seconds end = expected_end(list, run);
 	Running *running;
 	double factor;
 
@@ -100,9 +150,9 @@ compare_running(const ListCell *a, const ListCell *b)
 }
 
 static List *
-running_jobs(Site *site, Seconds as_of)
+running_jobs(Site *site, const char *user, Seconds as_of)
 {
-	RunningList list = {site, as_of};
+	RunningList list = {site, user, as_of};
 	const char *next = source_time_literal(as_of + 1);
 	Seconds ended =
 		OidIsValid(site->jobs.table) ? SECONDS_MAX : pack_ended_by(site->cluster, as_of);
@@ -120,7 +170,7 @@ Outlook
 outlook_imagine(Site *site, const Tree *rates, const char *user, Seconds as_of, Seconds last)
 {
 	Outlook outlook = {palloc(rates->count * sizeof(ImaginedRun)), .capacity = rates->count};
-	List *jobs = running_jobs(site, as_of);
+	List *jobs = running_jobs(site, user, as_of);
 	int next = 0;
 
 	for (int i = 0; i < rates->count; i++)

@@ -7,8 +7,8 @@
 
 #include "pg/usage.h"
 
-/* The period whose average is a user's recent rate. */
-#define RECENT_DAYS 7
+/* A recent rate is the average of so many weeks or of the last one, whichever is lower. */
+#define RECENT_WEEKS 4
 
 typedef struct Outlook
 {
@@ -18,7 +18,7 @@ typedef struct Outlook
 	int own_running; /* the jobs of the user who stops that still go on */
 } Outlook;
 
-/* Each association's average rate over the recent days, as the usage of the tree returned. */
+/* Each association's recent rate, as the usage of the tree returned. */
 extern Tree *outlook_recent_rates(Site *site, Seconds as_of);
 
 /* The runs from as_of to "last", if "user" starts nothing new and all others go on. */
