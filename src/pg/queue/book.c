@@ -8,6 +8,7 @@
 
 #include "utils/timestamp.h"
 
+#include "pg/pack/pack.h"
 #include "pg/queue/queue.h"
 #include "pg/source.h"
 #include "pg/usage.h"
@@ -191,6 +192,46 @@ count_queue(Census *census)
 	}
 }
 
+typedef struct Span
+{
+	Seconds as_of;
+	Seconds end;
+} Span;
+
+static void
+extend_span(const PackPage *page, const char *words, int count, void *arg)
+{
+	Span *span = arg;
+
+	if (page->first_start <= span->as_of)
+		span->end = Max(span->end, page->last_end + 1);
+}
+
+/*
+ * No run that had started by "as_of" has a later end. For a time long past, this bound from the
+ * packed copy spares reading all the jobs since.
+ */
+static Seconds
+latest_end(const Site *site, Seconds as_of)
+{
+	List *segments = use_pack && !OidIsValid(site->jobs.table) ? pack_segments(site->cluster) : NIL;
+	Span span = {as_of, as_of + 1};
+	Marks marks;
+	ListCell *cell;
+
+	if (segments == NIL)
+		return SECONDS_MAX;
+	foreach(cell, segments)
+	{
+		const Segment *segment = lfirst(cell);
+
+		if (segment->first_start <= as_of && segment->last_end > as_of)
+			pack_pages(segment, extend_span, &span);
+	}
+	marks = pack_marks(site->cluster);
+	return marks.count > 0 ? Max(span.end, marks.ranges[marks.count - 1].until) : span.end;
+}
+
 static List *
 running_jobs(const Site *site, Seconds as_of)
 {
@@ -201,11 +242,13 @@ running_jobs(const Site *site, Seconds as_of)
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
 					 .trust_queue = reach.jobs < reach.queue && reach.queue <= as_of};
 
-	source_scan(site,
-				psprintf("start_time <= %s AND (end_time IS NULL OR end_time > %s)",
-						 source_time_literal(as_of),
-						 source_time_literal(census.trust_queue ? reach.queue - 1 : as_of)),
-				count_run, &census);
+	source_scan(
+		site,
+		psprintf("start_time <= %s AND (end_time IS NULL OR (end_time > %s AND end_time <= %s))",
+				 source_time_literal(as_of),
+				 source_time_literal(census.trust_queue ? reach.queue - 1 : as_of),
+				 source_time_literal(latest_end(site, as_of))),
+		count_run, &census);
 	if (census.trust_queue)
 		count_queue(&census);
 	return census.running;
