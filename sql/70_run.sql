@@ -77,15 +77,23 @@ RETURNS fairshare.charge
 LANGUAGE c STABLE PARALLEL RESTRICTED COST 100 AS 'MODULE_PATHNAME', 'fairshare_charge_of';
 COMMENT ON FUNCTION fairshare.charge_of IS 'Prices one run under its cluster''s policy, and finds its association in today''s tree';
 
-CREATE VIEW fairshare.job_charge WITH (security_barrier) AS
+-- With OR in place of the union, an "own" role's runs could not be found by index.
+CREATE VIEW fairshare.visible_run WITH (security_barrier) AS
+SELECT * FROM (
+    SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NULL
+    UNION ALL
+    SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NOT NULL AND user_name = fairshare.viewer()
+) runs;
+COMMENT ON VIEW fairshare.visible_run IS 'Behind fairshare.job_charge: the runs that the caller may see';
+
+-- Runs are priced outside the barrier, so that any filter comes first.
+CREATE VIEW fairshare.job_charge AS
 SELECT r.cluster, r.job_id, r.account, r.user_name, r.partition, r.qos, r.state,
     r.submit_time, r.start_time, r.end_time,
     pg_catalog.date_part('epoch', r.start_time - r.submit_time) / 3600 AS wait_hours, run.hours,
     c.cpus, c.gpus, c.rate, c.usage_factor, c.charged, c.rate * c.usage_factor * run.hours AS billing_hours,
     c.cpus * run.hours AS cpu_hours, c.gpus * run.hours AS gpu_hours, c.association_key, r.run_key
--- With OR in place of the union, an "own" role's runs could not be found by index.
-FROM (SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NULL
-      UNION ALL SELECT * FROM fairshare.run WHERE user_name = fairshare.viewer() AND fairshare.viewer() IS NOT NULL) r,
+FROM fairshare.visible_run r,
     fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
         r.start_time, r.end_time, r.time_limit, r.job_id, r.last_seen, r.suspended, r.lost) c,
     LATERAL (SELECT greatest(pg_catalog.date_part('epoch', c.charged_until - r.start_time), 0) / 3600) run (hours);

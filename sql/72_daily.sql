@@ -92,24 +92,30 @@ CREATE FUNCTION fairshare.daily_rows(cluster text) RETURNS SETOF fairshare.daily
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_daily_rows';
 COMMENT ON FUNCTION fairshare.daily_rows IS 'The latest days of fairshare.daily, computed now; for a cluster that no refresh has stored';
 
-CREATE VIEW fairshare.daily WITH (security_barrier) AS
+CREATE VIEW fairshare.daily_cell WITH (security_barrier) AS
+SELECT b.cluster, b.day, a.account, a.user_name, a.partition, b.raw_usage[a.place],
+    nullif(b.level_fs[a.place], 'NaN') AS level_fs, nullif(b.fairshare[a.place], 'NaN') AS fairshare,
+    nullif(b.rank[a.place], 0) AS rank,
+    coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
+    coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
+    coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
+    a.association_key
+FROM fairshare.daily_association a JOIN fairshare.daily_block b ON b.cluster = a.cluster AND b.block = a.block
+WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key);
+COMMENT ON VIEW fairshare.daily_cell IS 'Behind fairshare.daily: the stored rows that the caller may see';
+
+-- The days are chosen outside the barrier, which would not let "day > now() - interval '1 week'" pass.
+-- ORDER BY sorts nothing here; it keeps the subquery lateral, yet open to filters.
+CREATE VIEW fairshare.daily AS
 SELECT cluster, day, account, user_name, partition, as_of, raw_usage,
     CASE WHEN total_usage > 0 THEN raw_usage / total_usage ELSE 0 END AS norm_usage,
     level_fs, fairshare, rank, user_count, billing_hours, cpu_hours, gpu_hours, association_key
 FROM (
-    SELECT d.cluster, d.day, a.account, a.user_name, a.partition, d.as_of, b.raw_usage[a.place], d.total_usage,
-        nullif(b.level_fs[a.place], 'NaN') AS level_fs,
-        coalesce(nullif(b.fairshare[a.place], 'NaN'),
-            (d.user_count - nullif(b.rank[a.place], 0) + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
-        nullif(b.rank[a.place], 0) AS rank, d.user_count,
-        coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
-        coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
-        coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
-        a.association_key
-    FROM fairshare.daily_day d
-    JOIN fairshare.daily_association a ON a.cluster = d.cluster
-    JOIN fairshare.daily_block b ON b.cluster = d.cluster AND b.day = d.day AND b.block = a.block
-    WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key)
+    SELECT d.cluster, d.day, c.account, c.user_name, c.partition, d.as_of, c.raw_usage, d.total_usage, c.level_fs,
+        coalesce(c.fairshare, (d.user_count - c.rank + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
+        c.rank, d.user_count, c.billing_hours, c.cpu_hours, c.gpu_hours, c.association_key
+    FROM fairshare.daily_day d,
+        LATERAL (SELECT * FROM fairshare.daily_cell c WHERE c.cluster = d.cluster AND c.day = d.day ORDER BY c.day) c
     UNION ALL
     SELECT c.name, r.day, r.account, r.user_name, r.partition, r.as_of, r.raw_usage, r.total_usage, r.level_fs, r.fairshare,
         r.rank, r.user_count, r.billing_hours, r.cpu_hours, r.gpu_hours, r.association_key

@@ -32,6 +32,10 @@ RETURN pg_catalog.array_to_string(names[:3], ', ')
     || CASE WHEN pg_catalog.cardinality(names) > 3 THEN ' and ' || (pg_catalog.cardinality(names) - 3)::text || ' more' ELSE '' END;
 COMMENT ON FUNCTION fairshare.some_of IS 'The first three names of a list, and how many more there are';
 
+CREATE FUNCTION fairshare.count_of(count numeric, noun text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN count::text || ' ' || noun || CASE WHEN count = 1 THEN '' ELSE 's' END;
+COMMENT ON FUNCTION fairshare.count_of IS 'Such as "1 user" or "2 users"';
+
 CREATE VIEW fairshare.audit_policy AS
 SELECT c.name AS cluster, found.*
 FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
@@ -71,7 +75,8 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     FROM site WHERE NOT s.multifactor
     UNION ALL
     SELECT 'fairshare_weight_zero', 'error',
-        pg_catalog.format('PriorityWeightFairshare is 0, so the usage of your %s users has no bearing on any job''s priority.', users), enough
+        pg_catalog.format('PriorityWeightFairshare is 0, so the usage of your %s has no bearing on any job''s priority.',
+            fairshare.count_of(users, 'user')), enough
     FROM site WHERE s.multifactor AND s.weight = 0
     UNION ALL
     SELECT 'fairshare_weight_too_small', 'warning',
@@ -109,13 +114,15 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     HAVING count(*) > 0
     UNION ALL
     SELECT 'zero_shares', 'warning',
-        pg_catalog.format('Fairshare is 0 for %s. That puts %s users behind all their siblings, even if they run nothing.',
-            fairshare.some_of(pg_catalog.array_agg(coalesce(user_name || ' in ', 'account ') || account ORDER BY users DESC, selector)), sum(users)),
+        pg_catalog.format('Fairshare is 0 for %s. That puts %s behind all their siblings, even if they run nothing.',
+            fairshare.some_of(pg_catalog.array_agg(coalesce(user_name || ' in ', 'account ') || account ORDER BY users DESC, selector)),
+            fairshare.count_of(sum(users), 'user')),
         pg_catalog.ltrim(pg_catalog.string_agg(selector || ' Fairshare=1', ';' ORDER BY selector))
     FROM member WHERE raw_shares = 0 AND users > 0 HAVING count(*) > 0
     UNION ALL
     SELECT 'gpus_not_billed', 'warning',
-        pg_catalog.format('In the last 30 days, %s runs%s held %s GPUs and paid nothing for them: %s.', runs, ' in partition ' || partition, gpus,
+        pg_catalog.format('In the last 30 days, %s%s held %s at no charge: %s.',
+            fairshare.count_of(runs, 'run'), ' in partition ' || partition, fairshare.count_of(gpus::numeric, 'GPU'),
             coalesce('TRESBillingWeights is ' || billing_weights, 'without TRESBillingWeights, only CPUs are billed')),
         -- A GPU is priced like the CPUs that come with it.
         pg_catalog.ltrim(fairshare.what_if_word('PartitionName', coalesce(partition, '*'))) || fairshare.what_if_word('TRESBillingWeights',
@@ -124,8 +131,8 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     FROM unbilled
     UNION ALL
     SELECT 'short_jobs_free', 'warning',
-        pg_catalog.format('AccountingStorageEnforce lacks "limits", so Slurm charges only at its calculations, every %s seconds. In the last 30 days, %s of %s runs fell between two of them and cost nothing.',
-            s.calc_period, sum(between_ticks), sum(runs)),
+        pg_catalog.format('AccountingStorageEnforce lacks "limits", so Slurm charges only at its calculations, every %s seconds. In the last 30 days, %s of %s fell between two of them and cost nothing.',
+            s.calc_period, sum(between_ticks), fairshare.count_of(sum(runs), 'run')),
         'AccountingStorageEnforce+=limits'
     FROM recent WHERE s.multifactor HAVING sum(between_ticks) > 0
     UNION ALL

@@ -10,8 +10,10 @@ WITH member AS (
     WHERE d.refclassid = 'pg_catalog.pg_extension'::pg_catalog.regclass AND d.deptype = 'e'
         AND e.extname = 'fairshare'
 )
--- A security barrier is the mark of a view that filters its rows by caller.
-SELECT CASE WHEN 'security_barrier=true' = ANY (c.reloptions) THEN 'own' ELSE 'read' END AS access,
+-- A security barrier is the mark of a view that filters its rows by caller. Two views have theirs
+-- one level down.
+SELECT CASE WHEN 'security_barrier=true' = ANY (c.reloptions) OR c.relname IN ('daily', 'job_charge')
+        THEN 'own' ELSE 'read' END AS access,
     'SELECT' AS privilege, 'TABLE ' || (pg_catalog.pg_identify_object(m.classid, m.objid, 0)).identity AS object
 FROM member m JOIN pg_catalog.pg_class c ON c.tableoid = m.classid AND c.oid = m.objid
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')

@@ -33,7 +33,7 @@ FROM (VALUES ('bio', 'ana', 1), ('bio', 'bo', 2), ('chem', 'cy', 3), ('chem', 'd
 -- Moves the jobs into a table of the site's own.
 CREATE PROCEDURE pg_temp.attach() LANGUAGE sql AS $$
     CREATE TABLE public.site_job AS
-    SELECT job_id, account, user_name, partition, qos, submit_time, start_time, end_time, time_limit, alloc_tres, total_cpu, max_rss
+    SELECT job_id, account, user_name, partition, qos, submit_time, start_time, end_time, last_seen, time_limit, alloc_tres, total_cpu, max_rss
     FROM fairshare.job WHERE cluster = 'c';
     DELETE FROM fairshare.job WHERE cluster = 'c';
     SELECT fairshare_attach('c', 'public.site_job'::text::regclass);

@@ -52,7 +52,7 @@ SELECT pg_temp.finds('short_jobs_free', 'AccountingStorageEnforce=associations',
 
 SELECT pg_temp.run('bio', 'bo', pg_temp.ago(2), '1 hour', 'cpu=1,gres/gpu=2,gres/gpu:a100=2') \g /dev/null
 SELECT is_empty('TABLE fairshare.audit_policy', 'billed GPUs are no finding');
-SELECT pg_temp.finds('gpus_not_billed', 'PartitionName=main TRESBillingWeights="CPU=2,Mem=0.25G"', '1 runs in partition main held 2 GPUs',
+SELECT pg_temp.finds('gpus_not_billed', 'PartitionName=main TRESBillingWeights="CPU=2,Mem=0.25G"', '1 run in partition main held 2 GPUs',
     $$SELECT $1 LIKE '%GRES/gpu=32"' AND raw_usage_after > 10 * raw_usage_before FROM fairshare_compare($1) WHERE user_name = 'bo'$$);
 
 INSERT INTO fairshare.association (cluster, account, user_name, shares, valid_from)

@@ -69,9 +69,40 @@ SELECT pg_temp.after($$INSERT INTO fairshare.override (cluster, change) VALUES (
 SELECT pg_temp.after($$SELECT pg_temp.run('bio', 'ana', pg_temp.ago(45), '1 hour')$$, 'a job before the first day', 46);
 SELECT is((SELECT min(day) FROM fairshare.daily), current_date - 45, 'the days now begin with it');
 
+-- Random changes, some of them packed before the refresh
+CREATE FUNCTION pg_temp.stale_rows_after_changes(rounds integer) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    stale bigint := 0;
+    victim text;
+    moment timestamptz;
+BEGIN
+    PERFORM setseed(0.7);
+    FOR round IN 1..rounds LOOP
+        victim := job_id FROM (SELECT job_id FROM fairshare.job WHERE start_time > pg_temp.ago(45) ORDER BY job_id::integer) j ORDER BY random() LIMIT 1;
+        moment := pg_temp.ago(1 + (random() * 30)::integer) + (random() * 3)::integer * interval '4 hours';
+        CASE round % 6
+            WHEN 0 THEN DELETE FROM fairshare.job WHERE job_id = victim;
+            WHEN 1 THEN UPDATE fairshare.job SET alloc_tres = 'gres/gpu=1,cpu=' || round WHERE job_id = victim;
+            WHEN 2 THEN UPDATE fairshare.job SET end_time = NULL, last_seen = start_time + '30 hours' WHERE job_id = victim;
+            WHEN 3 THEN UPDATE fairshare.job SET start_time = moment, end_time = moment + '12 hours' WHERE job_id = victim;
+            ELSE PERFORM pg_temp.run('chem', 'cy', moment, (random() * 200000)::integer * interval '1 s');
+        END CASE;
+        IF random() < 0.5 THEN
+            PERFORM fairshare.repack();
+        END IF;
+        PERFORM fairshare.extend_daily(now(), 'c');
+        stale := stale + count(*) FROM fairshare.daily d FULL JOIN fairshare.daily_rows('c') l USING (day, association_key)
+            WHERE NOT (pg_temp.near(d.raw_usage, l.raw_usage) AND pg_temp.near(d.cpu_hours, l.cpu_hours) AND pg_temp.near(d.gpu_hours, l.gpu_hours));
+    END LOOP;
+    RETURN stale;
+END
+$$;
+SELECT is(pg_temp.stale_rows_after_changes(48), 0::bigint, 'no random change leaves a stale row');
+
 CALL pg_temp.attach();
 SELECT pg_temp.after('SELECT', 'the same jobs, attached', 0);
-SELECT pg_temp.after($$UPDATE site_job SET alloc_tres = 'cpu=9' WHERE start_time = pg_temp.ago(1)$$, 'a change in the attached table', 2);
+SELECT pg_temp.after($$INSERT INTO site_job (account, user_name, start_time, end_time, alloc_tres)
+    VALUES ('bio', 'ana', pg_temp.ago(1), pg_temp.ago(1) + '1 hour', 'cpu=1')$$, 'a late job in the attached table', 2);
 SELECT pg_temp.after('DELETE FROM fairshare.association', 'no tree', 46);
 SELECT pg_temp.after($$INSERT INTO site_job (account, user_name, start_time, end_time, alloc_tres)
     VALUES ('art', 'eve', pg_temp.ago(1), pg_temp.ago(1) + '1 hour', 'cpu=1')$$, 'a new user, who is in every day''s tree', 46);
@@ -98,6 +129,10 @@ UPDATE fairshare.cluster SET time_zone = 'Asia/Tokyo' WHERE name = 'c';
 SELECT fairshare.extend_daily(now(), 'c') \g /dev/null
 SELECT is_empty($$SELECT FROM fairshare.daily WHERE cluster = 'c' AND as_of < now() - interval '1 s'
     AND as_of AT TIME ZONE 'Asia/Tokyo' <> day + time '23:59:59'$$, 'another time zone moves every day');
+
+SELECT fairshare_purge(timestamptz :'as_of' - interval '3 days', 'lab'), fairshare_refresh(:'as_of') \g /dev/null
+SELECT is((SELECT min(day) FROM fairshare.daily WHERE cluster = 'lab'), (timestamptz :'as_of' AT TIME ZONE :'time_zone')::date - 2,
+    'the days before a purge are dropped');
 
 DELETE FROM fairshare.cluster WHERE name = 'c';
 SELECT fairshare_refresh(:'as_of') \g /dev/null

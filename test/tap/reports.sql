@@ -41,7 +41,8 @@ SELECT is((SELECT sum(billing_hours) FROM fairshare.job_charge), (SELECT billing
 SET LOCAL track_functions = 'all';
 SELECT count(rate) FROM fairshare.job_charge WHERE user_name = 'leaver' \g /dev/null
 SELECT count(rate) FROM fairshare.job_charge WHERE end_time BETWEEN pg_temp.ago(15) AND pg_temp.ago(14) \g /dev/null
-SELECT is(pg_stat_get_xact_function_calls('fairshare.charge_of'::regproc), 4::bigint, 'only the runs that pass a filter are priced');
+SELECT count(rate) FROM fairshare.job_charge WHERE user_name LIKE 'lea%' AND start_time > current_date - 16 \g /dev/null
+SELECT is(pg_stat_get_xact_function_calls('fairshare.charge_of'::regproc), 5::bigint, 'only the runs that pass a filter are priced');
 
 CREATE TEMP TABLE loaded_report AS TABLE report;
 CREATE TEMP TABLE loaded_charge AS TABLE fairshare.job_charge;
@@ -75,8 +76,8 @@ SELECT bag_eq('SELECT t.association_key, t.parent_account, p.account AS above, t
     'SELECT association_key, parent_account, parent_account AS above, depth, raw_shares FROM fairshare_rank()', 'it has the rows of a ranking');
 
 SELECT is_empty($$SELECT c.relname, a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-    WHERE c.relnamespace = 'fairshare'::regnamespace AND c.relname ~ '^(audit_.*|daily|job_charge|tree)$'
-        AND col_description(c.oid, a.attnum) IS NULL$$, 'every column of the views has a comment');
+    WHERE c.relnamespace = 'fairshare'::regnamespace AND c.relname ~ '^(audit_|daily|job_charge|charge|tree|entitlement|.*run$)'
+        AND c.relkind <> 'i' AND a.attnum > 0 AND col_description(c.oid, a.attnum) IS NULL$$, 'every column of the views has a comment');
 
 -- An "own" role
 SELECT 'reports_' || pg_backend_pid() AS me \gset
