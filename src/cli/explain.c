@@ -11,6 +11,7 @@
 #include "cli/chart.h"
 #include "cli/command.h"
 #include "cli/database.h"
+#include "cli/message.h"
 #include "cli/moment.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -213,6 +214,8 @@ run_explain(int operand_count, char **operands)
 	PGresult *sections[SECTION_COUNT] = {NULL};
 	int last;
 
+	if ((planned_billing == NULL) != (planned_time == NULL))
+		fail("a planned job needs both --planned-billing and --planned-hours");
 	as_of = moment_in_view(as_of, common_options.cluster);
 	/* All parts tell of the same jobs, even while a load commits. */
 	execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", NO_PARAMS);

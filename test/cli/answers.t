@@ -38,6 +38,8 @@ run fairshare explain "${at[@]}" visiting_student --partition gpu --json --plann
 is "$(json "jsonb_array_length(j->'history'), jsonb_array_length(j->'forecast'), j#>>'{explanation,-1,rank}'")" \
 	'29|31|22' '--json has every part, of the one association'
 like "$(json "j#>>'{forecast,0,assumption}'")" '8 billing units for 2.5 hours' 'a planned job'
+run fairshare explain u02 --planned-billing 8
+like "$status $err" '^2 .*--planned-hours' 'half a planned job is refused'
 run fairshare explain "${at[@]}" u02 --versus u10 --csv
 like "$out" '^depth,.*You ran nothing, but depta is behind deptb_lab0' '--csv, and --versus'
 run fairshare explain "${at[@]}" u01
