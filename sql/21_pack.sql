@@ -82,31 +82,6 @@ CREATE TRIGGER pack_replicated AFTER INSERT OR UPDATE OR DELETE ON fairshare.job
     FOR EACH ROW EXECUTE FUNCTION fairshare.pack_mark_row();
 ALTER TABLE fairshare.job ENABLE REPLICA TRIGGER pack_replicated;
 
--- A publication of all tables includes the publisher's packed copy, which must not mix with ours.
-CREATE FUNCTION fairshare.pack_skip_row() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF (SELECT backend_type FROM pg_stat_get_activity(pg_backend_pid())) LIKE 'logical replication%' THEN
-        RETURN NULL;
-    END IF;
-    RETURN coalesce(NEW, OLD);
-END
-$$;
-COMMENT ON FUNCTION fairshare.pack_skip_row IS 'Drops rows of another server''s packed copy';
-
-DO $$
-DECLARE
-    name text;
-BEGIN
-    FOREACH name IN ARRAY ARRAY['pack_segment', 'pack_page', 'pack_mark', 'pack_turn'] LOOP
-        EXECUTE pg_catalog.format(
-            'CREATE TRIGGER pack_skip_row BEFORE INSERT OR UPDATE OR DELETE ON fairshare.%1$I FOR EACH ROW
-                 WHEN (pg_catalog.pg_trigger_depth() = 0) EXECUTE FUNCTION fairshare.pack_skip_row();
-             ALTER TABLE fairshare.%1$I ENABLE REPLICA TRIGGER pack_skip_row', name);
-    END LOOP;
-END
-$$;
-
 CREATE FUNCTION fairshare.repack(rebuild boolean DEFAULT false) RETURNS void
     AS 'MODULE_PATHNAME', 'fairshare_repack' LANGUAGE C STRICT;
 COMMENT ON FUNCTION fairshare.repack IS 'Tidies the packed copy of fairshare.job, as loads and refreshes do; or makes it anew';

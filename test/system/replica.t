@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
 # A hot standby and a logical replica give the primary's answers.
-# shellcheck source=/dev/null
 . test/lib.sh
 . test/system/site.sh
+
+use_server() {
+	# shellcheck source=/dev/null
+	. "$1/env"
+}
 
 change_jobs() {
 	sql "DELETE FROM fairshare.job WHERE raw_job_id LIKE '%$1';
@@ -29,12 +33,12 @@ cat "$scratch/standby.conf" >"$standby/run/data/postgresql.conf"
 test/server.sh start "$standby"
 
 # Not repacked, so the standby must take these from the table.
-. "$primary/env"
+use_server "$primary"
 change_jobs 1 2
 for answer in answers stored_answers rights; do remember $answer; done
 position=$(sql 'SELECT pg_current_wal_lsn()')
 
-. "$standby/env"
+use_server "$standby"
 wait_for "SELECT pg_last_wal_replay_lsn() >= '$position'"
 same answers 'a standby gives every answer'
 same stored_answers 'and the standing'
@@ -44,15 +48,14 @@ ok 'every view can be read there' sql "SELECT 'SELECT count(r) FROM ' || oid::re
 test/server.sh stop "$standby"
 
 catch_up() {
-	. "$primary/env"
+	use_server "$primary"
 	remember answers
 	wait_for "SELECT replay_lsn >= '$(sql 'SELECT pg_current_wal_lsn()')' FROM pg_stat_replication WHERE application_name = 'copy'"
-	. "$replica/env"
+	use_server "$replica"
 }
 
-. "$primary/env"
-psql -Xq -v ON_ERROR_STOP=1 --file=examples/publication.sql
-sql 'ALTER PUBLICATION fairshare ADD TABLE "Our site".runs'
+use_server "$primary"
+sql 'CREATE PUBLICATION fairshare FOR ALL TABLES'
 pg_dump --schema-only --no-publications --no-privileges --file="$scratch/schema.sql"
 new_server
 replica=$server
@@ -64,19 +67,19 @@ catch_up
 same answers 'a logical replica gives every answer'
 
 sql "SELECT fairshare_refresh('$site_time')" >/dev/null
-. "$primary/env"
+use_server "$primary"
 change_jobs 3 4
 catch_up
 same answers 'also after changes to jobs that it had packed'
 
 sql "SELECT fairshare_refresh('$site_time')" >/dev/null
-. "$primary/env"
+use_server "$primary"
 sql "SELECT fairshare_refresh('$site_time')" >/dev/null
 remember stored_answers
-. "$replica/env"
+catch_up
 same stored_answers 'its own refresh stores the same'
 
-. "$primary/env"
+use_server "$primary"
 sql 'TRUNCATE fairshare.job'
 fairshare load --cluster lab --as-of "$site_time" <(head -100 test/recordings/campus/sacct-epoch.txt) >/dev/null
 catch_up

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Jobs in a partitioned table whose partitions live on two other servers.
-# shellcheck source=/dev/null
 . test/lib.sh
 
 as_of=$(recording_time campus)

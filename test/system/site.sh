@@ -57,9 +57,10 @@ answers() {
 		"SELECT * FROM fairshare_why_pending($lab)"
 }
 
-# What a refresh stores.
+# What a refresh stores. A day that is computed again, alone, can differ in its last bits.
 stored_answers() {
-	print_sorted 'TABLE fairshare.standing' 'TABLE "Our site".leaders' "SELECT * FROM fairshare.daily"
+	print_sorted 'TABLE fairshare.standing' 'TABLE "Our site".leaders' \
+		'SELECT day, association_key, raw_usage::real, rank, billing_hours::real FROM fairshare.daily'
 }
 
 # Each role's privileges, and what the user sees with them.
@@ -76,7 +77,7 @@ rights() {
 remember() { "$1" >"$scratch/$1"; }
 same() {
 	"$1" >"$scratch/now"
-	if cmp -s "$scratch/$1" "$scratch/now"; then pass "$2"; else fail "$2" "$(diff "$scratch/$1" "$scratch/now" | head)"; fi
+	if cmp -s "$scratch/$1" "$scratch/now"; then pass "$2"; else fail "$2" "$(diff "$scratch/$1" "$scratch/now" | head || true)"; fi
 }
 
 # as_server_user COMMAND...: as server.sh runs a server.

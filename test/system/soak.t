@@ -84,16 +84,24 @@ kill_server() {
 }
 
 load_file 1 >/dev/null
-workers=()
-for worker in 'loader 2' 'loader 3' writer refresher reader; do
-	$worker >/dev/null 2>>"$scratch/errors" &
+{
+	loader 2 &
+	workers=($!)
+	loader 3 &
 	workers+=($!)
-done
+	writer &
+	workers+=($!)
+	refresher &
+	workers+=($!)
+	reader &
+	workers+=($!)
+} >/dev/null 2>&1
 on_exit touch "$scratch/stop"
 
 for ((killed = 0; killed < kills; )); do
 	sleep "0.$((RANDOM % 6))$((RANDOM % 10))"
-	pid=$(victim 2>/dev/null) && [ -n "$pid" ] || continue
+	pid=$(victim 2>/dev/null || true)
+	[ -n "$pid" ] || continue
 	case $((RANDOM % 5)) in
 	0) kill_server ;;
 	1 | 2) kill -KILL "$pid" 2>/dev/null || continue ;;
@@ -112,7 +120,7 @@ is "$(sort -u "$scratch/verdicts")" ok 'each reader saw whole files, a whole sta
 is "$(verify)" ok 'so does one afterwards'
 is "$(sql "SELECT unnest('{$(paste -sd, "$scratch/committed")}'::int[]) EXCEPT SELECT raw_job_id::int / 1000 FROM fairshare.job")" '' \
 	'each committed load is there'
-is "$(grep -E 'ERROR:|PANIC:|terminated by signal [^9]' "$server/run/log" | cut -d' ' -f5- | sort -u)" '' 'nothing failed but what was killed'
+is "$(sed -En '/ERROR:|PANIC:|terminated by signal [^9]/p' "$server/run/log" | cut -d' ' -f5- | sort -u)" '' 'nothing failed but what was killed'
 
 for file in $(sort "$scratch/tried" "$scratch/committed" | uniq -u | head -20); do
 	load_file "$file" >/dev/null

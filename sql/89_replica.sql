@@ -1,0 +1,31 @@
+-- A publication of all tables includes what the publisher has derived, such as its packed copy. A
+-- subscriber derives its own, and the two must not mix.
+CREATE FUNCTION fairshare.skip_replicated_row() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (SELECT backend_type FROM pg_stat_get_activity(pg_backend_pid())) LIKE 'logical replication%' THEN
+        RETURN NULL;
+    END IF;
+    RETURN coalesce(NEW, OLD);
+END
+$$;
+COMMENT ON FUNCTION fairshare.skip_replicated_row IS 'Drops rows that another server has derived';
+
+-- The derived tables are those that are not dumped.
+DO $$
+DECLARE
+    derived pg_catalog.regclass;
+BEGIN
+    FOR derived IN
+        SELECT c.oid FROM pg_catalog.pg_extension e
+        JOIN pg_catalog.pg_depend d ON (d.refclassid, d.refobjid) = (e.tableoid, e.oid)
+        JOIN pg_catalog.pg_class c ON (c.tableoid, c.oid) = (d.classid, d.objid)
+        WHERE e.extname = 'fairshare' AND c.relkind = 'r' AND c.oid <> ALL (e.extconfig)
+    LOOP
+        EXECUTE pg_catalog.format(
+            'CREATE TRIGGER skip_replicated_row BEFORE INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW
+                 WHEN (pg_catalog.pg_trigger_depth() = 0) EXECUTE FUNCTION fairshare.skip_replicated_row();
+             ALTER TABLE %1$s ENABLE REPLICA TRIGGER skip_replicated_row', derived);
+    END LOOP;
+END
+$$;
