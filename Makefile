@@ -80,6 +80,7 @@ install-command-files:
 	sed 's|@bindir@|$(bindir)|' $(top)packaging/fairshare-sync.service.in >'$(DESTDIR)$(unitdir)/fairshare-sync.service'
 
 uninstall-command-files:
+	rm -f '$(DESTDIR)$(bindir)/fairshare'
 	rm -f '$(DESTDIR)$(mandir)/man1/fairshare.1' '$(DESTDIR)$(completion)' '$(DESTDIR)$(unitdir)'/fairshare-sync.*
 
 .PHONY: dist
