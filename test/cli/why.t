@@ -26,6 +26,13 @@ like "$out" '"limit_clears_at": *"infinity"' 'JSON'
 run fairshare why 24_5 --csv
 like "$out" $'^reason,explanation,limit_clears_at,.*\nJobArrayTaskLimit,' 'CSV, for a task of an array'
 
+role=why_$$
+sql "CREATE ROLE $role LOGIN; SELECT fairshare_grant('$role', 'own');
+	UPDATE fairshare.queue SET user_name = '$role' WHERE job_id = '17'" >/dev/null
+on_exit sql "DROP OWNED BY $role; DROP ROLE $role" -d "$PGDATABASE"
+run fairshare why 17 -U "$role" --as-of 2026-09-07T08:40Z
+like "$out" 'holds 3 of 4 GPUs.*enough of the running' 'a user asks about their own job'
+
 run fairshare why 404
 is "$status" 2 'an unknown job fails'
 like "$err" 'job "404" is not known' 'and is named'

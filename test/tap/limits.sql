@@ -93,6 +93,11 @@ SELECT matches((pg_temp.why('13')).explanation, 'when 2 jobs have ended, the las
 SELECT is((pg_temp.why('12')).reason, 'Priority', 'a TRES that a job does not ask for does not hold it');
 SELECT is((pg_temp.why('12', 'Account=bio GrpTRES=node=1')).reason, 'Priority', 'jobs may share a node');
 
+SELECT pg_temp.pend('20', 'cy', 'cpu=2', partition => 'cpu,gpu') \gset
+SELECT is((pg_temp.why('20', 'PartitionName=cpu QOS=high')).reason, 'Priority', 'one open partition is enough');
+SELECT is((pg_temp.why('20', 'PartitionName=gpu QOS=high; QOS=normal GrpTRES=cpu=1')).freed_by_job, '4',
+    'of two barred partitions, the one that opens first');
+
 SELECT pg_temp.pend('30_[2-9%2]', 'cy', reason => 'Resources'), pg_temp.run('30_0', 'cy', 'cpu=1', '1 hour', '3 hours') \gset
 SELECT is((pg_temp.why('30')).reason, 'Resources', 'an array below its throttle');
 SELECT pg_temp.pend('30_1', 'cy') \gset

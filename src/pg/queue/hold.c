@@ -15,18 +15,39 @@ has_reason(const Obstacle *obstacle, const char *reason)
 	return reason && strcmp(limit_reason(obstacle->limit), reason) == 0;
 }
 
-static bool
-is_ever_passed(List *obstacles)
+/* When the obstacle gives way; just before never, if that is not known. */
+static Seconds
+opening_time(LimitBook *book, const Obstacle *obstacle)
 {
+	const RunningJob *job;
+	int ended;
+
+	if (obstacle->too_large || limit_is_in_minutes(obstacle->limit))
+	{
+		Seconds time = obstacle_clears_at(book, obstacle);
+
+		return time == CLEARS_UNKNOWN ? CLEARS_NEVER - 1 : time;
+	}
+	job = obstacle_freed_by(obstacle, &ended);
+	return Min(job ? job->deadline : CLEARS_NEVER, CLEARS_NEVER - 1);
+}
+
+static Seconds
+last_opening_time(LimitBook *book, List *obstacles)
+{
+	Seconds last = SECONDS_MIN;
 	ListCell *cell;
 
 	foreach(cell, obstacles)
-		if (((const Obstacle *) lfirst(cell))->too_large)
-			return false;
-	return true;
+	{
+		Seconds time = opening_time(book, lfirst(cell));
+
+		last = Max(last, time);
+	}
+	return last;
 }
 
-/* Of several choices that are all barred, tells of the first that can open. */
+/* Of several choices that are all barred, tells of the one that opens first. */
 static List *
 find_obstacles(LimitBook *book, const QueuedJob *job)
 {
@@ -41,7 +62,8 @@ find_obstacles(LimitBook *book, const QueuedJob *job)
 
 			if (obstacles == NIL)
 				return NIL;
-			if (chosen == NIL || (!is_ever_passed(chosen) && is_ever_passed(obstacles)))
+			if (chosen == NIL ||
+				last_opening_time(book, obstacles) < last_opening_time(book, chosen))
 				chosen = obstacles;
 		}
 	return chosen;
