@@ -25,7 +25,7 @@ for shard in 0 1; do
 		CREATE FOREIGN TABLE runs$shard PARTITION OF runs FOR VALUES WITH (MODULUS 2, REMAINDER $shard)
 			SERVER shard$shard OPTIONS (table_name 'runs')"
 done
-sql 'INSERT INTO runs TABLE local_runs'
+sql 'INSERT INTO runs TABLE local_runs; ANALYZE runs'
 is "$(sql 'SELECT count(*) FROM (SELECT FROM runs GROUP BY tableoid HAVING count(*) > 100) shard')" 2 'each shard has its part'
 
 # ranking TABLE [WHAT_IF]
@@ -46,6 +46,9 @@ is "$(plans "SELECT count(*) FROM fairshare_rank('$as_of', jobs => 'runs')" | gr
 history="SELECT * FROM fairshare_history('$as_of'::timestamptz - interval '3 days', '$as_of')"
 expected=$(sql "SELECT fairshare_attach('lab', 'local_runs'); $history")
 is "$(sql "SELECT fairshare_attach('lab', 'runs'); $history")" "$expected" 'an attached sharded table gives the same history'
+
+is "$(plans "SELECT fairshare.data_through('lab')" | grep -c 'Remote SQL: .* ORDER BY end_time DESC')" 2 \
+	'the latest job is found without fetching the others'
 
 sql 'ALTER SERVER shard1 OPTIONS (DROP extensions)'
 is "$(ranking runs)" "$(ranking local_runs)" 'a shard without the extension sends its rows, for the same result'
