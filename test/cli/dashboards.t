@@ -13,7 +13,7 @@ SELECT fairshare_grant('$reader', 'read'), fairshare_refresh();
 EOF
 
 # Panels that show figures, or rows that these names are not in
-nameless='^([$]cluster|[$]partition|Standing|Used in this period|CPU-hours.*|History.*|Heaviest jobs|Effect|Losers|Winners|Health)$'
+nameless='^([$]cluster|[$]partition|Standing|Used in this period|CPU-hours.*|History.*|Heaviest jobs|Effect|Losers|Health)$'
 
 # check_panels NAME: with an account and a user of that name.
 check_panels() {

@@ -17,7 +17,7 @@
 #include "pg/rank.h"
 #include "pg/statement.h"
 
-/* Three years of 20,000 users take about 500 MB. A larger site keeps fewer days. */
+/* Three years of 20,000 users take about 550 MB. A larger site keeps fewer days. */
 #define MOST_STORED_ROWS 25000000
 #define MOST_LIVE_ROWS 1000000
 
