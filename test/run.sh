@@ -44,10 +44,21 @@ run_examples() {
 		{ cat regression.diffs && false; }
 }
 
+run_sql() {
+	local status=0
+	[ ${#pgtap[@]} = 0 ] || run_pgtap "${pgtap[@]}" || status=1
+	[ ${#examples[@]} = 0 ] || run_examples "${examples[@]}" || status=1
+	return $status
+}
+
+# The SQL tests use only one core, so they run beside the scripts and report after them.
 status=0
-[ ${#pgtap[@]} = 0 ] || run_pgtap "${pgtap[@]}" || status=1
-[ ${#examples[@]} = 0 ] || run_examples "${examples[@]}" || status=1
+: >"$SERVER/sql.log"
+run_sql >>"$SERVER/sql.log" 2>&1 &
+sql_tests=$!
 [ ${#scripts[@]} = 0 ] || prove ${V:+--verbose} --timer --jobs "${TEST_JOBS:-2}" --exec bash "${scripts[@]}" || status=1
+tail -n+1 --follow --sleep-interval=0.1 --pid=$sql_tests "$SERVER/sql.log"
+wait $sql_tests || status=1
 
 # A test that expects an error would take a crash for one.
 if tail -c "+$((log_start + 1))" "$SERVER/run/log" |
