@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
 #include "pg/access.h"
+#include "pg/audit/report.h"
 #include "pg/source.h"
 
 typedef struct RunawayCount
@@ -22,12 +22,6 @@ static Site *
 open_named_site(FunctionCallInfo fcinfo, Seconds as_of)
 {
 	return site_open(&(SiteRequest){.cluster = ARG_STRING(0), .as_of = as_of});
-}
-
-static Seconds
-transaction_time(void)
-{
-	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
 }
 
 static void
