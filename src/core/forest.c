@@ -236,6 +236,8 @@ build_tree(Forest *forest)
 		membership->removed |= forest->current[membership->parent].removed;
 		forest->node_of_slot[slot] =
 			membership->removed ? parent : add_node(tree, &slots[slot], membership, parent);
+		forest->has_node[slot] = !membership->removed;
+		forest->depth = Max(forest->depth, tree->nodes[tree->count - 1].depth);
 		sort_children(&children[first[slot]], first[slot + 1] - first[slot]);
 		for (int i = first[slot + 1] - 1; i >= first[slot]; i--)
 			stack[height++] = (int) (children[i].slot - slots);
@@ -263,6 +265,8 @@ forest_tree_at(Forest *forest, Seconds time)
 	forest->current_count = forest->ledger->count;
 	forest->current = palloc(forest->current_count * sizeof(Membership));
 	forest->node_of_slot = palloc(forest->current_count * sizeof(int));
+	forest->has_node = palloc0(forest->current_count * sizeof(bool));
+	forest->depth = 0;
 	for (int i = 0; i < forest->current_count; i++)
 		forest->node_of_slot[i] = UNRESOLVED;
 
@@ -303,22 +307,53 @@ forest_node_of_job(Forest *forest, const char *account, const char *user, const 
 	return forest_node_of(forest, slot == NO_SLOT ? ROOT_SLOT : slot);
 }
 
+/* By node, the usage of slots that have none of their own; NULL if there is no such usage. */
+static LongSum *
+sum_strays(Forest *forest, const LongDouble *usage, int count)
+{
+	LongSum *strays = NULL;
+
+	for (int slot = 0; slot < count; slot++)
+	{
+		if ((slot < forest->current_count && forest->has_node[slot]) || usage[slot] == 0)
+			continue;
+		if (strays == NULL)
+			strays = palloc0(forest->tree->count * sizeof(LongSum));
+		long_sum_add(&strays[forest_node_of(forest, slot)], usage[slot]);
+	}
+	return strays;
+}
+
 void
 forest_roll_up(Forest *forest, const LongDouble *usage, int count)
 {
 	Tree *tree = forest->tree;
-	LongSum *sums = palloc0(tree->count * sizeof(LongSum));
+	LongSum *strays = sum_strays(forest, usage, count);
+	/* Going backwards, below[d] gathers the children of the next node of depth d - 1. */
+	LongSum *below = palloc0((forest->depth + 2) * sizeof(LongSum));
 
 	forest->slot_usage = usage;
 	forest->slot_usage_count = count;
-	for (int slot = 0; slot < count; slot++)
-		if (usage[slot] > 0)
-			long_sum_add(&sums[forest_node_of(forest, slot)], usage[slot]);
 	for (int i = tree->count - 1; i >= 0; i--)
 	{
-		tree->nodes[i].usage = long_sum_value(sums[i]);
-		if (i > 0 && sums[i].sum > 0)
-			long_sum_merge(&sums[tree->nodes[i].parent], sums[i]);
+		TreeNode *node = &tree->nodes[i];
+		LongDouble total = node->slot < count ? usage[node->slot] : 0;
+
+		if (node->user == NULL || (strays && strays[i].sum > 0))
+		{
+			LongSum *sum = &below[node->depth + 1];
+
+			long_sum_add(sum, total);
+			if (strays)
+				long_sum_merge(sum, strays[i]);
+			total = long_sum_value(*sum);
+			*sum = (LongSum){0};
+		}
+		node->usage = total;
+		if (total > 0)
+			long_sum_add(&below[node->depth], total);
 	}
-	pfree(sums);
+	pfree(below);
+	if (strays)
+		pfree(strays);
 }

@@ -47,6 +47,8 @@ struct Forest
 	Membership *current; /* by slot; "slot" is NO_SLOT in those that are not in force */
 	int current_count;
 	int *node_of_slot;
+	bool *has_node;
+	int depth;
 
 	/* What forest_roll_up() was last given. */
 	const LongDouble *slot_usage;
