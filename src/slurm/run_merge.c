@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "slurm/run.h"
+#include "slurm/run_record.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -19,13 +19,13 @@ compare_text(const char *a, const char *b)
 }
 
 static bool
-has_one_id(const Run *run)
+has_one_id(const RunRecord *run)
 {
 	return strcmp(run->job_id, run->raw_job_id) == 0;
 }
 
 static bool
-share_an_id(const Run *a, const Run *b)
+share_an_id(const RunRecord *a, const RunRecord *b)
 {
 	return strcmp(a->raw_job_id, b->raw_job_id) == 0 ||
 		   (strcmp(a->job_id, b->job_id) == 0 && (has_one_id(a) || has_one_id(b)));
@@ -43,7 +43,7 @@ could_be(TimestampTz guess, TimestampTz time)
 }
 
 static bool
-start_alike(const Run *a, const Run *b)
+start_alike(const RunRecord *a, const RunRecord *b)
 {
 	return a->start == b->start || ((a->guessed & GUESSED_START) && could_be(a->start, b->start)) ||
 		   ((b->guessed & GUESSED_START) && could_be(b->start, a->start));
@@ -51,7 +51,7 @@ start_alike(const Run *a, const Run *b)
 
 /* Whether "a", whose submit time is in doubt, is "b". */
 static bool
-fits(const Run *a, const Run *b)
+fits(const RunRecord *a, const RunRecord *b)
 {
 	bool both_started = a->start != NO_TIME && b->start != NO_TIME;
 
@@ -67,13 +67,13 @@ fits(const Run *a, const Run *b)
 }
 
 bool
-run_is_same(const Run *a, const Run *b)
+run_is_same(const RunRecord *a, const RunRecord *b)
 {
 	return (a->submit == b->submit || fits(a, b) || fits(b, a)) && share_an_id(a, b);
 }
 
 bool
-run_equals(const Run *a, const Run *b)
+run_equals(const RunRecord *a, const RunRecord *b)
 {
 	return a->submit == b->submit && a->eligible == b->eligible && a->start == b->start &&
 		   a->end == b->end && a->last_seen == b->last_seen && a->suspended == b->suspended &&
@@ -87,14 +87,14 @@ run_equals(const Run *a, const Run *b)
 }
 
 static bool
-surely_ended(const Run *run)
+surely_ended(const RunRecord *run)
 {
 	return run->end != NO_TIME && !((run->guessed & GUESSED_END) && run->state == NULL);
 }
 
 /* Which of the two has seen more of the run's life. */
 static int
-compare_progress(const Run *a, const Run *b)
+compare_progress(const RunRecord *a, const RunRecord *b)
 {
 	int order = COMPARE(a->start != NO_TIME, b->start != NO_TIME);
 
@@ -153,7 +153,7 @@ choose_number(int64 a, int64 b, int order, int64 missing)
 
 /* An export with one id knows which it is: only JobID can be more than a number. */
 static void
-merge_ids(Run *merged, const Run *a, const Run *b, int order)
+merge_ids(RunRecord *merged, const RunRecord *a, const RunRecord *b, int order)
 {
 	bool a_is_plain = strpbrk(a->job_id, "_+") == NULL;
 	bool b_is_plain = strpbrk(b->job_id, "_+") == NULL;
@@ -164,12 +164,12 @@ merge_ids(Run *merged, const Run *a, const Run *b, int order)
 }
 
 static void
-merge_submit(Run *merged, const Run *a, const Run *b, int progress)
+merge_submit(RunRecord *merged, const RunRecord *a, const RunRecord *b, int progress)
 {
 	int a_doubt = (a->guessed & GUESSED_NO_SUBMIT) ? 2 : (a->guessed & GUESSED_SUBMIT) != 0;
 	int b_doubt = (b->guessed & GUESSED_NO_SUBMIT) ? 2 : (b->guessed & GUESSED_SUBMIT) != 0;
 	int order = a_doubt != b_doubt ? b_doubt - a_doubt : COMPARE(a->submit, b->submit);
-	const Run *better = order >= 0 ? a : b;
+	const RunRecord *better = order >= 0 ? a : b;
 
 	merged->submit = better->submit;
 	merged->guessed = (merged->guessed & (GUESSED_START | GUESSED_END)) |
@@ -178,12 +178,12 @@ merge_submit(Run *merged, const Run *a, const Run *b, int progress)
 		choose_number(a->eligible, b->eligible, a_doubt != b_doubt ? order : progress, NO_TIME);
 }
 
-Run
-run_merge(const Run *a, const Run *b, bool force)
+RunRecord
+run_merge(const RunRecord *a, const RunRecord *b, bool force)
 {
 	int order = force && surely_ended(b) ? -1 : compare_progress(a, b);
-	Run merged = order >= 0 ? *a : *b;
-	const Run *other = order >= 0 ? b : a;
+	RunRecord merged = order >= 0 ? *a : *b;
+	const RunRecord *other = order >= 0 ? b : a;
 
 	/* An export in Unix time saw the run while it was open, and knows which hour was meant. */
 	if ((merged.guessed & GUESSED_START) && !(other->guessed & GUESSED_START) &&
@@ -216,7 +216,7 @@ run_merge(const Run *a, const Run *b, bool force)
 }
 
 bool
-run_contradicts(const Run *a, const Run *b)
+run_contradicts(const RunRecord *a, const RunRecord *b)
 {
 	if (a->start == NO_TIME || !surely_ended(a) || !surely_ended(b) ||
 		((a->guessed | b->guessed) & (GUESSED_START | GUESSED_END)))

@@ -28,7 +28,7 @@ misfit(TimestampTz start, TimestampTz end, const RunReadings *readings, int64 le
 }
 
 static void
-settle_start_and_end(Run *run, const RunReadings *readings, bool second_pass, int64 length)
+settle_start_and_end(RunRecord *run, const RunReadings *readings, bool second_pass, int64 length)
 {
 	const TimeReading *start = &readings->start;
 	const TimeReading *end = &readings->end;
@@ -73,7 +73,7 @@ reading_before(const TimeReading *time, TimestampTz limit, bool second_pass)
 }
 
 void
-run_settle_times(Run *run, const RunReadings *readings, SubmitOrder *order, int64 length)
+run_settle_times(RunRecord *run, const RunReadings *readings, SubmitOrder *order, int64 length)
 {
 	int64 job = strtoll(run->job_id, NULL, 10);
 	const TimeReading *submit = &readings->submit;

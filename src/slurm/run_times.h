@@ -5,7 +5,7 @@
 #ifndef FAIRSHARE_RUN_TIMES_H
 #define FAIRSHARE_RUN_TIMES_H
 
-#include "slurm/run.h"
+#include "slurm/run_record.h"
 
 typedef struct RunReadings
 {
@@ -23,7 +23,7 @@ typedef struct SubmitOrder
 } SubmitOrder;
 
 /* Sets the four times, and what was guessed. "length" is Elapsed + Suspended, or NO_AMOUNT. */
-extern void run_settle_times(Run *run, const RunReadings *readings, SubmitOrder *order,
+extern void run_settle_times(RunRecord *run, const RunReadings *readings, SubmitOrder *order,
 							 int64 length);
 
 #endif

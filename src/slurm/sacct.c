@@ -90,7 +90,7 @@ typedef struct Steps
 
 typedef struct Sacct
 {
-	Run *run; /* the last one, in the sink */
+	RunRecord *run; /* the last one, in the sink */
 	Steps steps;
 	SubmitOrder order;
 	bool saw_plain_id[2]; /* in JobID and JobIDRaw */
@@ -228,7 +228,7 @@ steps_are_of_run(const Sacct *sacct)
 static void
 apply_steps(Sacct *sacct)
 {
-	Run *run = sacct->run;
+	RunRecord *run = sacct->run;
 
 	if (steps_are_of_run(sacct))
 	{
@@ -308,7 +308,7 @@ job_of_step(const Sacct *sacct, const TableRow *row)
 }
 
 static bool
-read_ids(Input *input, const TableRow *row, Run *run)
+read_ids(Input *input, const TableRow *row, RunRecord *run)
 {
 	char *ids[2] = {NULL, NULL};
 
@@ -392,7 +392,7 @@ tres_from_counts(const TableRow *row, double cpus)
 }
 
 static bool
-read_tres(Input *input, const TableRow *row, Run *run)
+read_tres(Input *input, const TableRow *row, RunRecord *run)
 {
 	Column counted = table_value(row, ALLOC_CPUS) ? ALLOC_CPUS
 					 : table_value(row, NCPUS)	  ? NCPUS
@@ -420,16 +420,16 @@ read_tres(Input *input, const TableRow *row, Run *run)
 	return true;
 }
 
-static Run *
+static RunRecord *
 read_job(Input *input, const TableRow *row)
 {
-	Run run = {.cluster = table_value(row, CLUSTER),
-			   .account = table_value(row, ACCOUNT),
-			   .user_name = table_value(row, USER),
-			   .partition = table_value(row, PARTITION),
-			   .qos = table_value(row, QOS),
-			   .state = run_state(row->cells[STATE]),
-			   .last_seen = NO_TIME};
+	RunRecord run = {.cluster = table_value(row, CLUSTER),
+					 .account = table_value(row, ACCOUNT),
+					 .user_name = table_value(row, USER),
+					 .partition = table_value(row, PARTITION),
+					 .qos = table_value(row, QOS),
+					 .state = run_state(row->cells[STATE]),
+					 .last_seen = NO_TIME};
 	RunClues clues = {.has_end = row->cells[END] != NULL};
 	RunReadings times;
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "slurm/run.h"
+#include "slurm/run_record.h"
 
 #define MAX_SECONDS 1e12
 #define MAX_RSS 1e18
@@ -104,7 +104,7 @@ cpu_seconds(const Json *job_or_step)
 }
 
 static void
-read_steps(const Json *job, Run *run)
+read_steps(const Json *job, RunRecord *run)
 {
 	double total = 0;
 
@@ -130,15 +130,15 @@ read_job(Input *input, const Json *job)
 {
 	JobFields fields = {job, NULL};
 	double id = json_number32(job, "job_id");
-	Run run = {.cluster = first_string(job, "cluster", "association.cluster"),
-			   .account = first_string(job, "account", "association.account"),
-			   .user_name = first_string(job, "user", "association.user"),
-			   .partition = json_string(job, "partition"),
-			   .qos = json_string(job, "qos"),
-			   .state = read_state(job),
-			   .req_tres = json_tres(job, "tres.requested"),
-			   .alloc_tres = json_tres(job, "tres.allocated"),
-			   .last_seen = NO_TIME};
+	RunRecord run = {.cluster = first_string(job, "cluster", "association.cluster"),
+					 .account = first_string(job, "account", "association.account"),
+					 .user_name = first_string(job, "user", "association.user"),
+					 .partition = json_string(job, "partition"),
+					 .qos = json_string(job, "qos"),
+					 .state = read_state(job),
+					 .req_tres = json_tres(job, "tres.requested"),
+					 .alloc_tres = json_tres(job, "tres.allocated"),
+					 .last_seen = NO_TIME};
 	RunClues clues = {microseconds(read_number(&fields, "time.elapsed")), true};
 
 	run.submit = read_time(&fields, "time.submission");

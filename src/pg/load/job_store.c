@@ -28,7 +28,7 @@
 typedef struct Candidate
 {
 	JobRow row;
-	const Run *stored; /* what the table has at row.place, or NULL */
+	const RunRecord *stored; /* what the table has at row.place, or NULL */
 	int64 line;
 	bool absorbed; /* by a later candidate */
 } Candidate;
@@ -67,13 +67,13 @@ bucket_of(const IdIndex *index, const char *id)
 }
 
 static int
-id_count(const Run *run)
+id_count(const RunRecord *run)
 {
 	return run->job_id == run->raw_job_id || strcmp(run->job_id, run->raw_job_id) == 0 ? 1 : 2;
 }
 
 static const char *
-id_of(const Run *run, int which)
+id_of(const RunRecord *run, int which)
 {
 	return which == 0 ? run->raw_job_id : run->job_id;
 }
@@ -81,7 +81,7 @@ id_of(const Run *run, int which)
 static void
 index_add(IdIndex *index, Candidate *candidate)
 {
-	const Run *run = &candidate->row.run;
+	const RunRecord *run = &candidate->row.run;
 
 	for (int i = 0; i < id_count(run); i++)
 	{
@@ -94,7 +94,7 @@ index_add(IdIndex *index, Candidate *candidate)
 }
 
 static Candidate *
-index_find(IdIndex *index, const Run *run)
+index_find(IdIndex *index, const RunRecord *run)
 {
 	for (int i = 0; i < id_count(run); i++)
 	{
@@ -163,7 +163,7 @@ remember_ids(JobStore *store)
 	}
 	foreach(cell, store->batch)
 	{
-		const Run *run = &((Candidate *) lfirst(cell))->row.run;
+		const RunRecord *run = &((Candidate *) lfirst(cell))->row.run;
 
 		for (int i = 0; i < id_count(run); i++)
 			bloom_add_element(store->written, (unsigned char *) unconstify(char *, id_of(run, i)),
@@ -183,7 +183,7 @@ add_stored(JobStore *store, List *candidates, const char *cluster)
 
 	foreach(cell, store->batch)
 	{
-		const Run *run = &((Candidate *) lfirst(cell))->row.run;
+		const RunRecord *run = &((Candidate *) lfirst(cell))->row.run;
 
 		if (run->cluster != cluster ||
 			(is_new && !may_be_written(store, run->raw_job_id) &&
@@ -237,12 +237,12 @@ warn_of_contradiction(Load *load, const Candidate *candidate)
 static void
 absorb_others(Load *load, IdIndex *index, Candidate *candidate, List **surplus)
 {
-	Run *run = &candidate->row.run;
+	RunRecord *run = &candidate->row.run;
 	Candidate *other;
 
 	while ((other = index_find(index, run)) != NULL)
 	{
-		Run merged = run_merge(&other->row.run, run, load->force);
+		RunRecord merged = run_merge(&other->row.run, run, load->force);
 
 		if (run_contradicts(&merged, run))
 			warn_of_contradiction(load, candidate);
@@ -308,7 +308,7 @@ write_batch(JobStore *store, bool last)
 }
 
 static void
-copy_strings(JobStore *store, Run *run)
+copy_strings(JobStore *store, RunRecord *run)
 {
 	const char **strings[] = {&run->job_id,	   &run->raw_job_id, &run->account,
 							  &run->user_name, &run->partition,	 &run->qos,
@@ -326,8 +326,8 @@ copy_strings(JobStore *store, Run *run)
 	store->batch_bytes += total;
 }
 
-static Run *
-add_run(RunSink *sink, const Run *run)
+static RunRecord *
+add_run(RunSink *sink, const RunRecord *run)
 {
 	JobStore *store = (JobStore *) sink;
 	Load *load = store->load;

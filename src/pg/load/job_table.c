@@ -28,7 +28,7 @@
 #include "pg/load/job_table.h"
 #include "pg/statement.h"
 
-/* Each column after the first, with its SQL type and its member of Run */
+/* Each column after the first, with its SQL type and its member of RunRecord */
 #define JOB_COLUMNS(X)                                                                             \
 	X(job_id, text, job_id)                                                                        \
 	X(raw_job_id, text, raw_job_id)                                                                \
@@ -54,7 +54,7 @@
 #define AS_NAME(name, type, member) ", " #name
 #define AS_DEFINITION(name, type, member) ", " #name " " #type
 #define AS_ASSIGNMENT(name, type, member) ", " #name " = r." #name
-#define AS_COLUMN(name, type, member) {#name, OID_OF_##type, offsetof(Run, member)},
+#define AS_COLUMN(name, type, member) {#name, OID_OF_##type, offsetof(RunRecord, member)},
 
 #define OID_OF_text TEXTOID
 #define OID_OF_timestamptz TIMESTAMPTZOID
@@ -71,12 +71,12 @@ static const struct
 	const char *name;
 	Oid type;
 	size_t offset;
-} columns[] = {{"cluster", TEXTOID, offsetof(Run, cluster)}, JOB_COLUMNS(AS_COLUMN)};
+} columns[] = {{"cluster", TEXTOID, offsetof(RunRecord, cluster)}, JOB_COLUMNS(AS_COLUMN)};
 
 #define COLUMN_COUNT ((int) lengthof(columns))
 
 static Datum
-to_datum(const Run *run, int column, bool *is_null)
+to_datum(const RunRecord *run, int column, bool *is_null)
 {
 	const void *member = (const char *) run + columns[column].offset;
 	Interval *interval;
@@ -114,7 +114,7 @@ interval_length(const Interval *interval)
 }
 
 static void
-from_datum(Run *run, int column, Datum value, bool is_null)
+from_datum(RunRecord *run, int column, Datum value, bool is_null)
 {
 	void *member = (char *) run + columns[column].offset;
 

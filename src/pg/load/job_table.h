@@ -9,13 +9,13 @@
 #include "storage/itemptr.h"
 
 #include "pg/load/load.h"
-#include "slurm/run.h"
+#include "slurm/run_record.h"
 
 extern const Store job_store;
 
 typedef struct JobRow
 {
-	Run run;
+	RunRecord run;
 	ItemPointerData place; /* invalid until it is stored */
 } JobRow;
 

@@ -1,9 +1,9 @@
 /*
- * run.h
+ * run_record.h
  *	  One run of a job, as any accounting export gives it.
  */
-#ifndef FAIRSHARE_RUN_H
-#define FAIRSHARE_RUN_H
+#ifndef FAIRSHARE_RUN_RECORD_H
+#define FAIRSHARE_RUN_RECORD_H
 
 #include "slurm/times.h"
 
@@ -16,7 +16,7 @@
 #define GUESSED_END 8	 /* it may have been running still */
 
 /* What is missing is NULL, NO_TIME or NO_AMOUNT. Lengths of time are in microseconds. */
-typedef struct Run
+typedef struct RunRecord
 {
 	const char *cluster;
 	const char *job_id; /* where an export has only one of the ids, both are that one */
@@ -39,7 +39,7 @@ typedef struct Run
 	int64 max_rss;
 	int guessed;
 	bool lost;
-} Run;
+} RunRecord;
 
 /* The input->records of a reader of jobs. */
 typedef struct RunSink
@@ -47,13 +47,13 @@ typedef struct RunSink
 	TimestampTz as_of;
 
 	/* Copies the run. What it returns lasts until its next call, so that steps can add to it. */
-	Run *(*add)(struct RunSink *sink, const Run *run);
+	RunRecord *(*add)(struct RunSink *sink, const RunRecord *run);
 } RunSink;
 
 extern const Reader sacct_reader;
 extern const Reader sacct_json_reader;
 
-/* run.c */
+/* run_record.c */
 
 /* What else an export says of a run's times. */
 typedef struct RunClues
@@ -66,21 +66,21 @@ typedef struct RunClues
  * Checks a run as it was read, derives what it lacks, and passes it to the sink. Returns the sink's
  * copy, or NULL if it was rejected.
  */
-extern Run *run_deliver(Input *input, Run *run, RunClues clues);
+extern RunRecord *run_deliver(Input *input, RunRecord *run, RunClues clues);
 
 /* "CANCELLED" for "CANCELLED by 7", and "OUT_OF_MEMORY" for "OUT_OF_ME+". */
 extern const char *run_state(const char *text);
 
 /* run_merge.c */
 
-extern bool run_is_same(const Run *a, const Run *b);
-extern bool run_equals(const Run *a, const Run *b);
+extern bool run_is_same(const RunRecord *a, const RunRecord *b);
+extern bool run_equals(const RunRecord *a, const RunRecord *b);
 
 /* All that two accounts of one run tell. Unless "force" lets b win, their order is of no account.
  */
-extern Run run_merge(const Run *a, const Run *b, bool force);
+extern RunRecord run_merge(const RunRecord *a, const RunRecord *b, bool force);
 
 /* Whether both say that the run has ended, but not at the same cost or on the same account. */
-extern bool run_contradicts(const Run *a, const Run *b);
+extern bool run_contradicts(const RunRecord *a, const RunRecord *b);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * run.c
+ * run_record.c
  *	  The checks and conclusions that every export of jobs shares.
  */
 #include "postgres.h"
@@ -8,7 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "core/tres.h"
-#include "slurm/run.h"
+#include "slurm/run_record.h"
 
 #define MAX_NAME 255
 #define LAST_UNIX_SECOND 4291747199.0 /* of the year 2105 */
@@ -97,7 +97,7 @@ normalize_tres(Input *input, const char *column, const char **text)
 }
 
 static bool
-check_names(Input *input, Run *run)
+check_names(Input *input, RunRecord *run)
 {
 	const char *names[] = {run->job_id,	   run->raw_job_id, run->account,
 						   run->user_name, run->qos,		run->state};
@@ -125,7 +125,7 @@ check_names(Input *input, Run *run)
 }
 
 static void
-derive_end(Run *run, RunClues clues, TimestampTz as_of)
+derive_end(RunRecord *run, RunClues clues, TimestampTz as_of)
 {
 	TimestampTz reach;
 
@@ -152,7 +152,7 @@ derive_end(Run *run, RunClues clues, TimestampTz as_of)
 }
 
 static bool
-check_times(Input *input, const Run *run)
+check_times(Input *input, const RunRecord *run)
 {
 	if (run->start != NO_TIME && run->end != NO_TIME && run->end < run->start)
 		input_reject(input, "job %s ends %lld seconds before it starts", run->job_id,
@@ -166,8 +166,8 @@ check_times(Input *input, const Run *run)
 	return false;
 }
 
-Run *
-run_deliver(Input *input, Run *run, RunClues clues)
+RunRecord *
+run_deliver(Input *input, RunRecord *run, RunClues clues)
 {
 	RunSink *sink = input->records;
 	bool as_requested = run->req_tres && run->alloc_tres && !strcmp(run->req_tres, run->alloc_tres);
