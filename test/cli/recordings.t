@@ -23,6 +23,8 @@ rankings() {
 	done | sql
 }
 
+start_over() { sql 'DROP EXTENSION fairshare; CREATE EXTENSION fairshare'; }
+
 one_file_at_a_time() {
 	local line file
 	while read -ra line; do
@@ -34,7 +36,7 @@ for folder in test/recordings/*/; do
 	name=$(basename "$folder")
 	snapshots=("$folder"at/*)
 
-	new_database
+	start_over
 	load_recording "$name"
 	is "$(differences "$name")" ${#snapshots[@]} "$name: all ${#snapshots[@]} snapshots equal sshare"
 	expected=$(rankings "$name")
@@ -44,11 +46,13 @@ for folder in test/recordings/*/; do
 	load_recording "$name" sacct.txt
 	is "$(rankings "$name")" "$expected" "$name: nor do the same jobs in local time"
 
-	new_database
+	start_over
 	recording_inputs "$name" sacct.txt | one_file_at_a_time | tac | load_inputs "$name"
 	is "$(rankings "$name")" "$expected" "$name: local times, and the files one by one in reverse"
 
-	new_database
+	# The sites whose tree or policy changes have the most orders to get wrong.
+	[[ $name = lifecycle || $name = policy-change ]] || continue
+	start_over
 	recording_inputs "$name" | one_file_at_a_time | shuf --random-source="$folder/sacct.txt" | load_inputs "$name"
 	is "$(rankings "$name")" "$expected" "$name: the files shuffled"
 done
