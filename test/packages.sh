@@ -82,7 +82,7 @@ while_installing() {
 }
 
 install_missing() {
-	local version install=(install --yes --no-upgrade --no-remove --no-install-recommends)
+	local version headers release install=(install --yes --no-upgrade --no-remove --no-install-recommends)
 
 	have apt-get || give_up "Some tools are missing."
 	if [ "$(id -u)" != 0 ] && ! { have sudo && sudo true; }; then
@@ -91,9 +91,15 @@ install_missing() {
 	apt_get update || echo "Going on with the package lists at hand." >&2
 	version=$(major_version)
 	missing=("${missing[@]/@/$version}")
+	# An installed server is not upgraded, so it gets the headers of its own release if they can be had.
+	headers=postgresql-server-dev-$version
+	release=$(dpkg-query -W -f '${Version}' "postgresql-$version" 2>/dev/null || true)
+	if [ -n "$release" ] && [[ $(apt-cache madison "$headers") = *" $release "* ]]; then
+		missing=("${missing[@]/%$headers/$headers=$release}")
+	fi
 	echo "Installing ${missing[*]}" >&2
 
-	if apt-get --simulate "${install[@]}" "${missing[@]}" 2>/dev/null |
+	if [ -z "${CI:-}" ] && apt-get --simulate "${install[@]}" "${missing[@]}" 2>/dev/null |
 		grep -E '^Inst postgresql-[0-9]+ \[' >&2; then
 		give_up "That would upgrade and restart this machine's own PostgreSQL server."
 	fi
