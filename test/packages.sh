@@ -96,6 +96,9 @@ install_missing() {
 	release=$(dpkg-query -W -f '${Version}' "postgresql-$version" 2>/dev/null || true)
 	if [ -n "$release" ] && [[ $(apt-cache madison "$headers") = *" $release "* ]]; then
 		missing=("${missing[@]/%$headers/$headers=$release}")
+	elif [ -n "$release" ] && [[ " ${missing[*]} " = *" $headers "* ]]; then
+		echo "There are no headers for $release. If the extension does not load, upgrade postgresql-$version." >&2
+		[ -z "${CI:-}" ] || missing+=("postgresql-$version") install=(install --yes --no-install-recommends)
 	fi
 	echo "Installing ${missing[*]}" >&2
 
