@@ -52,6 +52,8 @@ $(sort $(dir $(OBJS) $(CLI_OBJS))):
 	mkdir -p $@
 
 -include $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
+# A header that an earlier build used may be gone.
+%.h: ;
 
 $(DATA_built): $(SQL_PARTS) $(top)sql
 	cat $(SQL_PARTS) >$@
