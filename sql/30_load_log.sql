@@ -17,6 +17,7 @@ SELECT pg_catalog.pg_extension_config_dump('fairshare.load', '');
 SELECT pg_catalog.pg_extension_config_dump('fairshare.load_id_seq', '');
 
 COMMENT ON TABLE fairshare.load IS 'The last 10,000 files that were loaded';
+COMMENT ON SEQUENCE fairshare.load_id_seq IS 'Numbers the loads';
 COMMENT ON COLUMN fairshare.load.id IS 'Rises with each load';
 COMMENT ON COLUMN fairshare.load.loaded_at IS 'When the loading transaction began';
 COMMENT ON COLUMN fairshare.load.loaded_by IS 'The role that had connected';

@@ -12,6 +12,8 @@ CREATE TYPE fairshare.load_result AS (
     problems text[]
 );
 COMMENT ON TYPE fairshare.load_result IS 'What a file was, and its counts: a row of fairshare.load, with the first 20 problems';
+COMMENT ON COLUMN fairshare.load_result.load_id IS 'The id in fairshare.load';
+COMMENT ON COLUMN fairshare.load_result.problems IS 'The first 20 rejected lines and warnings';
 
 -- These store as the extension's owner, so EXECUTE is all that a loading role needs.
 CREATE FUNCTION @extschema@.fairshare_load(
@@ -32,6 +34,7 @@ COMMENT ON FUNCTION fairshare.load_chunks IS 'fairshare_load() for a file of any
 
 CREATE TYPE fairshare.file_identity AS (format text, kind text, cluster text, printed_time timestamptz);
 COMMENT ON TYPE fairshare.file_identity IS 'What a file is, and the cluster and time that are printed in it';
+COMMENT ON COLUMN fairshare.file_identity.printed_time IS 'When the file says that it was taken; NULL if it does not';
 
 CREATE FUNCTION fairshare.identify(
     head bytea, cluster text DEFAULT NULL, time_zone text DEFAULT NULL, columns text DEFAULT NULL, encoding text DEFAULT NULL)

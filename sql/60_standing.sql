@@ -115,35 +115,21 @@ SELECT * FROM (
 ) s
 WHERE fairshare.may_see(s.user_name, s.association_key);
 COMMENT ON VIEW fairshare.standing IS 'Each association''s fair-share as of the last refresh, or computed now for a cluster that has had none';
-
-DO $$
-DECLARE
-    relation text;
-    column_name text;
-    description text;
-BEGIN
-    FOR relation, column_name, description IN
-        SELECT * FROM pg_catalog.unnest(ARRAY['standing', 'stored_standing', 'standing_row']), (VALUES
-            ('cluster', 'The cluster'),
-            ('account', 'The account, or the user''s account'),
-            ('user_name', 'The user; NULL for an account'),
-            ('partition', 'The association''s partition, if it has one'),
-            ('parent_account', 'The account above this row'),
-            ('depth', 'Levels below root'),
-            ('raw_shares', 'RawShares; NULL for "parent"'),
-            ('norm_shares', 'NormShares'),
-            ('raw_usage', 'RawUsage: decayed billing-seconds, with all that lies below'),
-            ('norm_usage', 'NormUsage: the part of the cluster''s usage'),
-            ('effective_usage', 'EffectvUsage'),
-            ('level_fs', 'LevelFS: above 1 is under-served among siblings; NULL where it is infinite'),
-            ('fairshare', 'FairShare: the factor in job priority, from 0 to 1'),
-            ('rank', 'The user''s place; 1 goes first'),
-            ('user_count', 'How many user associations were ranked'),
-            ('association_key', 'One stable value to join on'),
-            ('as_of', 'The time for which this was computed'),
-            ('data_through', 'How far the jobs reached then; usage after it is missing')) c
-    LOOP
-        EXECUTE pg_catalog.format('COMMENT ON COLUMN fairshare.%I.%I IS %L', relation, column_name, description);
-    END LOOP;
-END
-$$;
+COMMENT ON COLUMN fairshare.standing.cluster IS 'The cluster';
+COMMENT ON COLUMN fairshare.standing.account IS 'The account, or the user''s account';
+COMMENT ON COLUMN fairshare.standing.user_name IS 'The user; NULL for an account';
+COMMENT ON COLUMN fairshare.standing.partition IS 'The association''s partition, if it has one';
+COMMENT ON COLUMN fairshare.standing.parent_account IS 'The account above this row';
+COMMENT ON COLUMN fairshare.standing.depth IS 'Levels below root';
+COMMENT ON COLUMN fairshare.standing.raw_shares IS 'RawShares; NULL for "parent"';
+COMMENT ON COLUMN fairshare.standing.norm_shares IS 'NormShares';
+COMMENT ON COLUMN fairshare.standing.raw_usage IS 'RawUsage: decayed billing-seconds, with all that lies below';
+COMMENT ON COLUMN fairshare.standing.norm_usage IS 'NormUsage: the part of the cluster''s usage';
+COMMENT ON COLUMN fairshare.standing.effective_usage IS 'EffectvUsage';
+COMMENT ON COLUMN fairshare.standing.level_fs IS 'LevelFS: above 1 is under-served among siblings; NULL where it is infinite';
+COMMENT ON COLUMN fairshare.standing.fairshare IS 'FairShare: the factor in job priority, from 0 to 1';
+COMMENT ON COLUMN fairshare.standing.rank IS 'The user''s place; 1 goes first';
+COMMENT ON COLUMN fairshare.standing.user_count IS 'How many user associations were ranked';
+COMMENT ON COLUMN fairshare.standing.association_key IS 'One stable value to join on';
+COMMENT ON COLUMN fairshare.standing.as_of IS 'The time for which this was computed';
+COMMENT ON COLUMN fairshare.standing.data_through IS 'How far the jobs reached then; usage after it is missing';

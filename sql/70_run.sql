@@ -69,6 +69,9 @@ CREATE TYPE fairshare.charge AS (
     gpus float8
 );
 COMMENT ON TYPE fairshare.charge IS 'What one run has cost until now';
+COMMENT ON COLUMN fairshare.charge.charged_until IS 'Its end, or how far it is known to have run';
+COMMENT ON COLUMN fairshare.charge.deadline IS 'When its time limit is up; NULL if it has none';
+COMMENT ON COLUMN fairshare.charge.runaway IS 'It is open, but cannot still be running';
 
 CREATE FUNCTION fairshare.charge_of(cluster text, account text, user_name text, partition text, qos text,
     alloc_tres text, billing float8, usage_factor float8, start_time timestamptz, end_time timestamptz,

@@ -15,6 +15,8 @@ CREATE TABLE fairshare.daily_association (
 CREATE INDEX daily_association_account ON fairshare.daily_association (account);
 CREATE INDEX daily_association_user_name ON fairshare.daily_association (user_name);
 COMMENT ON TABLE fairshare.daily_association IS 'Behind fairshare.daily: where each association is in the arrays of daily_block';
+COMMENT ON COLUMN fairshare.daily_association.block IS 'The block that holds it';
+COMMENT ON COLUMN fairshare.daily_association.place IS 'Its subscript in the block''s arrays';
 
 CREATE TABLE fairshare.daily_day (
     cluster text NOT NULL,
@@ -26,6 +28,7 @@ CREATE TABLE fairshare.daily_day (
     PRIMARY KEY (cluster, day)
 );
 COMMENT ON TABLE fairshare.daily_day IS 'Behind fairshare.daily: the days that are stored, and what they were computed from';
+COMMENT ON COLUMN fairshare.daily_day.total_usage IS 'The RawUsage of root';
 COMMENT ON COLUMN fairshare.daily_day.print IS 'A hash of that day''s tree, and of the policy, balances and runs until then';
 
 -- A row fits a page, and is not compressed, so that one element is read where it lies.
@@ -45,6 +48,7 @@ CREATE TABLE fairshare.daily_block (
     FOREIGN KEY (cluster, day) REFERENCES fairshare.daily_day ON DELETE CASCADE
 ) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.01);
 COMMENT ON TABLE fairshare.daily_block IS 'Behind fairshare.daily: one day of a block of associations';
+COMMENT ON COLUMN fairshare.daily_block.block IS 'As in daily_association';
 COMMENT ON COLUMN fairshare.daily_block.rank IS 'By place; 0 for an account, and -1 for what was not in the tree';
 COMMENT ON COLUMN fairshare.daily_block.level_fs IS 'By place; NaN where there is none. NULL unless under Fair Tree';
 COMMENT ON COLUMN fairshare.daily_block.fairshare IS 'By place; NULL under Fair Tree, where it follows from the rank';
@@ -87,6 +91,7 @@ CREATE TYPE fairshare.daily_row AS (
     association_key text
 );
 COMMENT ON TYPE fairshare.daily_row IS 'A row of fairshare.daily';
+COMMENT ON COLUMN fairshare.daily_row.total_usage IS 'The RawUsage of root';
 
 CREATE FUNCTION fairshare.daily_rows(cluster text) RETURNS SETOF fairshare.daily_row
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_daily_rows';
@@ -103,6 +108,7 @@ SELECT b.cluster, b.day, a.account, a.user_name, a.partition, b.raw_usage[a.plac
 FROM fairshare.daily_association a JOIN fairshare.daily_block b ON b.cluster = a.cluster AND b.block = a.block
 WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key);
 COMMENT ON VIEW fairshare.daily_cell IS 'Behind fairshare.daily: the stored rows that the caller may see';
+COMMENT ON COLUMN fairshare.daily_cell.fairshare IS 'NULL under Fair Tree, where it follows from the rank';
 
 -- The days are chosen outside the barrier, which would not let "day > now() - interval '1 week'" pass.
 -- ORDER BY sorts nothing here; it keeps the subquery lateral, yet open to filters.
