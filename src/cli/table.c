@@ -194,7 +194,7 @@ print_json_array(const PGresult *result)
 	printf("%s]", PQntuples(result) > 0 ? "\n" : "");
 }
 
-void
+static void
 print_json(const PGresult *result)
 {
 	print_json_array(result);

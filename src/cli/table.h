@@ -12,10 +12,7 @@ extern void print_table(const PGresult *result, int indent);
 
 extern void print_csv(const PGresult *result);
 
-/* An array with an object for each row. */
-extern void print_json(const PGresult *result);
-
-/* One object, with such an array under each name. */
+/* One object, with an array of rows under each name. */
 extern void print_json_sections(int count, const char *const *names, PGresult *const *results);
 
 /* Prints the result as --csv or --json asks. Returns false, having done nothing, without them. */

@@ -70,7 +70,7 @@ typedef struct LimitBook
 	List **qos_limits;
 	const char *user; /* the last one asked for, whose limits in each QOS follow */
 	List **user_limits;
-	struct Outlook *outlook; /* see limit_outlook.c */
+	struct LimitOutlook *outlook; /* see limit_outlook.c */
 } LimitBook;
 
 /* A limit that a job does not fit. */

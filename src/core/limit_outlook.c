@@ -19,14 +19,14 @@
 /* With more holdings than this, working a limit's state out again costs more than keeping it. */
 #define FEW_HOLDINGS 8
 
-typedef struct Outlook
+typedef struct LimitOutlook
 {
 	Policy policy; /* that of today, for all time */
 	Eras eras;
 	Decay *decay;
 	Decay *no_decay;
 	HTAB *states;
-} Outlook;
+} LimitOutlook;
 
 typedef struct StateKey
 {
@@ -41,12 +41,12 @@ typedef struct LimitState
 	double running;
 } LimitState;
 
-static Outlook *
+static LimitOutlook *
 outlook_create(const LimitBook *book)
 {
 	MemoryContext old = MemoryContextSwitchTo(book->context);
 	const Settings *settings = &book->policy->settings;
-	Outlook *outlook = palloc(sizeof(Outlook));
+	LimitOutlook *outlook = palloc(sizeof(LimitOutlook));
 	HASHCTL options = {
 		.keysize = sizeof(StateKey), .entrysize = sizeof(LimitState), .hcxt = book->context};
 
@@ -81,7 +81,7 @@ future_charge(const LimitBook *book, const Decay *decay, const RunningJob *job, 
 static double
 future_usage(const LimitBook *book, const SlurmLimit *limit, Seconds tick)
 {
-	const Outlook *outlook = book->outlook;
+	const LimitOutlook *outlook = book->outlook;
 	const Decay *decay =
 		limit->qos && (limit->qos->flags & QOS_NO_DECAY) ? outlook->no_decay : outlook->decay;
 	Seconds cleared = eras_last_reset(&outlook->eras, tick, book->zone);

@@ -13,7 +13,8 @@
 /* PostgreSQL's Levenshtein distance refuses longer strings. */
 #define LONGEST_NAME 255
 
-const char *
+/* Ignores case. Returns NULL if the list is empty. */
+static const char *
 nearest_name(const char *name, List *candidates)
 {
 	char *wanted = asc_tolower(name, strlen(name));

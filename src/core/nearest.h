@@ -7,10 +7,7 @@
 
 #include "nodes/pg_list.h"
 
-/* Of a list of C strings, the one most like "name", ignoring case; NULL if the list is empty. */
-extern const char *nearest_name(const char *name, List *candidates);
-
-/* For use inside ereport(): a hint that gives that name, if there is one. */
+/* For use inside ereport(): a hint with the C string of the list that is most like "name". */
 extern int errhint_nearest(const char *name, List *candidates);
 
 #endif

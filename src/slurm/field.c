@@ -13,15 +13,13 @@
 #include "core/tres.h"
 #include "slurm/duration.h"
 #include "slurm/field.h"
+#include "slurm/no_value.h"
 #include "slurm/times.h"
 
 #define DIGITS "0123456789"
 
 /* Slurm's files and database hold the number. */
 #define PARENT_WORDS "parent|2147483647"
-
-/* Slurm's 32-bit numbers mean "not set" from here on. */
-#define NO_VALUE_32 4294967294.0
 
 uint64
 hash_values(uint64 hash, const char *const *values, int count)

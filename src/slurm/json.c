@@ -13,11 +13,7 @@
 
 #include "pg/compat.h"
 #include "slurm/json.h"
-
-/* Slurm's NO_VAL, INFINITE and their 64-bit forms, which older releases print as they are. */
-#define NO_VALUE_32 4294967294.0
-#define INFINITE_32 4294967295.0
-#define NO_VALUE_64 9.2e18
+#include "slurm/no_value.h"
 
 #define MAX_VALUES 1000000 /* about 100 MB */
 

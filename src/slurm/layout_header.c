@@ -8,7 +8,7 @@
 
 #include "slurm/layout.h"
 
-#define MAX_NAME 64
+#define MAX_HEADING 64
 #define JOB_ID_WIDTH 12
 
 static bool
@@ -23,7 +23,7 @@ is_spelled(Span name, const char *spellings)
 {
 	const char *p = name.start;
 
-	if (name.length > MAX_NAME)
+	if (name.length > MAX_HEADING)
 		return false;
 	for (;;)
 	{
@@ -65,7 +65,7 @@ content_of(Span name, bool of_jobs)
 		return CONTENT_LIST;
 	if (of_jobs && is_spelled(name, "State"))
 		return CONTENT_STATE;
-	for (int i = 0; i + 4 <= Min(name.length, MAX_NAME); i++)
+	for (int i = 0; i + 4 <= Min(name.length, MAX_HEADING); i++)
 		if (pg_strncasecmp(name.start + i, "TRES", 4) == 0)
 			return CONTENT_TRES;
 	return CONTENT_WORD;

@@ -81,17 +81,17 @@ static const char *const columns[COLUMN_COUNT + 1] = {
 };
 
 /* The steps of one job, which stand together: after it or, in a sorted table, before it. */
-typedef struct Steps
+typedef struct JobSteps
 {
 	char job[MAX_ID + 1];
 	int64 total_cpu;
 	int64 max_rss;
-} Steps;
+} JobSteps;
 
 typedef struct Sacct
 {
 	RunRecord *run; /* the last one, in the sink */
-	Steps steps;
+	JobSteps steps;
 	SubmitOrder order;
 	bool saw_plain_id[2]; /* in JobID and JobIDRaw */
 	bool saw_step;
@@ -240,13 +240,13 @@ apply_steps(Sacct *sacct)
 static void
 read_step(Sacct *sacct, const TableRow *row, const char *job)
 {
-	Steps *steps = &sacct->steps;
+	JobSteps *steps = &sacct->steps;
 	int64 total_cpu;
 	int64 max_rss;
 
 	if (strcmp(steps->job, job) != 0)
 	{
-		*steps = (Steps){"", NO_AMOUNT, NO_AMOUNT};
+		*steps = (JobSteps){"", NO_AMOUNT, NO_AMOUNT};
 		strlcpy(steps->job, job, sizeof(steps->job));
 	}
 	read_use(row, &total_cpu, &max_rss);

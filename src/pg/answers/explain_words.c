@@ -14,20 +14,20 @@
 #define NAMES_SHOWN 3
 
 /* The grammar of a sentence about the user, or about an account above them. */
-typedef struct Subject
+typedef struct Grammar
 {
 	const char *name;
 	const char *has;
 	const char *it;
 	const char *its;
-} Subject;
+} Grammar;
 
-static Subject
-subject_of(const TreeNode *node)
+static Grammar
+grammar_of(const TreeNode *node)
 {
 	if (node->user)
-		return (Subject){"You", "have", "you", "your"};
-	return (Subject){node->account, "has", "it", "its"};
+		return (Grammar){"You", "have", "you", "your"};
+	return (Grammar){node->account, "has", "it", "its"};
 }
 
 static const char *
@@ -122,7 +122,7 @@ describe_place(StringInfo text, const Explanation *explanation, const Level *lev
 		return;
 	}
 
-	appendStringInfo(text, " That puts %s %s of %d", subject_of(level->node).it,
+	appendStringInfo(text, " That puts %s %s of %d", grammar_of(level->node).it,
 					 ordinal(list_length(level->ahead) + 1), level->sibling_count);
 	if (explanation->site->viewer == NULL)
 	{
@@ -142,7 +142,7 @@ describe_fair_tree(StringInfo text, const Explanation *explanation, const Level 
 {
 	const TreeNode *node = level->node;
 	const char *within = name_of(level->within);
-	Subject subject = subject_of(node);
+	Grammar subject = grammar_of(node);
 
 	appendStringInfo(text, "%s %s ", subject.name, subject.has);
 	if (level->sibling_count == 0)
@@ -215,7 +215,7 @@ describe_formula_step(StringInfo text, const Explanation *explanation, const Lev
 	const TreeNode *within = level->within;
 	const char *part = percent(tree_part(tree, node));
 	const char *usage = percent(usage_ratio(node->usage, tree->nodes[0].usage));
-	Subject subject = subject_of(node);
+	Grammar subject = grammar_of(node);
 
 	appendStringInfo(text, "%s %s ", subject.name, subject.has);
 	if (node->shares == SHARES_PARENT)

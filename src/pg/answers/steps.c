@@ -15,7 +15,7 @@
 
 #define MAX_YEARS 100
 
-char *
+static char *
 interval_text(const Interval *interval)
 {
 	return DatumGetCString(DirectFunctionCall1(interval_out, PointerGetDatum(interval)));

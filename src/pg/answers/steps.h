@@ -31,6 +31,4 @@ extern TimestampTz timestamp_argument(FunctionCallInfo fcinfo, int n);
 /* A length of time from 0 to 100 years; NULL stands for so many days. */
 extern Interval interval_argument(FunctionCallInfo fcinfo, int n, const char *name, int days);
 
-extern char *interval_text(const Interval *interval);
-
 #endif

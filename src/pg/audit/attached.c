@@ -207,12 +207,6 @@ append_filters(ForeignScanState *node, StringInfo on_clusters, StringInfo on_run
 }
 
 static void
-collect_name(const Datum *values, const bool *nulls, void *arg)
-{
-	*(List **) arg = lappend(*(List **) arg, TextDatumGetCString(values[0]));
-}
-
-static void
 store_run(const Datum *values, const bool *nulls, void *arg)
 {
 	AttachedScan *scan = arg;
@@ -242,7 +236,7 @@ read_runs(ForeignScanState *node)
 		appendStringInfo(on_runs, " AND user_name = %s", quote_literal_cstr(viewer));
 	append_filters(node, on_clusters, on_runs);
 
-	statement_read_as(extension_owner(), on_clusters->data, collect_name, &clusters);
+	statement_read_as(extension_owner(), on_clusters->data, collect_strings, &clusters);
 	foreach(cell, clusters)
 	{
 		Site *site = site_open(&(SiteRequest){.cluster = lfirst(cell)});

@@ -27,7 +27,7 @@
 #define NO_PLACE (-1)
 #define ABSENT_RANK (-1)
 
-typedef struct Store
+typedef struct DailyStore
 {
 	Calendar *calendar;
 	Datum cluster;
@@ -37,7 +37,7 @@ typedef struct Store
 	int place_count;
 	int64 days_written;
 	MemoryContext scratch;
-} Store;
+} DailyStore;
 
 /* NaN stands for NULL. */
 static float4
@@ -49,7 +49,7 @@ daily_level_fs(const TreeNode *node)
 static void
 check_day(const Datum *values, const bool *nulls, void *arg)
 {
-	Store *store = arg;
+	DailyStore *store = arg;
 	const Calendar *calendar = store->calendar;
 	int64 index = (int64) DatumGetDateADT(values[0]) - calendar->first_date;
 
@@ -61,7 +61,7 @@ check_day(const Datum *values, const bool *nulls, void *arg)
 }
 
 static void
-delete_stale_days(Store *store)
+delete_stale_days(DailyStore *store)
 {
 	static Statement days = {"SELECT day, print FROM fairshare.daily_day WHERE cluster = $1",
 							 {TEXTOID}};
@@ -79,7 +79,7 @@ delete_stale_days(Store *store)
 static void
 read_place(const Datum *values, const bool *nulls, void *arg)
 {
-	Store *store = arg;
+	DailyStore *store = arg;
 	int place = DatumGetInt32(values[0]) * BLOCK_SIZE + DatumGetInt16(values[1]) - 1;
 	int slot =
 		ledger_find(store->calendar->site->ledger, TextDatumGetCString(values[2]),
@@ -91,7 +91,7 @@ read_place(const Datum *values, const bool *nulls, void *arg)
 }
 
 static void
-read_places(Store *store)
+read_places(DailyStore *store)
 {
 	static Statement places = {"SELECT block, place, account, user_name, partition "
 							   "FROM fairshare.daily_association WHERE cluster = $1",
@@ -105,7 +105,7 @@ read_places(Store *store)
 }
 
 static int
-place_of(Store *store, const TreeNode *node)
+place_of(DailyStore *store, const TreeNode *node)
 {
 	static Statement add = {
 		"INSERT INTO fairshare.daily_association (cluster, block, place, account, user_name, partition, association_key) "
@@ -209,7 +209,7 @@ pack_hours(const Day *day, const int *nodes, int count, Datum *args)
 }
 
 static void
-write_blocks(Store *store, const Day *day, Datum date)
+write_blocks(DailyStore *store, const Day *day, Datum date)
 {
 	static Statement add = {
 		"INSERT INTO fairshare.daily_block (cluster, day, block, rank, raw_usage, level_fs, fairshare, ran, "
@@ -241,7 +241,7 @@ store_day(const Day *day, void *arg)
 	static Statement add = {
 		"INSERT INTO fairshare.daily_day (cluster, day, as_of, total_usage, user_count, print) VALUES ($1, $2, $3, $4, $5, $6)",
 		{TEXTOID, DATEOID, TIMESTAMPTZOID, FLOAT8OID, INT4OID, INT8OID}};
-	Store *store = arg;
+	DailyStore *store = arg;
 	MemoryContext old = MemoryContextSwitchTo(store->scratch);
 	Datum date = DateADTGetDatum(store->calendar->first_date + day->index);
 	Datum args[] = {
@@ -265,7 +265,7 @@ Datum
 fairshare_extend_daily(PG_FUNCTION_ARGS)
 {
 	Calendar *calendar = calendar_open(ARG_STRING(1), time_argument(fcinfo, 0), MOST_STORED_ROWS);
-	Store store = {calendar, CStringGetTextDatum(calendar->site->cluster)};
+	DailyStore store = {calendar, CStringGetTextDatum(calendar->site->cluster)};
 
 	store.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare day", ALLOCSET_DEFAULT_SIZES);

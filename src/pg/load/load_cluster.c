@@ -17,12 +17,6 @@
 #define MAX_CLUSTERS 100 /* in one file */
 #define MAX_CLUSTER_NAME 255
 
-static void
-take_string(const Datum *values, const bool *nulls, void *result)
-{
-	*(char **) result = string_or_null(values[0], nulls[0]);
-}
-
 pg_tz *
 load_find_zone(const char *name)
 {
@@ -44,13 +38,13 @@ load_peek_zone(Load *load)
 							 " HAVING count(*) = 1",
 							 {TEXTOID}};
 	const char *name = load->input.identity.cluster;
-	char *zone = NULL;
+	List *zones = NIL;
 
 	if (load->given_zone)
 		return load->given_zone;
-	statement_read(&find, (Datum[]){text_or_null(name ? name : load->given_cluster)}, take_string,
-				   &zone);
-	return load_find_zone(zone);
+	statement_read(&find, (Datum[]){text_or_null(name ? name : load->given_cluster)},
+				   collect_strings, &zones);
+	return zones ? load_find_zone(linitial(zones)) : NULL;
 }
 
 /* Returns NULL if there is none yet. */
@@ -60,14 +54,15 @@ only_cluster(void)
 	static Statement all = {"SELECT string_agg(name, ', ' ORDER BY name) FROM fairshare.cluster"
 							" HAVING count(*) > 1"};
 	static Statement one = {"SELECT name FROM fairshare.cluster"};
-	char *names = NULL;
+	List *names = NIL;
 
-	if (statement_write(&all, NULL, take_string, &names) > 0)
+	if (statement_write(&all, NULL, collect_strings, &names) > 0)
 		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
-				errmsg("the file does not name its cluster, and there are several: %s", names),
+				errmsg("the file does not name its cluster, and there are several: %s",
+					   (char *) linitial(names)),
 				errhint("Say which with --cluster or, in SQL, cluster => '...'."));
-	statement_write(&one, NULL, take_string, &names);
-	return names;
+	statement_write(&one, NULL, collect_strings, &names);
+	return names ? linitial(names) : NULL;
 }
 
 /*

@@ -192,16 +192,16 @@ count_queue(Census *census)
 	}
 }
 
-typedef struct Span
+typedef struct TimeSpan
 {
 	Seconds as_of;
 	Seconds end;
-} Span;
+} TimeSpan;
 
 static void
 extend_span(const PackPage *page, const char *words, int count, void *arg)
 {
-	Span *span = arg;
+	TimeSpan *span = arg;
 
 	if (page->first_start <= span->as_of)
 		span->end = Max(span->end, page->last_end + 1);
@@ -215,7 +215,7 @@ static Seconds
 latest_end(const Site *site, Seconds as_of)
 {
 	List *segments = use_pack && !OidIsValid(site->jobs.table) ? pack_segments(site->cluster) : NIL;
-	Span span = {as_of, as_of + 1};
+	TimeSpan span = {as_of, as_of + 1};
 	Marks marks;
 	ListCell *cell;
 
