@@ -21,11 +21,12 @@ for file; do
 	esac
 done
 
-# tidy FOLDER_PATTERN [COMPILER_OPTION...]
+# tidy FOLDER_PATTERN [COMPILER_OPTION...]. By default the analyzer searches ten times as long.
 tidy() {
 	printf '%s\n' "${c_files[@]}" | { grep -P "$1.*\.c$" || true; } |
 		xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} -- -Isrc -D_GNU_SOURCE -DFAIRSHARE_VERSION='"0"' \
 			-isystem "$("$pg_config" --includedir-server)" -isystem "$("$pg_config" --includedir)" "${@:2}" \
+			-Xclang -analyzer-config -Xclang max-nodes=20000 \
 			2> >(grep -v 'warnings\? generated' >&2)
 }
 

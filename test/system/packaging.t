@@ -34,7 +34,7 @@ ranks_a_site() {
 
 uninstall 'the clone'
 git clone --quiet "file://$PWD" "$scratch/clone" 2>/dev/null
-quietly 'a clone builds' "$scratch/clone" make
+quietly 'a clone builds' "$scratch/clone" make COPT=-O0
 quietly 'and installs' "$scratch/clone" make install DESTDIR="$server/root"
 ranks_a_site clone "$server/root$bindir"
 quietly 'make installcheck passes' "$scratch/clone" make installcheck
@@ -45,7 +45,7 @@ uninstall PGXN
 quietly 'make dist runs' "$scratch/clone" make dist
 is "$(python3 -c 'import json; m = json.load(open("META.json")); print(m["version"], m["provides"]["fairshare"]["version"])')" \
 	"$version $version" "META.json has the extension's version"
-quietly 'pgxn installs the archive' "$scratch" env DESTDIR="$server/root" pgxn install --nosudo "./clone/fairshare-$version.zip"
+quietly 'pgxn installs the archive' "$scratch" env COPT=-O0 DESTDIR="$server/root" pgxn install --nosudo "./clone/fairshare-$version.zip"
 ranks_a_site PGXN "$server/root$bindir"
 
 uninstall 'the .deb'
