@@ -29,6 +29,7 @@ typedef struct Export
 	const char *path;
 	Source *source;		/* stays open between the passes if it cannot be opened again */
 	PGresult *identity; /* NULL if it was refused */
+	PGresult *loaded;
 } Export;
 
 static LoadSettings given;
@@ -85,7 +86,7 @@ identify_export(Export *export)
 		{
 			report_query_error(identity, export->source->name);
 			/* The others would take their time from this file, so they wait for it. */
-			if (failed_with(identity, ERRCODE_NO_TIME_ZONE))
+			if (failed_with(identity, ERRCODE_NO_TIME_ZONE) && given.as_of == NULL)
 				exit(EXIT_FAILED);
 			PQclear(identity);
 		}
@@ -106,6 +107,15 @@ is_of_kind(const Export *export, const char *kind)
 	return stated(export, "kind") && strcmp(stated(export, "kind"), kind) == 0;
 }
 
+/* A file's head shows only the first of its clusters. Its load lists them all, with commas. */
+static const char *
+best_known(const Export *export, const char *column)
+{
+	if (export->loaded && strcmp(column, "cluster") == 0)
+		return field(export->loaded, 0, column);
+	return stated(export, column);
+}
+
 /* The one value that the files of this kind (NULL: of any) state, else NULL. */
 static const char *
 agreed_value(const Export *exports, int count, const char *column, const char *kind)
@@ -114,7 +124,7 @@ agreed_value(const Export *exports, int count, const char *column, const char *k
 
 	for (int i = 0; i < count; i++)
 	{
-		const char *value = stated(&exports[i], column);
+		const char *value = best_known(&exports[i], column);
 
 		if (value == NULL || (kind && !is_of_kind(&exports[i], kind)))
 			continue;
@@ -133,7 +143,10 @@ shared_cluster(const Export *exports, int count)
 
 	if (cluster == NULL)
 		cluster = agreed_value(exports, count, "cluster", "policy");
-	return cluster ? cluster : agreed_value(exports, count, "cluster", NULL);
+	if (cluster)
+		return cluster;
+	cluster = agreed_value(exports, count, "cluster", NULL);
+	return cluster && strchr(cluster, ',') ? NULL : cluster;
 }
 
 static Pass
@@ -156,29 +169,42 @@ time_taken(const Export *export, const char *cluster, const char *shared_time)
 	return is_regular_file(export) ? format_moment(export->source->status.st_mtime) : NULL;
 }
 
+/* No bytes may be what "sacct -n" printed, but no export of the tree or policy is ever empty. */
+static bool
+is_empty_policy(const Export *export)
+{
+	static const char *const words[] = {"assoc", "tree", "sacctmgr",  "qos",   "scontrol",
+										"conf",	 ".cfg", "partition", "sinfo", "share"};
+	const char *slash = strrchr(export->path, '/');
+
+	for (size_t i = 0; i < lengthof(words) && stated(export, "kind") == NULL; i++)
+		if (strcasestr(slash ? slash + 1 : export->path, words[i]))
+			return true;
+	return false;
+}
+
 static ExitStatus
 load_export(Export *export, const char *cluster, const char *shared_time)
 {
 	LoadSettings settings = given;
-	PGresult *loaded = NULL;
-	ExitStatus status;
 
-	if (export->source || open_export(export))
+	if (is_empty_policy(export))
+		report_error("%s: the file is empty; the tree and the policy stay as they were",
+					 export->path);
+	else if (export->source || open_export(export))
 	{
 		const char *own_cluster = stated(export, "cluster");
 		char *as_of = time_taken(export, own_cluster ? own_cluster : cluster, shared_time);
 
 		settings.cluster = cluster;
 		settings.as_of = as_of;
-		loaded = upload_source(export->source, &settings);
-		if (loaded)
-			print_upload_summary(export->source->name, loaded);
+		export->loaded = upload_source(export->source, &settings);
+		if (export->loaded)
+			print_upload_summary(export->source->name, export->loaded);
 		pg_free(as_of);
 	}
 	close_export(export);
-	status = upload_status(loaded);
-	PQclear(loaded);
-	return status;
+	return upload_status(export->loaded);
 }
 
 static void
@@ -196,7 +222,6 @@ run_load(int count, char **paths)
 {
 	Export *exports = pg_malloc0(count * sizeof(Export));
 	ExitStatus worst = EXIT_OK;
-	const char *cluster;
 	const char *shared_time;
 
 	check_operands(count, paths);
@@ -214,16 +239,23 @@ run_load(int count, char **paths)
 		if (exports[i].identity == NULL)
 			worst = EXIT_FAILED;
 	}
-	cluster = shared_cluster(exports, count);
 	shared_time = agreed_value(exports, count, "printed_time", NULL);
 
 	for (Pass pass = 0; pass < PASS_COUNT; pass++)
+	{
+		const char *cluster =
+			pass == PASS_NAMES_CLUSTER ? common_options.cluster : shared_cluster(exports, count);
+
 		for (int i = 0; i < count; i++)
 			if (exports[i].identity && pass_of(&exports[i]) == pass)
 				worst = worse_status(worst, load_export(&exports[i], cluster, shared_time));
+	}
 
 	for (int i = 0; i < count; i++)
+	{
 		PQclear(exports[i].identity);
+		PQclear(exports[i].loaded);
+	}
 	pg_free(exports);
 	return worst;
 }

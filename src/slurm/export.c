@@ -225,6 +225,12 @@ refuse_unknown(Export *export, const HeadLines *head)
 	if (line.length >= HEAD_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the first line is too long for any export: the limit is 1 MB"));
+	if (strstr(excerpt, "MySQL dump") || strstr(excerpt, "MariaDB dump") ||
+		span_starts_with(line, "/*M!"))
+		ereport(
+			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			errmsg("the file is an SQL dump, not the output of a Slurm command"),
+			errhint("Restore it into MariaDB, and read that with fairshare_attach_slurmdbd()."));
 	if (has_delimiter && export->columns)
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),

@@ -41,6 +41,7 @@ typedef struct Layout
 	LayoutStyle style;
 	char delimiter[LAYOUT_MAX_DELIMITER + 1];
 	bool quotes;	   /* cells may be quoted, as in CSV */
+	char padding;	   /* a spreadsheet's own separator, with which it filled up the lines; or 0 */
 	bool to_the_right; /* is how they are aligned */
 	int count;
 	LayoutColumn columns[LAYOUT_MAX_COLUMNS];
@@ -81,6 +82,9 @@ typedef struct Cells
 
 /* One cell for each column. They point into the line, or into the current memory context. */
 extern Split layout_split(const Layout *layout, Span line, Cells *cells);
+
+/* The line as it was before a spreadsheet that did not know its delimiter saved it. */
+extern Span layout_unwrap(const Layout *layout, Span line);
 
 /* These take no notice of the columns. Only an open quote makes the first return false. */
 extern bool split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells);

@@ -170,6 +170,14 @@ set_positions(Layout *layout, Span header, Span ruler, Cells *names)
 	}
 }
 
+static char
+padding_of(Span header, const char *delimiter)
+{
+	char last = span_end(header)[-1];
+
+	return (char) (strchr(",;\t", last) && !strchr(delimiter, last) ? last : '\0');
+}
+
 Layout *
 layout_from_header(const Reader *const *readers, Span header, Span next)
 {
@@ -199,7 +207,9 @@ layout_from_header(const Reader *const *readers, Span header, Span next)
 		{
 			set_delimiter(trial, delimiters[i]);
 			trial->quotes |= memchr(header.start, '"', header.length) != NULL;
-			if (split_at_delimiter(header, trial->delimiter, trial->quotes, names))
+			trial->padding = padding_of(header, trial->delimiter);
+			if (split_at_delimiter(layout_unwrap(trial, header), trial->delimiter, trial->quotes,
+								   names))
 				best = better_layout(best, trial, names, readers);
 		}
 	return best;

@@ -32,15 +32,26 @@ closing_quote(const char *p, const char *end)
 	return p;
 }
 
-static void
-add_quoted_cell(Cells *cells, const char *start, const char *end)
+static Span
+undouble_quotes(const char *start, const char *end)
 {
 	char *text = palloc(end - start + 1);
 	char *out = text;
 
 	for (const char *p = start; p < end; p += *p == '"' ? 2 : 1)
 		*out++ = *p;
-	add_cell(cells, text, out);
+	return span_between(text, out);
+}
+
+Span
+layout_unwrap(const Layout *layout, Span line)
+{
+	while (layout->padding && line.length > 0 && span_end(line)[-1] == layout->padding)
+		line.length--;
+	if (!layout->quotes && layout->columns[0].content != CONTENT_FREE && line.length > 1 &&
+		line.start[0] == '"' && closing_quote(line.start, span_end(line)) == span_end(line) - 1)
+		return undouble_quotes(line.start + 1, span_end(line) - 1);
+	return line;
 }
 
 bool
@@ -67,7 +78,8 @@ split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells)
 			quoted = close && span_trim(span_between(close + 1, after)).length == 0;
 			if (quoted)
 			{
-				add_quoted_cell(cells, cell.start + 1, close);
+				cell = undouble_quotes(cell.start + 1, close);
+				add_cell(cells, cell.start, span_end(cell));
 				next = after;
 			}
 		}
@@ -232,7 +244,7 @@ layout_split(const Layout *layout, Span line, Cells *cells)
 {
 	cells->open_quote = false;
 	if (layout->style == LAYOUT_DELIMITED)
-		return split_delimited(layout, line, cells);
+		return split_delimited(layout, layout_unwrap(layout, line), cells);
 
 	/* Without dashes, a long value may push the others aside. */
 	if (layout->style == LAYOUT_ALIGNED)

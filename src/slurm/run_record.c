@@ -178,6 +178,13 @@ run_deliver(Input *input, RunRecord *run, RunClues clues)
 	if (as_requested)
 		run->req_tres = run->alloc_tres;
 
+	if (run->start != NO_TIME && run->end == NO_TIME && clues.elapsed == NO_AMOUNT &&
+		is_final(run->state))
+	{
+		input_reject(input, "job %s is %s, but has neither End nor Elapsed", run->job_id,
+					 run->state);
+		return NULL;
+	}
 	derive_end(run, clues, sink->as_of);
 	if (!check_times(input, run))
 		return NULL;

@@ -96,6 +96,7 @@ typedef struct Sacct
 	bool saw_plain_id[2]; /* in JobID and JobIDRaw */
 	bool saw_step;
 	bool saw_job;
+	char last_time[32]; /* the latest time or length in the table's last column */
 	bool tres_has_node; /* the last AllocTRES had, as every whole one from sacct does */
 } Sacct;
 
@@ -196,7 +197,8 @@ read_time(Input *input, const TableRow *row, Column column, TimeReading *time)
 	if (time_parse(input, table_value(row, CLUSTER), text, time))
 		return true;
 	input_reject(input, "%s \"%s\" is not a time%s", columns[column], text,
-				 strspn(text, DIGITS) == 5 && text[5] == '.'
+				 time->only_date ? ", but a date alone; save it with the time of day"
+				 : strspn(text, DIGITS) == 5 && text[5] == '.'
 					 ? ", but a spreadsheet's day number; format the column as a date"
 					 : "");
 	return false;
@@ -333,12 +335,30 @@ read_ids(Input *input, const TableRow *row, RunRecord *run)
 	return run->job_id != NULL;
 }
 
+/* Half of a last line still has all its fields if the cut fell in the last one. */
+static bool
+last_cell_is_cut(Sacct *sacct, const TableRow *row)
+{
+	const char *text = row->last >= 0 ? table_value(row, row->last) : NULL;
+	bool cut = false;
+
+	if (text && row->last == ALLOC_TRES)
+	{
+		cut = sacct->tres_has_node;
+		sacct->tres_has_node = strstr(text, "node=") != NULL;
+		return row->unterminated && cut && !sacct->tres_has_node;
+	}
+	if (text && row->last >= SUBMIT && row->last <= TIMELIMIT && isdigit((unsigned char) text[0]))
+	{
+		cut = row->unterminated && time_stops_short(text, sacct->last_time);
+		strlcpy(sacct->last_time, text, sizeof(sacct->last_time));
+	}
+	return cut;
+}
+
 static bool
 check_whole(Input *input, const TableRow *row)
 {
-	Sacct *sacct = input->state;
-	const char *tres = table_value(row, ALLOC_TRES);
-
 	for (Column column = 0; column < STATE; column++)
 		if (row->cut[column])
 		{
@@ -347,15 +367,12 @@ check_whole(Input *input, const TableRow *row)
 			return false;
 		}
 
-	/* Half of a last line still has all its fields if the cut fell in the last one. */
-	if (row->unterminated && row->last == ALLOC_TRES && tres && sacct->tres_has_node &&
-		!strstr(tres, "node="))
+	if (last_cell_is_cut(input->state, row))
 	{
-		input_reject(input, "the file ends in the middle of AllocTRES \"%s\"", tres);
+		input_reject(input, "the file ends in the middle of %s \"%s\"", columns[row->last],
+					 row->cells[row->last]);
 		return false;
 	}
-	if (tres && row->last == ALLOC_TRES)
-		sacct->tres_has_node = strstr(tres, "node=") != NULL;
 	return true;
 }
 

@@ -63,7 +63,8 @@ bool
 table_line_is_empty(const Layout *layout, Span line)
 {
 	for (const char *p = line.start; p < span_end(line); p++)
-		if (*p == '\0' || (!strchr(" \t\"-+\x1A", *p) && !strchr(layout->delimiter, *p)))
+		if (*p == '\0' ||
+			(!strchr(" \t\"-+\x1A", *p) && !strchr(layout->delimiter, *p) && *p != layout->padding))
 			return false;
 	return true;
 }

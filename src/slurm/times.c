@@ -26,7 +26,8 @@ typedef struct WrittenTime
 	int clock[3];
 	int clock_fields;
 	bool has_offset;
-	int offset; /* seconds east of UTC */
+	int offset;						  /* seconds east of UTC */
+	char abbreviation[TOKMAXLEN + 1]; /* such as CEST, or empty */
 } WrittenTime;
 
 TimestampTz
@@ -122,7 +123,11 @@ read_word(const char **p, WrittenTime *time)
 		case DOW:
 			return true;
 		default:
-			return false;
+			if (length < 3 || time->clock_fields == 0 || time->abbreviation[0])
+				return false;
+			for (int i = 0; i < length; i++)
+				time->abbreviation[i] = (char) pg_ascii_toupper(word[i]);
+			return true;
 	}
 }
 
@@ -151,7 +156,7 @@ read_fields(const char *p, WrittenTime *time)
 			if (!read_offset(&p, time))
 				return false;
 		}
-		else if (strchr("-/., ", *p) || (pg_ascii_toupper(*p) == 'T' && is_digit(p[1])))
+		else if (strchr("-/.,_ ", *p) || (pg_ascii_toupper(*p) == 'T' && is_digit(p[1])))
 			p++;
 		else if (!read_word(&p, time))
 			return false;
@@ -225,12 +230,43 @@ resolve_local(int64 local, const pg_tz *zone, TimeReading *time)
 static bool
 is_no_time(const char *text)
 {
-	static const char *const words[] = {"", "Unknown", "None", "N/A", "(null)"};
+	static const char *const words[] = {"",		"Unknown", "None", "N/A", "(null)",
+										"NULL", "NA",	   "NaN",  "NaT"};
 
 	for (size_t i = 0; i < lengthof(words); i++)
 		if (pg_strcasecmp(text, words[i]) == 0)
 			return true;
 	return false;
+}
+
+/* An abbreviation means what it does in the cluster's zone: IST or CST alone could be anywhere. */
+static bool
+resolve_abbreviated(int64 local, const char *abbreviation, const pg_tz *zone, TimeReading *time)
+{
+	pg_time_t near = local;
+	long offset;
+	int summer;
+
+	if (!pg_interpret_timezone_abbrev(abbreviation, &near, &offset, &summer, zone))
+		return false;
+	time->earlier = time->later = seconds_to_timestamp(local - offset);
+	return true;
+}
+
+/* Gives 20250314, 20250314100000 and 20250314T100000 their punctuation. Else returns the text. */
+static const char *
+punctuate(const char *text)
+{
+	size_t digits = strspn(text, "0123456789");
+	const char *clock;
+
+	if ((digits != 8 && digits != 14) || strncmp(text, "20", 2) != 0)
+		return text;
+	clock = text + 8 + (text[8] == 'T');
+	if (strspn(clock, "0123456789") != 6)
+		return psprintf("%.4s-%.2s-%s", text, text + 4, text + 6);
+	return psprintf("%.4s-%.2s-%.2s %.2s:%.2s:%s", text, text + 4, text + 6, clock, clock + 2,
+					clock + 4);
 }
 
 bool
@@ -242,12 +278,17 @@ time_parse(Input *input, const char *cluster, const char *text, TimeReading *tim
 	int64 seconds;
 	int julian;
 
-	*time = (TimeReading){NO_TIME, NO_TIME, false};
+	*time = (TimeReading){NO_TIME, NO_TIME};
 	if (text == NULL || (!is_digit(text[0]) && is_no_time(text)))
 		return true;
 
 	/* A column of numbers with gaps comes back from a data frame as 1740823200.0. */
-	if (read_number(&rest, MAX_DIGITS, &seconds) > 0 && (*rest == '\0' || strcmp(rest, ".0") == 0))
+	if (read_number(&rest, MAX_DIGITS, &seconds) >= 8 && text[0] == '2')
+	{
+		rest = text = punctuate(text);
+		read_number(&rest, MAX_DIGITS, &seconds);
+	}
+	if (rest > text && (*rest == '\0' || strcmp(rest, ".0") == 0))
 	{
 		time->earlier = time->later = time_from_unix((double) seconds);
 		return seconds == 0 || time->earlier != NO_TIME;
@@ -257,6 +298,11 @@ time_parse(Input *input, const char *cluster, const char *text, TimeReading *tim
 		written.clock[0] >= HOURS_PER_DAY || written.clock[1] >= MINS_PER_HOUR ||
 		written.clock[2] > SECS_PER_MINUTE)
 		return false;
+	if (written.clock_fields == 0)
+	{
+		time->only_date = true;
+		return false;
+	}
 	seconds =
 		(int64) (julian - UNIX_EPOCH_JDATE) * SECS_PER_DAY +
 		(written.clock[0] * SECS_PER_HOUR + written.clock[1] * SECS_PER_MINUTE + written.clock[2]);
@@ -273,6 +319,22 @@ time_parse(Input *input, const char *cluster, const char *text, TimeReading *tim
 				errmsg("\"%s\" is a local time, and no --time-zone is known for its cluster", text),
 				errhint("Give the zone once, as in --time-zone Europe/Berlin or, in SQL, "
 						"time_zone => 'Europe/Berlin'."));
+	if (written.abbreviation[0])
+		return resolve_abbreviated(seconds, written.abbreviation, zone, time);
 	resolve_local(seconds, zone, time);
 	return true;
+}
+
+bool
+time_stops_short(const char *text, const char *whole)
+{
+	const char *colon = strchr(text, ':');
+
+	colon = colon ? strchr(colon + 1, ':') : NULL;
+	if ((colon && strlen(colon) > 2) || strlen(whole) < strlen("00:00:00"))
+		return false;
+	for (; *text; text++, whole++)
+		if (*text != *whole && !(is_digit(*text) && is_digit(*whole)))
+			return false;
+	return *whole != '\0';
 }

@@ -9,7 +9,7 @@
 
 #include "slurm/reader.h"
 
-/* Empty, 0, "Unknown", "None" or "N/A" */
+/* Empty, 0, "Unknown", "None", "N/A", or a data frame's word for a gap */
 #define NO_TIME DT_NOBEGIN
 
 /* The two differ only for a local time in the hour that repeats when summer time ends. */
@@ -17,7 +17,8 @@ typedef struct TimeReading
 {
 	TimestampTz earlier;
 	TimestampTz later;
-	bool coarse; /* a spreadsheet has dropped the seconds */
+	bool coarse;	/* a spreadsheet has dropped the seconds */
+	bool only_date; /* why it is no time, if that is the reason */
 } TimeReading;
 
 /*
@@ -26,6 +27,9 @@ typedef struct TimeReading
  * or if day and month could be swapped.
  */
 extern bool time_parse(Input *input, const char *cluster, const char *text, TimeReading *time);
+
+/* Whether "text" is written like the beginning of "whole", and stops before its seconds end. */
+extern bool time_stops_short(const char *text, const char *whole);
 
 /* Unix seconds, as from json_number(). NO_TIME unless it is a time after the epoch. */
 extern TimestampTz time_from_unix(double seconds);

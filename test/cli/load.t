@@ -40,6 +40,13 @@ run fairshare load --cluster other --as-of 01/02/2026 "$jobs"
 like "$status|$err" '^2.*invalid time "01/02/2026"' '... but no date whose day and month could be swapped'
 
 new_database
+{ echo "Cluster|$header" && runs 1 1 | sed 's/^/east|/' && runs 2 2 | sed 's/^/west|/'; } >"$jobs"
+run fairshare load $site/qos.txt "$jobs"
+like "$status|$(job_count)|$err" '^2\|2\|.*qos.txt.*east, west' 'a file of two clusters lends neither to a file that names none'
+run fairshare load --as-of 1770000000 $site/{scontrol-config.txt,assoc.txt}
+like "$status|$out" '^2.*assoc.txt' 'with --as-of, a file without a zone holds up no other'
+
+new_database
 { echo "$header" && runs 1 1 && printf '2|arts|ana|1760000000|\e[2J|1760003600|cpu=2\n' && runs 3 3; } >"$jobs"
 run fairshare load "$jobs"
 like "$status|$(job_count)|$err" '^1\|2\|.*jobs: line 3' 'a broken job line gives status 1, and the rest loads'
@@ -49,6 +56,14 @@ run fairshare load "$scratch/tree"
 is "$status" 2 'an empty tree gives status 2'
 run fairshare load /dev/null
 like "$status|$out" '^0.*empty, 0 jobs' 'a file of no bytes is said to be empty'
+touch "$scratch"/{assoc.txt,slurm.conf,sacct.txt}
+for name in assoc.txt slurm.conf; do
+	run fairshare load "$scratch/$name"
+	like "$status|$err" '^2.*is empty' "... and is refused if it is called $name"
+done
+ok '... but not if it is called sacct.txt' fairshare load "$scratch/sacct.txt"
+run fairshare load <(echo '-- MariaDB dump 10.19')
+like "$status|$err" '^2.*SQL dump' "a dump of slurmdbd's database is known for one"
 run fairshare load "$scratch/missing" "$scratch" /dev/zero <(echo "$header" && runs 4 4)
 like "$status|$err" '^2.*missing": No such file.*Is a directory.*/dev/zero' 'each file that cannot be loaded is named'
 is "$(job_count)" 3 '... and the others load'

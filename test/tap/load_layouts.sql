@@ -43,6 +43,8 @@ INSERT INTO layout VALUES
     ('a header in capitals', pg_temp.written('|', 'CASE n WHEN 0 THEN upper(c) ELSE c END')),
     ('a title and empty rows', E'Jobs by User; Account;;;;;;;\n;;;;;;;;\n\n' || pg_temp.written(';', line_end => E'\n;;;;;;;;\n')),
     ('an empty first column', pg_temp.written(E'\t', $$CASE i WHEN 1 THEN E'\t' ELSE '' END || c$$)),
+    ('-P, which a spreadsheet split at the commas and filled up', pg_temp.written('|', line_end => E',,\r\n,,,\r\n')),
+    ('-P, which a spreadsheet kept in one column', regexp_replace(replace(pg_temp.written('|'), '"', '""'), '^(.*,.*)$', '"\1"', 'gn')),
     ('twice, joined', repeat(U&'\FEFF' || pg_temp.written('|'), 2)),
     ('joined to another layout', E'Account|JobIDRaw|User|Start|End|NCPUS\n' || pg_temp.written(E'\t')),
     ('fixed width', regexp_replace(pg_temp.written(' ', 'lpad(c, 40)', E' \n'), E'\n', E'\n' || repeat(repeat('-', 40) || ' ', 9) || E'\n'));

@@ -76,7 +76,17 @@ SELECT is(pg_temp.runs('extract(epoch FROM time_limit)::int'), 'null null null 5
 SELECT is(pg_temp.table_outcome('JobID|Start|End', '1|' || spelling || '|2025-03-14T10:01:40'), '1: ana=100', spelling)
 FROM unnest(ARRAY['2025-03-14T10:00:00', '2025-03-14T11:00:00+0100', '1741946400', '1741946400.0', '2025-03-14 10:00:00.000Z',
                   '2025-03-14 05:00:00 -05', '2025/03/14 10:00', '14.03.2025 10:00:00', '3/14/2025 10:00:00 AM',
-                  '14-Mar-2025 10:00:00', 'Fri Mar 14 10:00:00 2025']) spelling;
+                  '14-Mar-2025 10:00:00', 'Fri Mar 14 10:00:00 2025', '20250314100000', '20250314T110000+0100',
+                  '2025-03-14_10:00:00']) spelling;
+SELECT alike(pg_temp.table_outcome('JobID|Start', '1|' || spelling), '%line 2: % a date alone%', 'a date is not its midnight: ' || spelling)
+FROM unnest(ARRAY['2025-03-14', '3/14/2025', '20250314']) spelling;
+SELECT pg_temp.forget();
+SELECT is(rejected, 1::bigint, 'an abbreviation of another zone is rejected')
+FROM fairshare_load(pg_temp.bytes('JobID|Account|User|Start|End|NCPUS', '1|lab|ana|Sun Oct 26 02:30:00 CEST 2025|Sun Oct 26 02:10:00 CET 2025|1',
+                                  '2|lab|ana|2025-10-26 01:00:00 EST|NaT|1', '3|lab|ana|NA|NaT|1'), time_zone => 'Europe/Berlin');
+SELECT is(pg_temp.runs('end_time - start_time'), '00:40:00 null', 'one of the cluster''s zone says which hour is meant');
+SELECT is(pg_temp.table_outcome('JobID|State|End', '1|COMPLETED|', '2|FAILED|1740823300'),
+          '1: ana=100; line 2: job 1 is COMPLETED, but has neither End nor Elapsed', 'an ended run is not charged up to now');
 SELECT is(pg_temp.table_outcome('JobID|Start', '1|03/04/2025 10:00:00'),
           'ERROR 22007: the date "03/04/2025 10:00:00" is ambiguous: day and month could be swapped', 'a swappable date is refused');
 SELECT is(pg_temp.table_outcome('JobID|Start', '1|' || spelling), format('0: none; line 2: Start "%s" is not a time', spelling), spelling)
@@ -144,6 +154,13 @@ SELECT is(pg_temp.outcome(pg_temp.completed('JobID', '1') || 'lab|ana|17408'), '
           'half a last line is reported');
 SELECT alike(pg_temp.outcome(pg_temp.completed('JobID|AllocTRES', '1|cpu=1,node=1') || 'lab|ana|100|200|2|cpu=4'),
              '1: ana=100; line 3: the file ends in the middle of AllocTRES%', 'even if it has all its fields');
+SELECT is((pg_temp.load(pg_temp.completed('JobID|' || name, '1|' || whole)
+                        || convert_to(rtrim(split_part(convert_from(pg_temp.completed('JobID|' || name, '2|' || last), 'UTF8'), E'\n', 2)), 'UTF8'))).rejected,
+          cut::int::bigint, format('a last %s "%s" is %s', name, last, CASE WHEN cut THEN 'cut' ELSE 'whole' END))
+FROM (VALUES ('End', '2025-03-14T10:30:00', '2025-03-14T10:3', true), ('End', '2025-03-14T10:30:00', '2025-03-14T10:30:0', true),
+             ('Start', '1740823200', '174082', true), ('Elapsed', '10:00:00', '10:00', true),
+             ('End', '2025-03-14T10:30:00+0100', '2025-03-14T10:30:00', false), ('End', '2025-03-14T10:30:00', '1741946400', false),
+             ('End', '2025-03-14 10:30', '2025-03-14 10:31', false), ('ElapsedRaw', '1000', '10', false)) v (name, whole, last, cut);
 SELECT is(pg_temp.table_outcome('JobID|User|Account', '1||lab', '2|ana|'),
           '1: ana=100; line 2: job 1 has no user; line 3: job 2 has no account, and is kept under "(none)"', 'so is a missing name');
 SELECT results_eq('SELECT line, rejected, content FROM fairshare.load_problem WHERE load_id = (SELECT max(id) FROM fairshare.load) ORDER BY number',
