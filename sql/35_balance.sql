@@ -47,7 +47,7 @@ BEGIN
     IF accounts IS NULL THEN
         RAISE undefined_object USING
             MESSAGE = format('cluster "%s" has no %s at %s', cluster,
-                             concat_ws(' in ', 'user "' || user_name || '"', 'account "' || account || '"'), at),
+                             fairshare.association_in_words(account, user_name), at),
             HINT = 'Load the tree first; fairshare_rank() lists its accounts and users.';
     ELSIF cardinality(accounts) > 1 THEN
         RAISE cardinality_violation USING
@@ -101,7 +101,7 @@ BEGIN
     )
     SELECT array_agg(ROW(cluster, taken, s.account, s.user_name, coalesce(s.partition, k.only_partition),
                          s.raw_usage, s.tres_minutes)::fairshare.new_balance),
-           min(concat_ws(' in ', 'user "' || s.user_name || '"', 'account "' || s.account || '"'))
+           min(fairshare.association_in_words(s.account, s.user_name))
                FILTER (WHERE s.alike > 1 OR k.account IS NULL AND (s.account LIKE '%+' OR s.user_name LIKE '%+'))
     INTO balances, unclear
     FROM reported s LEFT JOIN known k ON k.account = s.account AND k.user_name = coalesce(s.user_name, '');

@@ -5,20 +5,10 @@ CREATE FUNCTION fairshare.count_runaways(cluster text) RETURNS bigint
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_count_runaways';
 COMMENT ON FUNCTION fairshare.count_runaways IS 'How many open runs cannot still be running; raises any error in the tree or policy';
 
-CREATE FUNCTION fairshare.age_in_words(age interval) RETURNS text
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT CASE WHEN age < '2 hours' THEN floor(seconds / 60) || ' minutes'
-                WHEN age < '2 days' THEN floor(seconds / 3600) || ' hours'
-                ELSE floor(seconds / 86400) || ' days' END
-    FROM extract(epoch FROM age) seconds
-$$;
-COMMENT ON FUNCTION fairshare.age_in_words IS 'A long interval, rounded down for a message';
-
 CREATE FUNCTION fairshare.health_of_inputs(cluster text) RETURNS SETOF fairshare.health_row
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WITH setting AS (
-        SELECT DISTINCT ON (1) lower(s.name) AS name, s.value FROM fairshare.setting s
-        WHERE s.cluster = $1 AND s.valid_until > now() ORDER BY 1, s.valid_from
+        SELECT * FROM fairshare.loaded_settings($1)
     ), known AS (
         SELECT c.*, EXISTS (SELECT FROM setting) AS has_settings,
             (SELECT string_agg(o.change, '; ' ORDER BY o.change) FROM fairshare.override o WHERE o.cluster = $1) AS overrides
@@ -82,7 +72,7 @@ BEGIN
          CASE WHEN is_attached THEN 'Check what fills the attached table.' ELSE 'Check that "fairshare sync" still runs.' END),
         (runaways > 0, 'warning', 'runaway jobs',
          format('%s cannot still be running, and %s charged no further than the time limit.',
-                CASE runaways WHEN 1 THEN '1 open run' ELSE runaways || ' open runs' END,
+                fairshare.count_of(runaways, 'open run'),
                 CASE runaways WHEN 1 THEN 'is' ELSE 'are' END),
          'See fairshare.audit_runaway, and "sacctmgr show runawayjobs".'),
         (stored_as_of IS NULL, 'info', 'standing',

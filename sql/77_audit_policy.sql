@@ -27,15 +27,6 @@ CREATE FUNCTION fairshare.what_if_word(key text, value text) RETURNS text LANGUA
 RETURN ' ' || key || '=' || CASE WHEN value ~ '^[[:alnum:]_.@-]+$' THEN value ELSE '"' || value || '"' END;
 COMMENT ON FUNCTION fairshare.what_if_word IS 'A space and Key=value, quoted where a what-if needs that; NULL without a value';
 
-CREATE FUNCTION fairshare.some_of(names text[]) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN pg_catalog.array_to_string(names[:3], ', ')
-    || CASE WHEN pg_catalog.cardinality(names) > 3 THEN ' and ' || (pg_catalog.cardinality(names) - 3)::text || ' more' ELSE '' END;
-COMMENT ON FUNCTION fairshare.some_of IS 'The first three names of a list, and how many more there are';
-
-CREATE FUNCTION fairshare.count_of(count numeric, noun text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN count::text || ' ' || noun || CASE WHEN count = 1 THEN '' ELSE 's' END;
-COMMENT ON FUNCTION fairshare.count_of IS 'Such as "1 user" or "2 users"';
-
 CREATE VIEW fairshare.audit_policy AS
 SELECT c.name AS cluster, found.*
 FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (

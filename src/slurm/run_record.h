@@ -8,6 +8,7 @@
 #include "slurm/times.h"
 
 #define NO_AMOUNT (-1)
+#define MAX_RSS 1e18 /* bytes; fits max_rss */
 
 /* What an export left open, and a better one may settle. These are stored in job.guessed. */
 #define GUESSED_NO_SUBMIT 1

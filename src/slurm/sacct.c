@@ -14,9 +14,8 @@
 #include "slurm/run_times.h"
 
 #define DIGITS "0123456789"
-#define MAX_ID 128		 /* the list of an array's waiting tasks is cut to this */
-#define MAX_AMOUNT 4.0e9 /* of seconds or minutes, which Slurm counts in 32 bits */
-#define MAX_RSS 1e18
+#define MAX_ID 128				 /* the list of an array's waiting tasks is cut to this */
+#define MAX_AMOUNT 4.0e9		 /* of seconds or minutes, which Slurm counts in 32 bits */
 #define MEM_PER_CPU 2147483648.0 /* a flag that old releases let into ReqMem's number */
 
 typedef enum Column

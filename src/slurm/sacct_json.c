@@ -9,7 +9,6 @@
 #include "slurm/run_record.h"
 
 #define MAX_SECONDS 1e12
-#define MAX_RSS 1e18
 
 /* Reads what can be absent, but not wrong: a wrong value marks the whole job as broken. */
 typedef struct JobFields
