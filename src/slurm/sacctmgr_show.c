@@ -76,6 +76,17 @@ read_assoc_header(Input *input, const bool *present)
 	table->has_parents = present[ASSOC_PARENT];
 }
 
+/* sacctmgr never leaves these blank, so the default must not be taken in silence. */
+static void
+check_filled(Input *input, const TableRow *row, int column, const char *name)
+{
+	if (row->cells[column] == NULL || table_value(row, column))
+		return;
+	if (row->unterminated && row->last == column)
+		input_reject(input, "the file ends in the middle of the row, before its %s", name);
+	input_warn(input, "%s is blank, and is taken as 1", name);
+}
+
 static void
 read_assoc(Input *input, const TableRow *row)
 {
@@ -96,6 +107,8 @@ read_assoc(Input *input, const TableRow *row)
 		table->cluster = MemoryContextStrdup(input->context, cluster);
 	record->cluster = cluster ? table->cluster : NULL;
 
+	if (record->values[ASSOC_USER] || strcmp(account, "root") != 0)
+		check_filled(input, row, ASSOC_SHARES, "Share");
 	if (record->values[ASSOC_USER])
 	{
 		record_set(input, record, ASSOC_PARENT, NULL);
@@ -173,6 +186,7 @@ static void
 read_qos(Input *input, const TableRow *row)
 {
 	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
+	check_filled(input, row, QOS_USAGE_FACTOR, "UsageFactor");
 	record_from_row(input, TOPIC_QOS, row);
 }
 

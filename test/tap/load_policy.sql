@@ -115,6 +115,7 @@ SELECT pg_temp.refuses(file, message, name) FROM (VALUES
     (E'PartitionName=a\n   AllowGroups=ALL QoS=N/A\n', '%"a"%cut short%', 'a partition cut short'),
     (E'NODELIST CPUS\nn[1-9] 8+\n', '%"8+"%', 'nodes of mixed sizes on one line'),
     (E'Name|UsageFactor\n', '%empty%', 'no QOS'),
+    (E'Name|UsageFactor\nhigh|', '%ends in the middle%UsageFactor', 'a QOS cut short'),
     (E'Name|UsageFactor\nhigh|-2\n', '%UsageFactor "-2"%negative%', 'a negative usage factor'),
     (E'Name|UsageFactor\nhigh|1,500\n', '%UsageFactor "1,500"%', 'a comma that may mean either')) v(file, message, name);
 

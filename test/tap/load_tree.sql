@@ -104,6 +104,9 @@ SELECT pg_temp.refuses('{"associations": []}', '%empty%', 'an empty list');
 SELECT pg_temp.refuses(E'Cluster - refusing\n', '%empty%', 'a dump that ends after its first line');
 SELECT pg_temp.refuses(E'Parent - root\nUser - ''an', '%quote%', 'a dump that ends in a name');
 SELECT pg_temp.refuses(:'header' || E'a||root|1\na|u1', '%field%', 'a table that ends in a row');
+SELECT pg_temp.refuses(:'header' || E'a||root|1\na|u1||', '%ends in the middle%Share', 'or before its last value');
+SELECT alike(problems[1], '%Share is blank%', 'a blank share elsewhere gets a warning')
+FROM fairshare_load(convert_to(:'header' || E'a||root|\n', 'UTF8'), 'blank');
 SELECT pg_temp.refuses(E'Account|User|Share\nroot||1\na||1\nb||1\n', '%no ParentName%', 'accounts without their parents');
 SELECT pg_temp.refuses(E'   Account  User Share\n---------- ----- -----\n      root           1\n         a           1\n        bb           1\n',
     '%no ParentName%', 'names aligned to the right are no tree');
