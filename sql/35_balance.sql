@@ -28,6 +28,10 @@ DECLARE
     partitions text[];
 BEGIN
     cluster := fairshare.only_cluster(cluster);
+    IF cluster IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the database has no cluster yet',
+            HINT = 'Load Slurm''s exports with "fairshare load", or use fairshare_attach().';
+    END IF;
     at := coalesce(at, now());
     IF NOT isfinite(at) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('usage cannot be reset at %s', at);

@@ -108,6 +108,8 @@ static double
 usage_factor(const Policy *policy, const Measure *measure, const char *partition, const char *qos,
 			 double own)
 {
+	const QosPolicy *named;
+
 	if (measure->qos)
 	{
 		const char *partition_qos = policy_partition(policy, partition)->qos;
@@ -118,7 +120,8 @@ usage_factor(const Policy *policy, const Measure *measure, const char *partition
 	}
 	if (measure->without_factor)
 		return 1;
-	return isnan(own) ? policy_qos(policy, qos)->usage_factor : own;
+	named = policy_qos(policy, qos);
+	return isnan(own) || named->reprice ? named->usage_factor : own;
 }
 
 void

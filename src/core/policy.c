@@ -76,8 +76,10 @@ policy_prices_alike(const Policy *a, const Policy *b)
 	for (int i = 0; i < Max(a->qos_count, b->qos_count); i++)
 	{
 		const char *name = (a->qos_count >= b->qos_count ? a : b)->qos[i].name;
+		const QosPolicy *x = policy_qos(a, name);
+		const QosPolicy *y = policy_qos(b, name);
 
-		if (policy_qos(a, name)->usage_factor != policy_qos(b, name)->usage_factor)
+		if (x->reprice != y->reprice || x->usage_factor != y->usage_factor)
 			return false;
 	}
 	return true;
@@ -178,6 +180,16 @@ start_of_period(ResetPeriod period, Seconds time, pg_tz *zone)
 	return moment <= time ? moment : start_of_period(period, time - SECS_PER_HOUR, zone);
 }
 
+/* NOW clears at the controller's start, and at the reconfiguration that brings it into force. */
+static Seconds
+last_configuration(const Eras *eras, const Policy *era, Seconds time)
+{
+	Seconds boot = era->settings.boot_time;
+	bool is_new = era > eras->policies && era[-1].settings.reset_period != RESET_NOW;
+
+	return is_new && (boot < era->from || boot > time) ? era->from : boot;
+}
+
 Seconds
 eras_last_reset(const Eras *eras, Seconds time, pg_tz *zone)
 {
@@ -189,7 +201,7 @@ eras_last_reset(const Eras *eras, Seconds time, pg_tz *zone)
 		if (settings->reset_period != RESET_NONE && last_tick >= era->from)
 		{
 			Seconds boundary = settings->reset_period == RESET_NOW
-								   ? settings->boot_time
+								   ? last_configuration(eras, era, last_tick)
 								   : start_of_period(settings->reset_period, last_tick, zone);
 			Seconds tick = eras_next_tick(eras, boundary - 1);
 

@@ -115,6 +115,7 @@ typedef struct QosPolicy
 	const char *name;
 	bool exists;
 	double usage_factor;
+	bool reprice; /* the factor is a what-if's: ignore a run's own */
 	int64 priority;
 	uint32 flags;
 	const char *limits[LIMIT_COUNT];

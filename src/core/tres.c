@@ -177,3 +177,36 @@ tres_parse(const char *text, TresKind kind, TresList *list)
 						kind == TRES_BILLING_WEIGHTS ? "CPU=1,Mem=0.25G,GRES/gpu=8"
 													 : "cpu=4,mem=16G,gres/gpu=1"));
 }
+
+bool
+tres_is_site_defined(const Tres *tres)
+{
+	static const char *const kinds[] = {"gres/", "license/", "bb/", "fs/", "ic/"};
+
+	for (size_t i = 0; i < lengthof(kinds); i++)
+		if (starts_with(tres, kinds[i], (int) strlen(kinds[i])))
+			return true;
+	return false;
+}
+
+static bool
+is_built_in(const Tres *tres)
+{
+	static const char *const names[] = {"cpu", "mem", "node", "billing", "energy", "vmem", "pages"};
+
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (tres_is(tres, names[i]))
+			return true;
+	return false;
+}
+
+void
+tres_parse_typed(const char *text, TresKind kind, TresList *list)
+{
+	tres_parse(text, kind, list);
+	for (const Tres *tres = list->items; tres < list->items + list->count; tres++)
+		if (!is_built_in(tres) && !tres_is_site_defined(tres))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("unknown TRES \"%.*s\"", tres->length, tres->name),
+					errhint("Slurm's names are like CPU, Mem, Node, GRES/gpu and License/matlab."));
+}

@@ -36,6 +36,12 @@ extern const char *tres_try_parse(const char *text, int length, TresKind kind, T
 /* The same for a terminated string, or NULL for an empty list; raises an error. */
 extern void tres_parse(const char *text, TresKind kind, TresList *list);
 
+/* For what people type: also refuses names that Slurm has no kind of TRES for. */
+extern void tres_parse_typed(const char *text, TresKind kind, TresList *list);
+
+/* Whether it is of a kind that each site names for itself, as gres/gpu is. */
+extern bool tres_is_site_defined(const Tres *tres);
+
 extern bool tres_is(const Tres *tres, const char *name);
 extern const Tres *tres_find(const TresList *list, const char *name, int length);
 

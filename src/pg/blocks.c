@@ -64,12 +64,15 @@ fairshare_billing(PG_FUNCTION_ARGS)
 	Change flags = {policy_key_find(SUBJECT_SETTINGS, "PriorityFlags"), '=', ARG_STRING(2),
 					.origin = ORIGIN_WHAT_IF};
 	Settings settings = {0};
+	const char *weights = ARG_STRING(1);
+	TresList checked;
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
+	tres_parse_typed(weights, TRES_BILLING_WEIGHTS, &checked);
 	if (flags.value)
 		change_apply(&flags, &settings);
-	PG_RETURN_FLOAT8(billing_rate(ARG_STRING(0), ARG_STRING(1), settings.flags));
+	PG_RETURN_FLOAT8(billing_rate(ARG_STRING(0), weights, settings.flags));
 }
 
 PG_FUNCTION_INFO_V1(fairshare_tres);

@@ -15,6 +15,7 @@
 #include "pg/rank.h"
 #include "pg/statement.h"
 #include "pg/usage.h"
+#include "slurm/policy_keys.h"
 
 text *
 association_key(MemoryContext context, const char *cluster, const char *account, const char *user,
@@ -106,14 +107,13 @@ result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const 
 }
 
 static void
-rank_cluster(ResultSet *result, const SiteRequest *request, bool live)
+rank_cluster(ResultSet *result, const SiteRequest *request, Site *site, bool live)
 {
-	Site *site = site_open(request);
-	Tree *tree = site ? usage_compute(site, &(UsageQuery){&request->as_of, 1, .live = live}) : NULL;
+	Tree *tree = usage_compute(site, &(UsageQuery){&request->as_of, 1, .live = live});
 	bool *visible;
 
 	/* Root alone, made up for want of a tree, is no ranking. */
-	if (tree == NULL || (site->forest->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0))
+	if (site->forest->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0)
 		return;
 	tree_rank(tree, &eras_policy_at(site->eras, request->as_of)->settings);
 	visible = site_visible_nodes(site, tree);
@@ -123,6 +123,16 @@ rank_cluster(ResultSet *result, const SiteRequest *request, bool live)
 			result_ranked_node(result, site, tree, &tree->nodes[i]);
 			result_end_row(result);
 		}
+}
+
+static void
+note_matches(SiteRequest *request, const Site *site)
+{
+	ListCell *cell;
+
+	foreach(cell, site->what_if)
+		if (!((const Change *) lfirst(cell))->missed)
+			request->matched = bms_add_member(request->matched, foreach_current_index(cell));
 }
 
 static Datum
@@ -145,10 +155,16 @@ rank_clusters(FunctionCallInfo fcinfo, SiteRequest request, bool live)
 	foreach(cell, clusters ? clusters : list_make1(unconstify(char *, request.cluster)))
 	{
 		MemoryContext old = MemoryContextSwitchTo(context);
+		Site *site;
 
 		request.cluster = lfirst(cell);
-		rank_cluster(result, &request, live);
+		request.more_clusters = foreach_current_index(cell) < list_length(clusters) - 1;
+		site = site_open(&request);
+		if (site)
+			rank_cluster(result, &request, site, live);
 		MemoryContextSwitchTo(old);
+		if (request.more_clusters)
+			note_matches(&request, site);
 		MemoryContextReset(context);
 	}
 	return (Datum) 0;

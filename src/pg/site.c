@@ -134,9 +134,13 @@ static void
 apply_what_if(Site *site, const SiteRequest *request)
 {
 	Eras *stored = site->eras;
+	ListCell *cell;
 
-	site->changes =
-		list_concat(site->changes, what_if_parse(request->what_if, ORIGIN_WHAT_IF, site->zone));
+	site->what_if = what_if_parse(request->what_if, ORIGIN_WHAT_IF, site->zone);
+	foreach(cell, site->what_if)
+		((Change *) lfirst(cell))->optional =
+			request->more_clusters || bms_is_member(foreach_current_index(cell), request->matched);
+	site->changes = list_concat(site->changes, site->what_if);
 	site->eras = eras_build(site->changes, ORIGIN_WHAT_IF);
 	require_zone_for_resets(site);
 	site_review_what_if(site, request);

@@ -6,6 +6,7 @@
 #define FAIRSHARE_SITE_H
 
 #include "fmgr.h"
+#include "nodes/bitmapset.h"
 #include "nodes/pg_list.h"
 
 #include "core/forest.h"
@@ -24,10 +25,15 @@ typedef struct SiteRequest
 	const char *cluster; /* NULL: the only one */
 	const char *what_if;
 	Seconds as_of;	/* the last time that will be asked for; only to warn of idle what-ifs */
+	Seconds span;	/* how long before that the first one lies */
 	bool for_queue; /* priorities and limits are wanted */
 	Oid jobs;		/* tables that the caller names */
 	Oid associations;
 	bool cluster_is_known; /* it comes from cluster_names() */
+
+	/* A what-if for several clusters may name what only some of them have. */
+	bool more_clusters; /* others follow */
+	Bitmapset *matched; /* its changes, by number, whose names an earlier one had */
 } SiteRequest;
 
 typedef struct Site
@@ -39,6 +45,7 @@ typedef struct Site
 	OwnTable associations;
 
 	List *changes; /* what the eras were built from */
+	List *what_if; /* the last of those */
 	Eras *eras;
 	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
 	Ledger *ledger;

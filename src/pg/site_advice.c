@@ -5,8 +5,10 @@
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/formatting.h"
 
 #include "core/nearest.h"
+#include "core/tres.h"
 #include "pg/own_table.h"
 #include "pg/site_parts.h"
 #include "pg/source.h"
@@ -20,7 +22,7 @@ sets(const Change *change, const char *key)
 
 /* A site that has given no policy knows its partitions and QOS only from its jobs. */
 static void
-check_name(const Site *site, const Change *change)
+check_name(const Site *site, Change *change)
 {
 	const char *column = change->key->subject == SUBJECT_PARTITION ? "partition" : "qos";
 	List *known = NIL;
@@ -42,7 +44,8 @@ check_name(const Site *site, const Change *change)
 	if (statement_read_as(source_role(site),
 						  psprintf("SELECT FROM (%s) run WHERE %s = %s LIMIT 1", runs, column,
 								   quote_literal_cstr(change->name)),
-						  NULL, NULL) > 0)
+						  NULL, NULL) > 0 ||
+		!change_misses(change))
 		return;
 	if (known == NIL)
 		statement_read_as(source_role(site),
@@ -55,6 +58,45 @@ check_name(const Site *site, const Change *change)
 				  : errhint("Neither the policy nor any job has one. Use \"*\" for all jobs."));
 }
 
+/* The stored policy nearly always answers this, and spares a search of the jobs. */
+static bool
+site_has_tres(const Site *site, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, site->changes)
+	{
+		const Change *stored = lfirst(cell);
+
+		if (stored->origin == ORIGIN_STORED &&
+			strstr(asc_tolower(stored->value, strlen(stored->value)), name))
+			return true;
+	}
+	return statement_read_as(
+			   source_role(site),
+			   psprintf("SELECT FROM (%s) run WHERE strpos(lower(alloc_tres), %s) > 0 LIMIT 1",
+						source_sql(site), quote_literal_cstr(name)),
+			   NULL, NULL) > 0;
+}
+
+/* A misspelt GRES would make the real one free. */
+static void
+check_weights(const Site *site, const Change *change)
+{
+	TresList weights;
+
+	if (change->op == '-' || strchr(change->value, '=') == NULL)
+		return;
+	tres_parse(change->value, TRES_BILLING_WEIGHTS, &weights);
+	for (const Tres *tres = weights.items; tres < weights.items + weights.count; tres++)
+		if (tres_is_site_defined(tres) &&
+			!site_has_tres(site, asc_tolower(tres->name, tres->length)))
+			ereport(
+				WARNING, errcode(ERRCODE_WARNING),
+				errmsg("the weight of %.*s has no effect", tres->length, tres->name),
+				errdetail("No partition or job of cluster \"%s\" has that TRES.", site->cluster));
+}
+
 static bool
 has_weights(const Eras *eras)
 {
@@ -65,14 +107,41 @@ has_weights(const Eras *eras)
 	return false;
 }
 
-static const char *
-why_flags_are_idle(const Site *site, const Change *change, bool for_queue, bool has_counts)
+static bool
+has_ticks(const Eras *eras)
+{
+	for (int era = 0; era < eras->count; era++)
+		if (eras->policies[era].settings.calc_period > 0)
+			return true;
+	return false;
+}
+
+/* The value that a change of a setting names, whether it sets, adds or removes it. */
+static Settings
+named_settings(const Change *change)
 {
 	Change named = *change;
 	Settings settings = {0};
 
 	named.op = '=';
 	change_apply(&named, &settings);
+	return settings;
+}
+
+/* Shares and the algorithm leave no trace in the usage, so only those in force matter. */
+static bool
+leaves_no_trace(const Change *change)
+{
+	if (sets(change, "PriorityFlags"))
+		return change->op != '=' && !(named_settings(change).flags & FLAGS_OF_BILLING);
+	return change->key->effect == EFFECT_RANKING;
+}
+
+static const char *
+why_flags_are_idle(const Site *site, const Change *change, bool for_queue, bool has_counts)
+{
+	Settings settings = named_settings(change);
+
 	if (change->op == '=' && !(settings.flags & FLAGS_OF_BILLING))
 		return NULL;
 	if (settings.flags & (FLAG_NO_FAIR_TREE | FLAG_DEPTH_OBLIVIOUS))
@@ -94,6 +163,15 @@ why_idle(const Site *site, const SiteRequest *request, const Change *change)
 
 	if (change->from > request->as_of)
 		return "It begins after the time that was asked for.";
+	if (change->until <= request->as_of - request->span && leaves_no_trace(change))
+		return "It ends before the time that was asked for, and changes no usage.";
+	if (sets(change, "PriorityUsageResetPeriod") &&
+		named_settings(change).reset_period == RESET_NOW && change->from == SECONDS_MIN &&
+		settings->boot_time == 0)
+		return "The controller's start is unknown. Give the time of the reset with Since=.";
+	if ((sets(change, "AccountingStorageEnforce") || sets(change, "BOOT_TIME")) &&
+		!request->for_queue && !has_ticks(site->eras) && settings->reset_period != RESET_NOW)
+		return "Decay is continuous. Add PriorityCalcPeriod=5 for Slurm's steps.";
 	if (change->key->effect == EFFECT_QUEUE && !request->for_queue)
 		return "It bears on job priority or limits, not on fair-share.";
 	if (sets(change, "FairShareDampeningFactor") &&
@@ -113,7 +191,7 @@ site_review_what_if(const Site *site, const SiteRequest *request)
 
 	foreach(cell, site->changes)
 	{
-		const Change *change = lfirst(cell);
+		Change *change = lfirst(cell);
 		Subject subject = change->key->subject;
 		const char *reason;
 
@@ -131,5 +209,7 @@ site_review_what_if(const Site *site, const SiteRequest *request)
 											   : "-=",
 						   change->value),
 					errdetail("%s", reason));
+		else if (sets(change, "TRESBillingWeights"))
+			check_weights(site, change);
 	}
 }

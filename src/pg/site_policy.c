@@ -16,6 +16,12 @@
 #define OF_FIRST_SNAPSHOT 3
 #define FIRST_VALUE 4
 
+typedef struct Restart
+{
+	Seconds at;
+	Seconds seen;
+} Restart;
+
 typedef struct PolicyReader
 {
 	const Site *site;
@@ -26,6 +32,8 @@ typedef struct PolicyReader
 	/* The row before: its name, and where its changes begin. */
 	const char *name;
 	int first_change;
+
+	List *restarts;
 } PolicyReader;
 
 static Change *
@@ -54,6 +62,34 @@ begin_row(PolicyReader *reader, const Datum *values)
 	return previous == NULL || pg_strcasecmp(previous, reader->name) != 0;
 }
 
+/* A restart is seen only at the next snapshot, but it moved the ticks when it happened. */
+static void
+date_restart(PolicyReader *reader, Change *change)
+{
+	Restart *restart = palloc(sizeof(Restart));
+	Settings settings;
+
+	change_apply(change, &settings);
+	*restart = (Restart){Min(change->from, settings.boot_time), change->from};
+	reader->restarts = lappend(reader->restarts, restart);
+	change->from = restart->at;
+	change->until = SECONDS_MAX;
+}
+
+/* A NOW that is first seen along with a restart cleared the usage at that restart. */
+static void
+date_reset(const PolicyReader *reader, Change *change)
+{
+	Settings settings;
+	ListCell *cell;
+
+	change_apply(change, &settings);
+	foreach(cell, reader->restarts)
+		if (settings.reset_period == RESET_NOW && ((Restart *) lfirst(cell))->seen == change->from)
+			change->from = ((Restart *) lfirst(cell))->at;
+}
+
+/* The rows come by name, so all restarts are known before any reset period. */
 static void
 read_setting(const Datum *values, const bool *nulls, void *arg)
 {
@@ -64,15 +100,10 @@ read_setting(const Datum *values, const bool *nulls, void *arg)
 	Change *change = append_change(reader, reader->name, TextDatumGetCString(values[FIRST_VALUE]),
 								   from, seconds_from_timestamp(DatumGetTimestampTz(values[2])));
 
-	/* A restart is seen only at the next snapshot, but it moved the ticks when it happened. */
 	if (change->key && change->key->offset == offsetof(Settings, boot_time))
-	{
-		Settings settings;
-
-		change_apply(change, &settings);
-		change->from = Min(change->from, settings.boot_time);
-		change->until = SECONDS_MAX;
-	}
+		date_restart(reader, change);
+	else if (change->key && change->key->offset == offsetof(Settings, reset_period))
+		date_reset(reader, change);
 }
 
 /*

@@ -69,6 +69,14 @@ apply_to_partition(const Change *change, PartitionPolicy *partition)
 }
 
 static void
+apply_to_qos(const Change *change, QosPolicy *qos)
+{
+	change_apply(change, qos);
+	if (change->origin != ORIGIN_STORED && change->key->offset == offsetof(QosPolicy, usage_factor))
+		qos->reprice = true;
+}
+
+static void
 apply(const Change *change, Policy *policy)
 {
 	bool to_all = change->key->subject != SUBJECT_SETTINGS && strcmp(change->name, ANY_NAME) == 0;
@@ -87,7 +95,7 @@ apply(const Change *change, Policy *policy)
 											  : policy_partition(policy, change->name));
 	else
 		for (int i = 0; i < (to_all ? policy->qos_count : 1); i++)
-			change_apply(change, to_all ? &policy->qos[i] : policy_qos(policy, change->name));
+			apply_to_qos(change, to_all ? &policy->qos[i] : policy_qos(policy, change->name));
 }
 
 Eras *

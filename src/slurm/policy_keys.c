@@ -240,6 +240,8 @@ edit_tres(const Change *change, TresKind kind, const char *old)
 		change->op != '=' || (kind == TRES_LIMITS && change->origin != ORIGIN_STORED && value);
 	TresList list;
 
+	if (change->op != '-' && change->origin != ORIGIN_STORED)
+		tres_parse_typed(value, kind, &list);
 	if (change->op == '-' && value)
 	{
 		char *rest = NULL;
@@ -403,6 +405,14 @@ change_check(const Change *change)
 
 	memset(&scratch, 0, sizeof(scratch));
 	change_apply(change, &scratch);
+}
+
+/* A stored override outlives the names in it, and must not stop every ranking then. */
+bool
+change_misses(Change *change)
+{
+	change->missed = true;
+	return change->origin == ORIGIN_WHAT_IF && !change->optional;
 }
 
 bool

@@ -66,6 +66,8 @@ typedef struct Change
 	Seconds from;
 	Seconds until;
 	Origin origin;
+	bool optional; /* its names may be those of another cluster */
+	bool missed;   /* and one of them is not this cluster's */
 } Change;
 
 /* Ignores case. Returns NULL for an unknown key. */
@@ -78,5 +80,8 @@ extern void change_check(const Change *change);
 
 /* The same for a setting by name; returns false if the name is unknown. */
 extern bool settings_assign(Settings *settings, const char *name, const char *value);
+
+/* Notes that the cluster lacks one of its names, and returns whether that is an error. */
+extern bool change_misses(Change *change);
 
 #endif

@@ -72,7 +72,7 @@ report_unknown(const Forest *forest, const char *account, const char *user, cons
 }
 
 static void
-move(Forest *forest, const Change *change, Membership *membership, const char *parent)
+move(Forest *forest, Change *change, Membership *membership, const char *parent)
 {
 	int slot = ledger_find(forest->ledger, parent, NULL, NULL);
 
@@ -87,12 +87,12 @@ move(Forest *forest, const Change *change, Membership *membership, const char *p
 		if (forest->current[slot].slot != NO_SLOT)
 			membership->parent = slot;
 	}
-	else if (change->origin == ORIGIN_WHAT_IF)
+	else if (change_misses(change))
 		report_unknown(forest, parent, NULL, NULL);
 }
 
 static void
-edit_membership(Forest *forest, const Change *change, Membership *membership)
+edit_membership(Forest *forest, Change *change, Membership *membership)
 {
 	AssociationEdit edit = {
 		.shares = membership->shares, .remove = membership->removed, .policy.priority = -1};
@@ -129,14 +129,14 @@ adds(const Change *change)
 }
 
 static void
-add_association(Forest *forest, const Change *change, bool in_force)
+add_association(Forest *forest, Change *change, bool in_force)
 {
 	int slot = ledger_find(forest->ledger, change->name, change->user, change->partition);
 	Membership *membership = &forest->current[slot];
 
 	if (change->user)
 		membership->parent = ledger_find(forest->ledger, change->name, NULL, NULL);
-	if (!is_known(forest, membership->parent) && change->origin == ORIGIN_WHAT_IF)
+	if (!is_known(forest, membership->parent) && change_misses(change))
 		report_unknown(forest, change->name, NULL, NULL);
 	membership->from = Min(membership->from, change->from);
 	if (in_force && forest->current[membership->parent].slot != NO_SLOT)
@@ -144,7 +144,7 @@ add_association(Forest *forest, const Change *change, bool in_force)
 }
 
 static void
-apply(Forest *forest, const Change *change, bool in_force)
+apply(Forest *forest, Change *change, bool in_force)
 {
 	int first = 0;
 	int end = forest->current_count;
@@ -168,8 +168,7 @@ apply(Forest *forest, const Change *change, bool in_force)
 				edit_membership(forest, change, &forest->current[slot]);
 		}
 
-	/* A stored override outlives the names in it, and must not stop every ranking then. */
-	if (!known && change->origin == ORIGIN_WHAT_IF)
+	if (!known && change_misses(change))
 		report_unknown(forest, change->name, change->user, change->partition);
 }
 
@@ -182,7 +181,7 @@ edit_forest(Forest *forest, Seconds time)
 	for (int pass = 0; pass < 2; pass++)
 		foreach(cell, forest->edits)
 		{
-			const Change *change = lfirst(cell);
+			Change *change = lfirst(cell);
 			bool in_force = change->from <= time && time < change->until;
 
 			CHECK_FOR_INTERRUPTS();

@@ -181,6 +181,9 @@ what_if_parse(const char *text, Origin origin, pg_tz *zone)
 		}
 	}
 
+	if (changes == NIL && (period.from != SECONDS_MIN || period.until != SECONDS_MAX))
+		ereport(WARNING, errcode(ERRCODE_WARNING), errmsg("the what-if has no effect"),
+				errdetail("It gives a period, but no change."));
 	foreach(cell, changes)
 	{
 		Change *change = lfirst(cell);

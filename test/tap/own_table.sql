@@ -32,8 +32,10 @@ CREATE VIEW text_job AS SELECT account, user_name, coalesce(to_char(start_time, 
 SELECT is(usage_in(view::regclass), :'usual', view || ' gives the same') FROM unnest(ARRAY['unix_job', 'local_job', 'text_job']) view;
 
 CREATE VIEW both_job AS SELECT *, 'cpu=10' AS alloc_tres, 'p' AS partition, 'q' AS qos, CASE user_name WHEN 'cy' THEN 20 END AS usage_factor FROM job;
-SELECT is(usage_in('both_job', what_if => 'QOS=q UsageFactor=2'), 'root=3800# lab_a=1800# ana=0#1 bo=1800#2 lab_b=2000# cy=2000#3',
+INSERT INTO fairshare.qos (cluster, name, usage_factor) VALUES ('default', 'q', 2);
+SELECT is(usage_in('both_job'), 'root=3800# lab_a=1800# ana=0#1 bo=1800#2 lab_b=2000# cy=2000#3',
     'billing comes before alloc_tres, and a factor before its QOS''s');
+DELETE FROM fairshare.qos;
 SELECT alike(usage_in('both_job', what_if => 'PartitionName=p TRESBillingWeights="CPU=3"'), '%bo=27000#%', 'weights from a what-if reprice');
 
 CREATE VIEW open_job AS SELECT * FROM (VALUES ('a', 'limited', timestamptz '2026-01-01', NULL::timestamptz, 1, 60),

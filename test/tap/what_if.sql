@@ -61,6 +61,7 @@ CREATE TABLE example (what_if, change) AS VALUES
 SELECT same_as(what_if, change) FROM example;
 SELECT same_as(what_if, format($$INSERT INTO fairshare.override (cluster, change) VALUES ('lab', %L)$$, what_if)) FROM example;
 SELECT results_eq('SELECT * FROM ranking()', 'TABLE stored', 'no what-if has changed anything stored');
+SET client_min_messages = error;
 SELECT results_eq($$SELECT * FROM ranking('Account=depta Fairshare=80; Until=2026-10-25')$$, 'TABLE stored', 'a change of shares ends with its period');
 
 SELECT throws_like(format('SELECT * FROM ranking(%L)', what_if), message, what_if) FROM (VALUES
@@ -75,6 +76,8 @@ SELECT throws_like(format('SELECT * FROM ranking(%L)', what_if), message, what_i
     ('QOS=hihg UsageFactor=1', 'unknown QOS "hihg"%'),
     ('PartitionName=gpus TRESBillingWeights=CPU=1', 'unknown partition "gpus"%'),
     ('PartitionName=gpu TRESBillingWeights="CPU=1', 'missing closing quote%'),
+    ('PartitionName=gpu TRESBillingWeights="CPU=1,GPU=40"', 'unknown TRES "GPU"'),
+    ('Account=depta GrpTRESMins=cpus=5', 'unknown TRES "cpus"'),
     ('Account=dept Fairshare=1', 'unknown account "dept"%'),
     ('Account=depta User=u1 Fairshare=1', 'unknown user "u1"%'),
     ('Account=depta Parent=dept', 'unknown account "dept"%'),
@@ -86,6 +89,7 @@ SELECT throws_like(format('SELECT * FROM ranking(%L)', what_if), message, what_i
     ('double it', '"double"%not of the form Key=value'),
     ('PriorityDecayHalfLife=1 Since=01/02/2026', '%"01/02/2026"'),
     ('PriorityDecayHalfLife=1 Since=2026-02-01 Until=2026-01-01', 'Since=2026-02-01 is not before%')) t (what_if, message);
+SELECT throws_like($$SELECT fairshare_billing('cpu=1', 'CPUs=2')$$, 'unknown TRES "CPUs"');
 SELECT throws_like($$INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'Half=1')$$, 'unknown what-if key "Half"');
 SELECT throws_like($$UPDATE fairshare.cluster SET time_zone = NULL; SELECT * FROM ranking('PriorityUsageResetPeriod=DAILY')$$,
     'PriorityUsageResetPeriod needs the time zone of cluster "lab"');
@@ -97,7 +101,6 @@ SELECT results_eq('SELECT * FROM ranking()', 'TABLE stored', 'an override outliv
 \set at '''2026-10-29 07:13:00Z'''
 \set half '''PriorityDecayHalfLife=1-0'''
 SELECT usage_of('u01') AS jobs, usage_of('u01', :half) AS repriced, usage_of('depta') AS depta, usage_of('depta_lab0') AS lab \gset
-SET client_min_messages = error;
 INSERT INTO fairshare.balance (cluster, at, account, user_name, raw_usage) VALUES ('lab', :at, 'depta_lab0', 'u01', :jobs / 4);
 SELECT is(usage_of('u01', NULL, timestamptz :at - interval '1s'), :jobs, 'a balance does not apply before its time');
 SELECT is(round(usage_of('u01', NULL, :at), 1), round(:jobs / 4, 1), 'but at once');

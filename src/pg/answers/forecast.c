@@ -125,8 +125,10 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 	Seconds as_of = steps.times[0];
 	Seconds last = steps.times[steps.count - 1];
 	ImaginedRun planned = planned_job(fcinfo, as_of);
-	Site *site = lookup_site(&(SiteRequest){
-		.cluster = ARG_STRING(ARG_CLUSTER), .what_if = ARG_STRING(ARG_WHAT_IF), .as_of = last});
+	Site *site = lookup_site(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
+											.what_if = ARG_STRING(ARG_WHAT_IF),
+											.as_of = last,
+											.span = last - as_of});
 	const Tree *rates = outlook_recent_rates(site, as_of);
 	const TreeNode *node = &rates->nodes[lookup_user(site, rates, names)];
 	Outlook outlook = outlook_imagine(site, rates, node->user, as_of, last);

@@ -106,7 +106,8 @@ fairshare_history(PG_FUNCTION_ARGS)
 		.chosen_until = SECONDS_MIN};
 	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
 										  .what_if = ARG_STRING(ARG_WHAT_IF),
-										  .as_of = steps.times[steps.count - 1]});
+										  .as_of = steps.times[steps.count - 1],
+										  .span = steps.times[steps.count - 1] - steps.times[0]});
 	Tree *tree;
 
 	if (site == NULL)

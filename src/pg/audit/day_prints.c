@@ -235,8 +235,9 @@ hash_policy(const Policy *policy)
 			hash = hash_name(policy->partitions[i].billing_weights,
 							 hash_name(policy->partitions[i].name, hash));
 	for (int i = 0; i < policy->qos_count; i++)
-		if (policy->qos[i].usage_factor != 1)
-			hash = HASH_NUMBERS(hash_name(policy->qos[i].name, hash), policy->qos[i].usage_factor);
+		if (policy->qos[i].usage_factor != 1 || policy->qos[i].reprice)
+			hash = HASH_NUMBERS(hash_name(policy->qos[i].name, hash), policy->qos[i].usage_factor,
+								policy->qos[i].reprice);
 	return hash;
 }
 
