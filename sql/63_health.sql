@@ -11,6 +11,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         SELECT * FROM fairshare.loaded_settings($1)
     ), known AS (
         SELECT c.*, EXISTS (SELECT FROM setting) AS has_settings,
+            EXISTS (SELECT FROM setting WHERE name = 'prioritycalcperiod') AS has_period,
             (SELECT string_agg(o.change, '; ' ORDER BY o.change) FROM fairshare.override o WHERE o.cluster = $1) AS overrides
         FROM (SELECT) one LEFT JOIN fairshare.cluster c ON c.name = $1
     )
@@ -22,12 +23,18 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         (NOT k.has_settings, 'warning', 'settings',
          'No settings are loaded, so Fair Tree, a 7-day half-life and continuous decay are assumed.',
          'Load the output of "scontrol show config", or slurm.conf.'),
-        (k.has_settings AND NOT EXISTS (SELECT FROM setting WHERE name = 'boot_time'), 'warning', 'controller start',
+        (k.has_settings AND NOT k.has_period, 'warning', 'settings',
+         'The settings have no PriorityCalcPeriod, so continuous decay is assumed.',
+         'Load the output of "scontrol show config", or slurm.conf.'),
+        (k.has_period AND NOT EXISTS (SELECT FROM setting WHERE name = 'boot_time'), 'warning', 'controller start',
          'The controller''s start is unknown, so its calculations are counted from the epoch, and may be minutes off.',
          'Load the output of "scontrol show config".'),
         (EXISTS (SELECT FROM setting WHERE name = 'prioritytype' AND value ILIKE '%basic'), 'warning', 'priority type',
          'PriorityType is priority/basic: Slurm runs jobs in the order of their submission, and uses none of these figures.',
          'They show what PriorityType=priority/multifactor would give.'),
+        (k.jobs IS NOT NULL AND EXISTS (SELECT FROM fairshare.job j WHERE j.cluster = $1), 'info', 'attached jobs',
+         format('The jobs come from %s, so those in fairshare.job do not count.', k.jobs),
+         'fairshare_attach() with NULL returns to the loaded jobs.'),
         (NOT EXISTS (SELECT FROM fairshare.partition p WHERE p.cluster = $1), 'info', 'partitions',
          'No partitions are loaded, so a run costs its recorded billing, or else its CPUs.',
          'Slurm records billing rounded down. Load the output of "scontrol -a -o show partition".'),
@@ -64,7 +71,7 @@ BEGIN
     SELECT $1, f.severity, f.topic, f.message, f.hint
     FROM (VALUES
         (reach IS NULL, 'warning', 'jobs',
-         'No job has been loaded or has ended, so no usage accrues.',
+         'No job has been loaded or has ended.',
          'Run "fairshare sync", or load the output of "sacct -a -X -D -P".'),
         (reach < now() - patience, 'warning', 'stale data',
          format('The data is stale: the jobs reach only to %s, %s ago. Usage seems to fall because later jobs are missing.',

@@ -18,7 +18,13 @@ SELECT alike(pg_temp.message('stale data'), '%5 hours ago%', 'a dead feed is rep
 
 INSERT INTO fairshare.setting (cluster, name, value) VALUES ('bare', 'PriorityType', 'priority/basic');
 SELECT alike(pg_temp.message('priority type'), '%priority/basic%', 'so is a Slurm that keeps no usage');
+SELECT alike(pg_temp.message('settings'), '%continuous decay%', 'and the default for a missing period');
+INSERT INTO fairshare.setting (cluster, name, value) VALUES ('bare', 'PriorityCalcPeriod', '5');
 SELECT alike(pg_temp.message('controller start'), '%epoch%', 'and an unknown start of the controller');
+
+CREATE TABLE own_job AS TABLE fairshare.job;
+SELECT FROM fairshare_attach('bare', 'own_job') \gset
+SELECT alike(pg_temp.message('attached jobs'), '%public.own_job%', 'loaded jobs that an attached table hides are named');
 
 INSERT INTO fairshare.setting (cluster, name, value) VALUES ('bare', 'PriorityUsageResetPeriod', 'WEEKLY');
 SELECT alike(pg_temp.message('ranking'), '%time zone%', 'what stops a ranking is a row, not an error');
