@@ -15,7 +15,7 @@ SCRIPTS_built = build/fairshare
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
 # Ties are decided by exact equality, so a * b + c must round the same way wherever it is inlined.
 # Packing a sum and its error into one vector makes each addition wait for the last one's error.
-PG_CFLAGS = -ffp-contract=off -fno-tree-slp-vectorize -MMD
+PG_CFLAGS = -ffp-contract=off -fno-tree-slp-vectorize -MMD -MP
 SHLIB_LINK = -lm
 EXTRA_CLEAN = build $(CLI_OBJS) $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 
@@ -120,3 +120,5 @@ fuzz:
 
 lint:
 	@test/lint.sh $(T)
+
+src/pg/pack/charge.o: CFLAGS += $(CFLAGS_VECTORIZE)

@@ -56,16 +56,15 @@ tabulate_strides(Decay *decay)
 {
 	Seconds ticks = (SHORTEST_STRIDE + decay->period - 1) / decay->period;
 
-	decay->stride = ticks * decay->period;
+	decay->stride = (int32) (ticks * decay->period);
 	decay->longest = decay->stride * DECAY_STRIDES;
-	/* This is exact while length * stride < 2^48, and a stride is a day at most. */
-	decay->stride_inverse = (UINT64CONST(1) << DECAY_INVERSE_BITS) / decay->stride + 1;
+	decay->stride_inverse = 1.0 / decay->stride;
 	decay->before_strides = palloc(decay->stride * sizeof(double));
 	for (int length = 0; length < decay->stride; length++)
 		decay->before_strides[length] = decay_ticked(decay, length);
 	for (int i = 0; i < DECAY_STRIDES; i++)
-		decay->strides[i] =
-			(Strides){decay_ticked(decay, i * decay->stride), decay_power(decay, i * ticks)};
+		decay->strides[i] = (Strides){decay_ticked(decay, (Seconds) i * decay->stride),
+									  decay_power(decay, i * ticks)};
 }
 
 Decay *

@@ -22,7 +22,6 @@
 #define DECAY_FLOOR 1e-200
 
 #define DECAY_STRIDES 1024
-#define DECAY_INVERSE_BITS 48
 
 /* The worth of some whole ticks' slices, and what is left after them of anything earlier. */
 typedef struct Strides
@@ -50,9 +49,9 @@ typedef struct Decay
 	 * The slices of a run are looked up in two small tables, which stay in the processor's first
 	 * cache: one for its last whole strides, and one for what came before them.
 	 */
-	Seconds stride;		   /* a multiple of P */
-	uint64 stride_inverse; /* for division by multiplying */
-	Seconds longest;	   /* the tables hold lengths below this */
+	int32 stride; /* a multiple of P */
+	double stride_inverse;
+	int32 longest; /* the tables hold lengths below this */
 	double *before_strides;
 	Strides strides[DECAY_STRIDES];
 } Decay;
@@ -80,26 +79,46 @@ decay_power(const Decay *decay, uint64 ticks)
 /* At a tick, the worth of the slices of a run that has lasted this long. */
 extern double decay_ticked(const Decay *decay, Seconds length);
 
-/* The worth of a run that ends "tail" seconds after a tick, as it stands until the next. */
-static inline double
-decay_short_run(const Decay *decay, Seconds length, Seconds tail)
+/* Exact for what is not negative, and unlike a division it can be done for many at once. */
+static inline int32
+divide_by_inverse(int32 dividend, double inverse)
 {
-	/* No branch on whether it met a tick: that would be mispredicted for one run in five. */
-	Seconds end_slice = Min(length, tail);
-	uint64 ticked = length - end_slice;
-	uint64 count = (ticked * decay->stride_inverse) >> DECAY_INVERSE_BITS;
-	const Strides *strides = &decay->strides[count];
-
-	return decay->before_strides[ticked - count * decay->stride] * strides->power + strides->worth +
-		   decay->end_slice[end_slice];
+	return (int32) ((dividend + 0.5) * inverse);
 }
 
-/* The same for any length, not only one below Decay.longest. */
+/* A run in three pieces, each of which has a table. */
+typedef struct RunPieces
+{
+	int32 before_strides;
+	int32 strides;
+	int32 end_slice;
+} RunPieces;
+
+/* Cuts a run that is shorter than Decay.longest, and ends "tail" seconds after a tick. */
+static inline RunPieces
+decay_cut(const Decay *decay, int32 length, int32 tail)
+{
+	int32 end_slice = Min(length, tail);
+	int32 strides = divide_by_inverse(length - end_slice, decay->stride_inverse);
+
+	return (RunPieces){length - end_slice - strides * decay->stride, strides, end_slice};
+}
+
+static inline double
+decay_worth(const Decay *decay, RunPieces run)
+{
+	const Strides *strides = &decay->strides[run.strides];
+
+	return decay->before_strides[run.before_strides] * strides->power +
+		   (strides->worth + decay->end_slice[run.end_slice]);
+}
+
+/* The worth of a run that ends "tail" seconds after a tick, as it stands until the next. */
 static inline double
 decay_run(const Decay *decay, Seconds length, Seconds tail)
 {
 	if (likely(length < decay->longest))
-		return decay_short_run(decay, length, tail);
+		return decay_worth(decay, decay_cut(decay, (int32) length, (int32) tail));
 	return decay_ticked(decay, length - tail) + decay->end_slice[tail];
 }
 

@@ -26,8 +26,11 @@ typedef struct Ledger
 	int count;
 	int capacity;
 	Slot *slots;
+	bool has_partitions; /* some slot has one */
 	struct slot_map_hash *map;
 	MemoryContext context;
+	char *free_space; /* for names */
+	size_t free_bytes;
 } Ledger;
 
 extern Ledger *ledger_create(void);
@@ -36,6 +39,10 @@ extern Ledger *ledger_create(void);
 extern int ledger_find(Ledger *ledger, const char *account, const char *user,
 					   const char *partition);
 extern int ledger_add(Ledger *ledger, const char *account, const char *user, const char *partition);
+
+/* ledger_add() for many users without partitions. */
+extern void ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count,
+							 int *slots);
 
 /* Where a user's runs in a partition go: to the partition's slot, if there is one. */
 extern int ledger_narrow(Ledger *ledger, int user_slot, const char *partition);

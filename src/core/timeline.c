@@ -196,9 +196,9 @@ window_charge(const Window *window, Seconds start, Seconds end)
 	if (start < window->first_tick)
 	{
 		charge = first_slice(decay, window->first_tick - start) *
-				 window_discount(window, window->first_tick, &tick);
+				 decay_power(decay, window_ticks_after(window, window->first_tick, &tick));
 		start = window->first_tick;
 	}
-	discount = window_discount(window, end, &tick);
+	discount = decay_power(decay, window_ticks_after(window, end, &tick));
 	return charge + discount * decay_run(decay, end - start, end - tick);
 }

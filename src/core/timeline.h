@@ -43,18 +43,18 @@ extern int timeline_find(const Window *windows, int count, Seconds start);
 /* The seconds that a window charges for a run, at their worth when the window ends. */
 extern double window_charge(const Window *window, Seconds start, Seconds end);
 
-/* For a time from its first tick on: the tick at or before it, and the decay from there to its end.
- */
-static inline double
-window_discount(const Window *window, Seconds end, Seconds *tick)
+/* For a time from its first tick on: the tick at or before it, and how many the window has after
+ * that. */
+static inline uint64
+window_ticks_after(const Window *window, Seconds time, Seconds *tick)
 {
 	Seconds period = window->decay->period;
-	uint64 ticks = window->last_tick - end + period - 1;
+	uint64 ticks = window->last_tick - time + period - 1;
 
 	if (period > 1)
 		ticks /= period;
 	*tick = window->last_tick - (Seconds) ticks * period;
-	return decay_power(window->decay, ticks);
+	return ticks;
 }
 
 #endif

@@ -49,13 +49,10 @@ tables_to_ask(const OwnTable *jobs)
 static char *
 orders_literal(const Site *site, Origin origin, const Tally *tally)
 {
-	bool by_partition = false;
 	bytea *orders;
 	char *hex;
 
-	for (int i = 0; i < site->ledger->count; i++)
-		by_partition |= site->ledger->slots[i].has_partitions;
-	orders = tally_write_orders(tally, site->changes, origin, by_partition);
+	orders = tally_write_orders(tally, site->changes, origin, site->ledger->has_partitions);
 	hex = palloc0(2 * VARSIZE(orders));
 	hex_encode(VARDATA(orders), VARSIZE(orders) - VARHDRSZ, hex);
 	return psprintf("decode('%s', 'hex')", hex);

@@ -37,8 +37,8 @@ typedef struct PackedRun
 {
 	uint32 end;
 	uint32 length;
-	uint16 user;
-	uint16 shape;
+	uint32 user;
+	uint32 shape;
 } PackedRun;
 
 /*

@@ -1,6 +1,6 @@
 /*
  * read.c
- *	  Charges the runs of the packed copy. Nearly all of a ranking's time is spent here.
+ *	  Charges the runs of the packed copy.
  */
 #include "postgres.h"
 
@@ -8,11 +8,9 @@
 
 #include "utils/memutils.h"
 
+#include "pg/pack/charge.h"
 #include "pg/pack/pack.h"
 #include "pg/scan.h"
-
-/* A page comes cold from memory; ask for it this far ahead. */
-#define PREFETCH_BYTES 1024
 
 bool use_pack = true;
 
@@ -31,6 +29,11 @@ typedef struct SegmentScan
 	int *slots;					   /* by user; NO_SLOT for those whose partition matters */
 	const char **shape_partitions; /* only if there are such users */
 	List *price_lists;
+
+	/* What one window has charged so far, by user: unlike the tally's sums, these stay in the
+	 * cache. */
+	int window;
+	Sum *sums;
 } SegmentScan;
 
 static const double *
@@ -101,46 +104,60 @@ charge_any_run(SegmentScan *scan, PackedRun run)
 			  &(ShapeInScan){scan, run.shape});
 }
 
-/*
- * Charges the runs from "index" on for as long as they lie within this window's ticks, and returns
- * the index of the first that does not. It gives what charge_any_run() would, to the last bit, but
- * works out each tick's discount only once. The loop calls nothing, so it stays in registers.
- */
-static pg_noinline int
-charge_within(const Window *window, Seconds through, const int *slots, const double *rates,
-			  Sum *restrict sums, PackPage page, const char *words, int index, int count)
+static void
+hand_over_sums(SegmentScan *scan)
 {
-	const Decay *decay = window->decay;
-	const Seconds first_tick = window->first_tick;
-
-	while (index < count)
-	{
-		PackedRun run = unpack_word(&page, words, index);
-		Seconds tick;
-		Seconds tick_ends;
-		Seconds longest;
-		double discount;
-
-		if (run.end < first_tick || run.end > through)
-			break;
-		discount = window_discount(window, run.end, &tick);
-		tick_ends = Min(tick + decay->period - 1, through);
-		longest = Min(decay->longest - 1, tick - first_tick);
-		do
+	for (int user = 0; user < scan->dictionary->user_count; user++)
+		if (scan->sums[user].sum != 0)
 		{
-			int slot = slots[run.user];
+			if (scan->slots[user] != NO_SLOT)
+				sum_merge(&tally_sums(scan->tally, scan->window)[scan->slots[user]],
+						  scan->sums[user]);
+			scan->sums[user] = (Sum){0};
+		}
+}
 
-			if (unlikely(run.length > longest || slot == NO_SLOT))
-				return index;
-			__builtin_prefetch(words + index * sizeof(uint64) + PREFETCH_BYTES);
-			sum_add(&sums[slot], discount * decay_short_run(decay, run.length, run.end - tick) *
-									 rates[run.shape]);
-			if (++index == count)
-				return index;
-			run = unpack_word(&page, words, index);
-		} while (run.end <= tick_ends);
+/* For runs that end between the window's first tick and its end. */
+static void
+charge_in_window(SegmentScan *scan, int number, const PackPage *page, const char *words, int count)
+{
+	const Window *window = &scan->tally->windows[number];
+	int left_out[PAGE_MAX_RUNS];
+	int left_out_count;
+
+	if (number != scan->window)
+		hand_over_sums(scan);
+	scan->window = number;
+	left_out_count = charge_packed_runs(window, page, words, count,
+										shape_rates(scan, window->prices), scan->sums, left_out);
+	for (int i = 0; i < left_out_count; i++)
+	{
+		PackedRun run = unpack_word(page, words, left_out[i]);
+
+		if (scan->slots[run.user] != NO_SLOT)
+			charge_any_run(scan, run);
 	}
-	return index;
+	for (int i = 0; scan->shape_partitions && i < count; i++)
+		if (scan->slots[unpack_word(page, words, i).user] == NO_SLOT)
+			charge_any_run(scan, unpack_word(page, words, i));
+}
+
+/* How many of the runs have ended by this time. */
+static int
+count_ended_by(const PackPage *page, const char *words, int count, Seconds time)
+{
+	int low = page->last_end <= time ? count : 0;
+
+	while (low < count)
+	{
+		int middle = (low + count) / 2;
+
+		if (unpack_word(page, words, middle).end > time)
+			count = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
 }
 
 static bool
@@ -159,25 +176,25 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 
 	if (!may_be_charged(tally, page->first_start, page->last_end))
 		return;
-	for (int index = 0, number = 0; index < count; index++)
+	while (count > 0)
 	{
-		PackedRun run = unpack_word(page, words, index);
+		PackedRun run = unpack_word(page, words, 0);
+		int number = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
+		int done = 1;
 
-		if (number < tally->count && run.end > tally->windows[number].through)
-			number = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
-		if (!marked && number < tally->count)
+		if (!marked && number < tally->count && run.end >= tally->windows[number].first_tick &&
+			run.end <= tally->rules.until)
 		{
-			const Window *window = &tally->windows[number];
+			Seconds through = Min(tally->windows[number].through, tally->rules.until);
 
-			index = charge_within(window, Min(window->through, tally->rules.until), scan->slots,
-								  shape_rates(scan, window->prices),
-								  tally_sums(scan->tally, number), *page, words, index, count);
-			if (index == count)
-				break;
-			run = unpack_word(page, words, index);
+			done = count_ended_by(page, words, count,
+								  Min(through, (Seconds) run.end + CHARGE_LONGEST_SPAN));
+			charge_in_window(scan, number, page, words, done);
 		}
-		if (!marked || !marks_overlap(scan->marks, run.end, run.end))
+		else if (!marks_overlap(scan->marks, run.end, run.end))
 			charge_any_run(scan, run);
+		words += done * sizeof(uint64);
+		count -= done;
 	}
 }
 
@@ -189,13 +206,14 @@ find_slots(SegmentScan *scan)
 	bool by_partition = false;
 
 	scan->slots = palloc(dictionary->user_count * sizeof(int));
-	for (int i = 0; i < dictionary->user_count; i++)
-	{
-		int slot = ledger_add(ledger, dictionary->accounts[i], dictionary->users[i], NULL);
-
-		scan->slots[i] = ledger->slots[slot].has_partitions ? NO_SLOT : slot;
-		by_partition |= scan->slots[i] == NO_SLOT;
-	}
+	ledger_add_users(ledger, dictionary->accounts, dictionary->users, dictionary->user_count,
+					 scan->slots);
+	for (int i = 0; ledger->has_partitions && i < dictionary->user_count; i++)
+		if (ledger->slots[scan->slots[i]].has_partitions)
+		{
+			scan->slots[i] = NO_SLOT;
+			by_partition = true;
+		}
 	if (by_partition)
 	{
 		const char **partition = scan->shape_partitions =
@@ -227,7 +245,11 @@ charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names
 		scan.dictionary = pack_dictionary(segment);
 		find_slots(&scan);
 		if (charged)
+		{
+			scan.sums = palloc0(scan.dictionary->user_count * sizeof(Sum));
 			pack_pages(segment, charge_page, &scan);
+			hand_over_sums(&scan);
+		}
 		MemoryContextSwitchTo(old);
 		MemoryContextReset(context);
 	}
