@@ -57,6 +57,15 @@ COMMENT ON COLUMN fairshare.pack_mark.since IS 'Where the range begins';
 COMMENT ON COLUMN fairshare.pack_mark.until IS 'Where the range ends';
 COMMENT ON SEQUENCE fairshare.pack_mark_id_seq IS 'Numbers the marks';
 
+CREATE TABLE fairshare.pack_total (
+    cluster text PRIMARY KEY,
+    segments bytea NOT NULL,
+    windows bytea NOT NULL,
+    sums bytea NOT NULL
+);
+ALTER TABLE fairshare.pack_total ALTER sums SET STORAGE EXTERNAL;
+COMMENT ON TABLE fairshare.pack_total IS 'Internal: what the large segments come to under the stored policy';
+
 CREATE TABLE fairshare.pack_turn (id integer PRIMARY KEY);
 INSERT INTO fairshare.pack_turn VALUES (1);
 COMMENT ON TABLE fairshare.pack_turn IS 'Internal: the row that a repack holds';
@@ -76,7 +85,7 @@ CREATE TRIGGER pack_deletes AFTER DELETE ON fairshare.job REFERENCING OLD TABLE 
 CREATE FUNCTION fairshare.pack_truncate() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    TRUNCATE fairshare.pack_segment, fairshare.pack_mark, fairshare.pack_page;
+    TRUNCATE fairshare.pack_segment, fairshare.pack_mark, fairshare.pack_total, fairshare.pack_page;
     RETURN NULL;
 END
 $$;
@@ -104,9 +113,26 @@ CREATE TRIGGER pack_replicated AFTER INSERT OR UPDATE OR DELETE ON fairshare.job
     FOR EACH ROW EXECUTE FUNCTION fairshare.pack_mark_row();
 ALTER TABLE fairshare.job ENABLE REPLICA TRIGGER pack_replicated;
 
+CREATE FUNCTION fairshare.renew_totals(cluster text) RETURNS void
+    AS 'MODULE_PATHNAME', 'fairshare_renew_totals' LANGUAGE C STRICT;
+COMMENT ON FUNCTION fairshare.renew_totals IS 'Brings a cluster''s row of fairshare.pack_total up to date';
+
+-- Totals only save time. A policy that cannot be ranked must not stop the load that mends it.
+CREATE FUNCTION fairshare.try_totals(cluster text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM fairshare.renew_totals(cluster);
+EXCEPTION WHEN data_exception OR syntax_error_or_access_rule_violation OR program_limit_exceeded
+        OR object_not_in_prerequisite_state THEN
+    DELETE FROM fairshare.pack_total t WHERE t.cluster = try_totals.cluster;
+END
+$$;
+COMMENT ON FUNCTION fairshare.try_totals IS 'Renews a cluster''s totals, or drops them if its policy is broken';
+
 CREATE FUNCTION fairshare.repack(rebuild boolean DEFAULT false) RETURNS void
     AS 'MODULE_PATHNAME', 'fairshare_repack' LANGUAGE C STRICT;
 COMMENT ON FUNCTION fairshare.repack IS 'Tidies the packed copy of fairshare.job, as loads and refreshes do; or makes it anew';
 
-REVOKE EXECUTE ON FUNCTION fairshare.repack, fairshare.pack_changes, fairshare.pack_truncate,
+REVOKE EXECUTE ON FUNCTION fairshare.repack, fairshare.renew_totals, fairshare.try_totals,
+    fairshare.pack_changes, fairshare.pack_truncate,
     fairshare.pack_mark_row FROM PUBLIC;

@@ -16,6 +16,13 @@
 #define WINDOW_HALF_LIVES 600
 #define WINDOWS_WORTH_KEEPING 27
 
+/*
+ * The last four years are also cut at fixed times, 194 days apart. Timelines that end at different
+ * times then share their earlier windows, whose sums can be kept.
+ */
+#define LANDMARK_SECONDS (INT64CONST(1) << 24)
+#define LANDMARKS 8
+
 const Eras *
 eras_for_measure(const Eras *eras, const Measure *measure)
 {
@@ -81,16 +88,22 @@ timeline_cut(const Eras *eras, Seconds start, const Seconds *stops, int stop_cou
 			 Seconds **result)
 {
 	Cuts cuts = {palloc(16 * sizeof(Seconds)), 0, 16};
+	Seconds landmark =
+		(floor_divide(stops[stop_count - 1], LANDMARK_SECONDS) - LANDMARKS + 1) * LANDMARK_SECONDS;
 	int era = 1;
 
 	append_cut(&cuts, start);
-	for (int i = 0; i < stop_count; i++)
+	for (int i = 0; i < stop_count;)
 	{
+		Seconds stop = landmark < stops[i] ? landmark : stops[i++];
+
 		CHECK_FOR_INTERRUPTS();
-		for (; era < eras->count && eras->policies[era].from <= stops[i]; era++)
+		for (; era < eras->count && eras->policies[era].from <= stop; era++)
 			if (!policy_charges_alike(&eras->policies[era - 1], &eras->policies[era]))
 				cut_at(&cuts, eras, eras->policies[era].from - 1);
-		cut_at(&cuts, eras, stops[i]);
+		cut_at(&cuts, eras, stop);
+		if (stop == landmark)
+			landmark += LANDMARK_SECONDS;
 	}
 	if (cuts.count == 1)
 		cut_at(&cuts, eras, start + 1);

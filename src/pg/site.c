@@ -196,7 +196,9 @@ site_open(const SiteRequest *request)
 	site->eras = eras_build(site->changes, ORIGIN_OVERRIDE);
 	require_zone_for_resets(site);
 	site->ledger = ledger_create();
-	site->forest = site->stored_forest = site_read_forest(site, request->for_queue);
+	site->forest = site->stored_forest = request->only_policy
+											 ? forest_create(site->ledger, site->eras)
+											 : site_read_forest(site, request->for_queue);
 	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);
 	if (has_what_if)
 		apply_what_if(site, request);

@@ -30,6 +30,7 @@ typedef struct SiteRequest
 	Oid jobs;		/* tables that the caller names */
 	Oid associations;
 	bool cluster_is_known; /* it comes from cluster_names() */
+	bool only_policy;	   /* leave the forest empty */
 
 	/* A what-if for several clusters may name what only some of them have. */
 	bool more_clusters; /* others follow */

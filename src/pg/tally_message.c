@@ -179,13 +179,15 @@ tally_write_sums(const Tally *tally)
 }
 
 void
-tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
+tally_read_some_sums(Tally *tally, const bytea *sums, bool by_partition, const int *windows,
+					 int count)
 {
 	StringInfoData message;
 
 	open_message(&message, sums);
-	for (int i = 0; i < tally->count; i++)
-		tally->overdue[i] |= pq_getmsgbyte(&message) != 0;
+	for (int i = 0; i < count; i++)
+		if (pq_getmsgbyte(&message) != 0 && windows[i] >= 0)
+			tally->overdue[windows[i]] = true;
 	while (message.cursor < message.len)
 	{
 		const char *account = pq_getmsgrawstring(&message);
@@ -198,14 +200,26 @@ tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
 		uint32 window;
 
 		CHECK_FOR_INTERRUPTS();
-		while ((window = pq_getmsgint(&message, 4)) < (uint32) tally->count)
+		while ((window = pq_getmsgint(&message, 4)) < (uint32) count)
 		{
 			Sum sum;
 
 			sum.sum = pq_getmsgfloat8(&message);
 			sum.error = pq_getmsgfloat8(&message);
-			sum_merge(&tally_sums(tally, (int) window)[slot], sum);
+			if (windows[window] >= 0)
+				sum_merge(&tally_sums(tally, windows[window])[slot], sum);
 		}
 	}
 	pfree(message.data);
+}
+
+void
+tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
+{
+	int *windows = palloc(tally->count * sizeof(int));
+
+	for (int i = 0; i < tally->count; i++)
+		windows[i] = i;
+	tally_read_some_sums(tally, sums, by_partition, windows, tally->count);
+	pfree(windows);
 }

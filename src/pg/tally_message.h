@@ -19,4 +19,8 @@ extern bytea *tally_write_sums(const Tally *tally);
  * partitions. */
 extern void tally_read_sums(Tally *tally, const bytea *sums, bool by_partition);
 
+/* The same from a tally of "count" windows, each of which is the given one here, or -1 if none. */
+extern void tally_read_some_sums(Tally *tally, const bytea *sums, bool by_partition,
+								 const int *windows, int count);
+
 #endif

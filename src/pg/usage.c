@@ -56,6 +56,7 @@ typedef struct Pass
 	int next_sheet;
 
 	SlotUsage slots;
+	bool has_usage;
 	LongDouble unexplained;
 	bool overdue; /* see Tally */
 
@@ -218,6 +219,7 @@ handle_events(Pass *pass, Seconds through)
 			pass->unexplained +=
 				apply_sheet(pass, list_nth(pass->sheets, event->index), &pass->slots);
 			pass->next_sheet = event->index + 1;
+			pass->has_usage = true;
 		}
 		else if (!pass->noting)
 			deliver_result(pass, event->index);
@@ -229,9 +231,10 @@ carry_through(Pass *pass, const Window *window, const Sum *sums, int count)
 {
 	LongDouble *usage = pass->slots.usage;
 
-	for (int slot = 0; window->carry != 1 && slot < pass->slots.count; slot++)
+	for (int slot = 0; window->carry != 1 && pass->has_usage && slot < pass->slots.count; slot++)
 		if (usage[slot] > 0)
 			usage[slot] = Max(usage[slot] * window->carry, LEAST_USAGE);
+	pass->has_usage |= count > 0;
 	for (int slot = 0; slot < Min(count, pass->slots.count); slot++)
 		if (sums[slot].sum != 0)
 			usage[slot] += sum_value(sums[slot]);
@@ -267,22 +270,27 @@ fill_tally(const Pass *pass, const Window *windows, int count)
 	return tally;
 }
 
-static void
-run_pass(Pass *pass, Seconds start)
+static Window *
+plan_windows(Pass *pass, Seconds start, int *count)
 {
-	MemoryContext batch =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare tally", ALLOCSET_DEFAULT_SIZES);
 	Seconds *stops;
 	Seconds *cuts;
-	Window *windows;
-	int count;
 
 	plan_events(pass, start);
 	stops = palloc(pass->event_count * sizeof(Seconds));
 	for (int i = 0; i < pass->event_count; i++)
 		stops[i] = pass->events[i].time;
-	count = timeline_cut(pass->eras, start, stops, pass->event_count, &cuts);
-	windows = timeline_windows(pass->eras, cuts, count);
+	*count = timeline_cut(pass->eras, start, stops, pass->event_count, &cuts);
+	return timeline_windows(pass->eras, cuts, *count);
+}
+
+static void
+run_pass(Pass *pass, Seconds start)
+{
+	MemoryContext batch =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare tally", ALLOCSET_DEFAULT_SIZES);
+	int count;
+	Window *windows = plan_windows(pass, start, &count);
 
 	for (int first = 0, size; first < count; first += size)
 	{
@@ -374,6 +382,17 @@ Tree *
 usage_compute(Site *site, const UsageQuery *query)
 {
 	return compute(site, query, NULL);
+}
+
+Window *
+usage_windows(Site *site, Seconds as_of, int *count)
+{
+	UsageQuery query = {&as_of, 1};
+	Pass pass;
+	Seconds start = begin_pass(&pass, site, site->eras, &query);
+
+	pass.sheets = site_read_balances(site, &query.measure, start, as_of);
+	return plan_windows(&pass, start, count);
 }
 
 Tree *

@@ -22,6 +22,9 @@ typedef struct UsageTrace
 	bool has_usage; /* the runs are read only if balances or the tree depend on them */
 } UsageTrace;
 
+/* The windows of a ranking at that time. */
+extern Window *usage_windows(Site *site, Seconds as_of, int *count);
+
 /* usage_compute() for one time, keeping its trace. */
 extern Tree *usage_trace(Site *site, Seconds as_of, UsageTrace *trace);
 

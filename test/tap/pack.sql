@@ -5,8 +5,8 @@ SELECT no_plan();
 CREATE FUNCTION scanned(as_of timestamptz) RETURNS SETOF fairshare_rank_row LANGUAGE sql SET fairshare.use_pack = off
 AS 'SELECT * FROM fairshare_rank(as_of)';
 CREATE FUNCTION agrees(name text) RETURNS text LANGUAGE sql RETURN results_eq(
-    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01}'::timestamptz[]) t, fairshare_rank(t) r$$,
-    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01}'::timestamptz[]) t, scanned(t) r$$, name);
+    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01,2085-01-01}'::timestamptz[]) t, fairshare_rank(t) r$$,
+    $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01,2085-01-01}'::timestamptz[]) t, scanned(t) r$$, name);
 CREATE SEQUENCE id;
 CREATE PROCEDURE add_jobs(count int, sizes int DEFAULT 9, longest interval DEFAULT '20 days') LANGUAGE sql AS $$
     INSERT INTO fairshare.job (cluster, job_id, raw_job_id, submit_time, account, user_name, partition, start_time, end_time, alloc_tres)
@@ -49,6 +49,26 @@ SELECT agrees('after a merge');
 CALL add_jobs(140000, 1000000, '60 years');
 SELECT isnt_empty('SELECT FROM fairshare.pack_segment WHERE is_full', 'a full dictionary ends a segment');
 SELECT agrees('with many shapes and long runs');
+
+-- Old windows of large segments are not read again, unless the policy, the tree or the runs differ.
+SELECT fairshare.repack();
+SELECT is(count(*), 2::bigint, 'totals are kept') FROM fairshare.pack_total;
+SELECT agrees('with totals');
+CREATE TABLE pages AS TABLE fairshare.pack_page;
+DELETE FROM fairshare.pack_page;
+SELECT cmp_ok(min(raw_usage), '>', 0::float8, 'which are used') FROM fairshare_rank('2085-01-01') WHERE depth = 0;
+INSERT INTO fairshare.pack_page TABLE pages;
+INSERT INTO fairshare.override (cluster, change) VALUES ('c0', 'TRESBillingWeights=CPU=3'), ('c1', 'PriorityDecayHalfLife=900-0');
+SELECT agrees('totals of another policy are not');
+SELECT fairshare.repack();
+UPDATE fairshare.association SET partition = 'p2' WHERE partition = 'p1';
+SELECT agrees('nor those of other associations');
+SELECT fairshare.repack();
+DELETE FROM fairshare.job WHERE job_id LIKE '%555';
+SELECT agrees('nor those of runs that are gone');
+INSERT INTO fairshare.setting (cluster, name, value) VALUES ('c0', 'PriorityMaxAge', 'broken');
+SELECT lives_ok('SELECT fairshare.repack()', 'a broken policy does not stop a repack');
+DELETE FROM fairshare.setting WHERE value = 'broken';
 
 TRUNCATE fairshare.job;
 SELECT is_empty('SELECT FROM fairshare_rank() WHERE raw_usage > 0', 'TRUNCATE empties the pack');

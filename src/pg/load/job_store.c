@@ -368,10 +368,7 @@ begin_jobs(Load *load)
 static void
 end_jobs(Load *load)
 {
-	static Statement repack = {"SELECT fairshare.repack()"};
-
 	write_batch(load->input.records, true);
-	statement_write(&repack, NULL, NULL, NULL);
 }
 
 const Store job_store = {"jobs", begin_jobs, end_jobs};

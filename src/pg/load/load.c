@@ -227,6 +227,7 @@ make_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls, int count)
 static Datum
 finish_load(FunctionCallInfo fcinfo, Load *load)
 {
+	static Statement repack = {"SELECT fairshare.repack()"};
 	const char *format = load->store ? load->input.reader->name : "empty";
 	const char *clusters = load_close_clusters(load);
 	Datum values[] = {Int64GetDatum(load_log(load, format, clusters)),
@@ -242,6 +243,8 @@ finish_load(FunctionCallInfo fcinfo, Load *load)
 					  load_problem_summary(load)};
 	bool nulls[lengthof(values)] = {0};
 
+	/* After policy too, on which the totals of the packed copy depend. */
+	statement_write(&repack, NULL, NULL, NULL);
 	return make_row(fcinfo, values, nulls, lengthof(values));
 }
 

@@ -225,7 +225,7 @@ find_slots(SegmentScan *scan)
 	}
 }
 
-static void
+void
 charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names)
 {
 	MemoryContext context =
@@ -287,7 +287,8 @@ scan_pack(const Site *site, Tally *tally)
 		job_scan_ended(site->cluster, (Mark){since, SECONDS_MAX}, charge_row, tally);
 		return;
 	}
-	charge_segments(tally, segments, &marks, all_names);
+	charge_segments(tally, charge_kept_segments(site->cluster, tally, segments, &marks), &marks,
+					all_names);
 	for (const Mark *mark = marks.ranges; mark < marks.ranges + marks.count; mark++)
 		if (mark->until > since)
 			job_scan_ended(site->cluster, *mark, charge_row, tally);

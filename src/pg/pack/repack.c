@@ -195,7 +195,8 @@ fairshare_repack(PG_FUNCTION_ARGS)
 		"INSERT INTO fairshare.pack_turn VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1"};
 	static Statement lock_jobs = {"LOCK TABLE fairshare.job IN ACCESS SHARE MODE"};
 	static Statement clusters = {
-		"SELECT name FROM fairshare.known_cluster UNION SELECT cluster FROM fairshare.pack_mark"};
+		"SELECT name FROM fairshare.known_cluster UNION SELECT cluster FROM fairshare.pack_mark"
+		" UNION SELECT cluster FROM fairshare.pack_total"};
 	bool rebuild = PG_GETARG_BOOL(0);
 	List *names = NIL;
 	ListCell *cell;
@@ -211,5 +212,8 @@ fairshare_repack(PG_FUNCTION_ARGS)
 	foreach(cell, names)
 		repack_cluster(lfirst(cell), rebuild);
 	PopActiveSnapshot();
+
+	foreach(cell, names)
+		keep_totals(lfirst(cell));
 	PG_RETURN_VOID();
 }
