@@ -65,6 +65,10 @@ CREATE TABLE fairshare.pack_total (
 );
 ALTER TABLE fairshare.pack_total ALTER sums SET STORAGE EXTERNAL;
 COMMENT ON TABLE fairshare.pack_total IS 'Internal: what the large segments come to under the stored policy';
+COMMENT ON COLUMN fairshare.pack_total.cluster IS 'The cluster''s name';
+COMMENT ON COLUMN fairshare.pack_total.segments IS 'The ids of the segments that were summed';
+COMMENT ON COLUMN fairshare.pack_total.windows IS 'A signature of each period and its policy';
+COMMENT ON COLUMN fairshare.pack_total.sums IS 'Each user''s charge in each period';
 
 CREATE TABLE fairshare.pack_turn (id integer PRIMARY KEY);
 INSERT INTO fairshare.pack_turn VALUES (1);

@@ -1,4 +1,4 @@
-CREATE TYPE @extschema@.fairshare_rank_row AS (
+CREATE TYPE fairshare.rank_row AS (
     cluster text,
     account text,
     user_name text,
@@ -16,23 +16,23 @@ CREATE TYPE @extschema@.fairshare_rank_row AS (
     user_count integer,
     association_key text
 );
-COMMENT ON TYPE @extschema@.fairshare_rank_row IS 'An association with the columns of sshare, unrounded';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.cluster IS 'ClusterName';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.account IS 'The account, or the user''s account';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.user_name IS 'NULL for an account';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.partition IS 'NULL unless the association is for one partition';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.parent_account IS 'The account above this row; for a user, their account';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.depth IS '0 for root';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.raw_shares IS 'RawShares; NULL for "parent" and for root';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.norm_shares IS 'NormShares';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.raw_usage IS 'RawUsage: decayed billing-seconds';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.norm_usage IS 'NormUsage: the part of all usage';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.effective_usage IS 'EffectvUsage';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.level_fs IS 'LevelFS, under Fair Tree: above 1 is under-served';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.fairshare IS 'FairShare, the factor in job priority';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.rank IS 'Place among all users; 1 goes first';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.user_count IS 'How many user associations are ranked';
-COMMENT ON COLUMN @extschema@.fairshare_rank_row.association_key IS 'A stable value to join on';
+COMMENT ON TYPE fairshare.rank_row IS 'An association with the columns of sshare, unrounded';
+COMMENT ON COLUMN fairshare.rank_row.cluster IS 'ClusterName';
+COMMENT ON COLUMN fairshare.rank_row.account IS 'The account, or the user''s account';
+COMMENT ON COLUMN fairshare.rank_row.user_name IS 'NULL for an account';
+COMMENT ON COLUMN fairshare.rank_row.partition IS 'NULL unless the association is for one partition';
+COMMENT ON COLUMN fairshare.rank_row.parent_account IS 'The account above this row; for a user, their account';
+COMMENT ON COLUMN fairshare.rank_row.depth IS '0 for root';
+COMMENT ON COLUMN fairshare.rank_row.raw_shares IS 'RawShares; NULL for "parent" and for root';
+COMMENT ON COLUMN fairshare.rank_row.norm_shares IS 'NormShares';
+COMMENT ON COLUMN fairshare.rank_row.raw_usage IS 'RawUsage: decayed billing-seconds';
+COMMENT ON COLUMN fairshare.rank_row.norm_usage IS 'NormUsage: the part of all usage';
+COMMENT ON COLUMN fairshare.rank_row.effective_usage IS 'EffectvUsage';
+COMMENT ON COLUMN fairshare.rank_row.level_fs IS 'LevelFS, under Fair Tree: above 1 is under-served';
+COMMENT ON COLUMN fairshare.rank_row.fairshare IS 'FairShare, the factor in job priority';
+COMMENT ON COLUMN fairshare.rank_row.rank IS 'Place among all users; 1 goes first';
+COMMENT ON COLUMN fairshare.rank_row.user_count IS 'How many user associations are ranked';
+COMMENT ON COLUMN fairshare.rank_row.association_key IS 'A stable value to join on';
 
 CREATE FUNCTION fairshare.rank_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'fairshare_rank_support' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
@@ -41,12 +41,12 @@ COMMENT ON FUNCTION fairshare.rank_support IS 'Estimates the rows of fairshare_r
 CREATE FUNCTION @extschema@.fairshare_rank(
     as_of timestamptz DEFAULT pg_catalog.now(), cluster text DEFAULT NULL, what_if text DEFAULT NULL,
     jobs regclass DEFAULT NULL, associations regclass DEFAULT NULL)
-    RETURNS SETOF @extschema@.fairshare_rank_row
+    RETURNS SETOF fairshare.rank_row
     AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED COST 10000 SUPPORT fairshare.rank_support;
 COMMENT ON FUNCTION @extschema@.fairshare_rank IS 'What sshare prints: at any time, under any policy, for loaded jobs or your own tables';
 
 CREATE FUNCTION fairshare.live_rank(as_of timestamptz DEFAULT pg_catalog.now(), cluster text DEFAULT NULL)
-    RETURNS SETOF @extschema@.fairshare_rank_row
+    RETURNS SETOF fairshare.rank_row
     AS 'MODULE_PATHNAME', 'fairshare_live_rank' LANGUAGE C STABLE PARALLEL RESTRICTED COST 10000;
 COMMENT ON FUNCTION fairshare.live_rank IS 'fairshare_rank() with the end slices since the last calculation, as sshare counts them';
 

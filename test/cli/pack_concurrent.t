@@ -19,7 +19,7 @@ INSERT INTO fairshare.setting (cluster, name, value) VALUES ('c', 'PriorityCalcP
 CREATE SEQUENCE id;
 CREATE TABLE reading (agrees bool, usage float8);
 
-CREATE FUNCTION scanned() RETURNS fairshare_rank_row[] LANGUAGE sql STABLE SET fairshare.use_pack = off
+CREATE FUNCTION scanned() RETURNS fairshare.rank_row[] LANGUAGE sql STABLE SET fairshare.use_pack = off
 AS $$ SELECT array_agg(r) FROM fairshare_rank('2026-01-03Z') r $$;
 
 -- Deadlocks between the writers' own rows are no fault of the pack.

@@ -2,7 +2,7 @@
 BEGIN;
 SELECT no_plan();
 
-CREATE FUNCTION scanned(as_of timestamptz) RETURNS SETOF fairshare_rank_row LANGUAGE sql SET fairshare.use_pack = off
+CREATE FUNCTION scanned(as_of timestamptz) RETURNS SETOF fairshare.rank_row LANGUAGE sql SET fairshare.use_pack = off
 AS 'SELECT * FROM fairshare_rank(as_of)';
 CREATE FUNCTION agrees(name text) RETURNS text LANGUAGE sql RETURN results_eq(
     $$SELECT r.* FROM unnest('{2026-02-01,2026-06-01,2085-01-01}'::timestamptz[]) t, fairshare_rank(t) r$$,

@@ -5,7 +5,7 @@ SET timezone = 'UTC';
 \set recording campus
 \i test/recording.sql
 
-CREATE FUNCTION ranking(what_if text DEFAULT NULL, as_of timestamptz DEFAULT :'as_of') RETURNS SETOF fairshare_rank_row LANGUAGE sql
+CREATE FUNCTION ranking(what_if text DEFAULT NULL, as_of timestamptz DEFAULT :'as_of') RETURNS SETOF fairshare.rank_row LANGUAGE sql
 AS 'SELECT * FROM fairshare_rank(as_of, what_if => what_if)';
 CREATE FUNCTION usage_of(name text, what_if text DEFAULT NULL, as_of timestamptz DEFAULT :'as_of') RETURNS numeric LANGUAGE sql
 RETURN (SELECT round(sum(raw_usage)::numeric, 3) FROM ranking(what_if, as_of) WHERE coalesce(user_name, account) = name AND (user_name IS NULL OR account = 'depta_lab0'));
@@ -14,8 +14,8 @@ CREATE TABLE stored AS SELECT * FROM ranking();
 -- Compares the what-if with the result of a change of the stored policy, which is then undone.
 CREATE FUNCTION same_as(what_if text, change text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    imagined fairshare_rank_row[] := ARRAY(SELECT r FROM ranking(what_if) r);
-    made fairshare_rank_row[];
+    imagined fairshare.rank_row[] := ARRAY(SELECT r FROM ranking(what_if) r);
+    made fairshare.rank_row[];
 BEGIN
     BEGIN
         EXECUTE change;
