@@ -8,8 +8,6 @@
 
 #include "core/policy.h"
 
-#define SECS_PER_WEEK ((Seconds) 7 * SECS_PER_DAY)
-
 /* For a site that has given no settings. Its tick phase is unknown, so it decays continuously. */
 const Settings default_settings = {.half_life = SECS_PER_WEEK,
 								   .enforce = ENFORCE_LIMITS,
@@ -141,7 +139,7 @@ eras_last_tick(const Eras *eras, Seconds time)
 	}
 }
 
-Seconds
+static Seconds
 eras_next_tick(const Eras *eras, Seconds time)
 {
 	for (const Policy *era = eras_policy_at(eras, time + 1);; era++)

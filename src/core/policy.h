@@ -159,9 +159,8 @@ extern const Policy *eras_policy_at(const Eras *eras, Seconds time);
 extern Seconds settings_tick_period(const Settings *settings);
 extern Seconds settings_last_tick(const Settings *settings, Seconds time);
 
-/* Slurm's last calculation at or before "time", and its first after it. */
+/* Slurm's last calculation at or before "time". */
 extern Seconds eras_last_tick(const Eras *eras, Seconds time);
-extern Seconds eras_next_tick(const Eras *eras, Seconds time);
 
 /*
  * The last periodic reset up to "time" cleared all that was charged through the time returned;

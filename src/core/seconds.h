@@ -13,6 +13,7 @@ typedef int64 Seconds;
 #define SECONDS_MAX (INT64CONST(1) << 38)
 #define SECONDS_MIN (-SECONDS_MAX)
 
+#define SECS_PER_WEEK ((Seconds) 7 * SECS_PER_DAY)
 #define POSTGRES_EPOCH_SECONDS ((Seconds) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY)
 
 static inline int64

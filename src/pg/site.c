@@ -43,7 +43,8 @@ cluster_names(void)
 	return names;
 }
 
-const char *
+/* Checks a name; for NULL returns the only cluster, or NULL if there is none. Errors list them. */
+static const char *
 cluster_resolve(const char *name)
 {
 	List *names = cluster_names();

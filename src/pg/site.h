@@ -58,9 +58,6 @@ typedef struct Site
 /* The names of all clusters, in order. */
 extern List *cluster_names(void);
 
-/* Checks a name; for NULL returns the only cluster, or NULL if there is none. Errors list them. */
-extern const char *cluster_resolve(const char *name);
-
 /* Checks the caller's access. Returns NULL if no cluster is named and the database has none. */
 extern Site *site_open(const SiteRequest *request);
 

@@ -74,7 +74,15 @@ extension_owner(void)
 	return owner;
 }
 
-SavedRole
+typedef struct SavedRole
+{
+	Oid user;
+	int security_context;
+	int guc_level;
+} SavedRole;
+
+/* An error needs no role_leave(): the abort restores role and settings. */
+static SavedRole
 role_enter(Oid role)
 {
 	SavedRole saved;
@@ -89,7 +97,7 @@ role_enter(Oid role)
 	return saved;
 }
 
-void
+static void
 role_leave(SavedRole saved)
 {
 	AtEOXact_GUC(false, saved.guc_level);
@@ -182,6 +190,12 @@ collect_strings(const Datum *values, const bool *nulls, void *arg)
 {
 	if (!nulls[0])
 		*(List **) arg = lappend(*(List **) arg, TextDatumGetCString(values[0]));
+}
+
+void
+take_int64(const Datum *values, const bool *nulls, void *arg)
+{
+	*(int64 *) arg = DatumGetInt64(values[0]);
 }
 
 Datum

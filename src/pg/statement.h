@@ -45,22 +45,14 @@ extern uint64 statement_read_as(Oid role, const char *sql, RowCallback callback,
 /* A RowCallback that appends the first column, unless it is NULL, to the List * at "arg". */
 extern void collect_strings(const Datum *values, const bool *nulls, void *arg);
 
+/* One that stores the first column in the int64 at "arg". */
+extern void take_int64(const Datum *values, const bool *nulls, void *arg);
+
 /* Reads a trigger's transition tables. */
 extern uint64 statement_read_in_trigger(TriggerData *trigger, const char *sql, RowCallback callback,
 										void *arg);
 
 extern Oid extension_owner(void);
-
-/* Brackets other work that must be done as "role". An error needs no role_leave(). */
-typedef struct SavedRole
-{
-	Oid user;
-	int security_context;
-	int guc_level;
-} SavedRole;
-
-extern SavedRole role_enter(Oid role);
-extern void role_leave(SavedRole saved);
 
 /* Conversions in which a NULL pointer stands for SQL's NULL. */
 extern Datum text_or_null(const char *string);

@@ -11,8 +11,6 @@
 #include "pg/scan.h"
 #include "pg/source.h"
 
-#define SECS_PER_WEEK ((Seconds) 7 * SECS_PER_DAY)
-
 typedef struct RecentUsage
 {
 	int weeks;			 /* in which the site has jobs */

@@ -42,12 +42,6 @@ load_note_problem(Input *input, bool rejected, const char *reason)
 	MemoryContextSwitchTo(old);
 }
 
-static void
-take_id(const Datum *values, const bool *nulls, void *id)
-{
-	*(int64 *) id = DatumGetInt64(values[0]);
-}
-
 int64
 load_log(const Load *load, const char *format, const char *clusters)
 {
@@ -71,7 +65,7 @@ load_log(const Load *load, const char *format, const char *clusters)
 							  Int64GetDatum(load->records), Int64GetDatum(load->added),
 							  Int64GetDatum(load->changed), Int64GetDatum(load->rejected),
 							  Int64GetDatum(load->warnings)},
-					take_id, &id);
+					take_int64, &id);
 	foreach(cell, load->problems)
 	{
 		const Problem *problem = lfirst(cell);

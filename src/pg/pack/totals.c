@@ -259,6 +259,7 @@ renew_totals(const char *cluster)
 	TallyRules rules = {.as_of = 0, .until = SECONDS_MAX};
 	StringInfoData ids;
 	StringInfoData signatures;
+	Ledger *ledger = ledger_create(); /* the site's would bring the names of its balances */
 	Site *site;
 	Window *windows;
 	Tally *tally;
@@ -278,8 +279,8 @@ renew_totals(const char *cluster)
 		return;
 	}
 
-	statement_read(&partitions, &name, add_partition_slot, site->ledger);
-	seed = ledger_signature(site->ledger);
+	statement_read(&partitions, &name, add_partition_slot, ledger);
+	seed = ledger_signature(ledger);
 	pq_begintypsend(&signatures);
 	for (int i = 0; i < count; i++)
 		append_id(&signatures, window_signature(&windows[i], seed));
@@ -291,7 +292,7 @@ renew_totals(const char *cluster)
 		same_ids(stored.windows, pq_endtypsend(&signatures)))
 		return;
 
-	tally = tally_create(&rules, site->eras, windows, count, site->ledger);
+	tally = tally_create(&rules, site->eras, windows, count, ledger);
 	charge_segments(tally, large, &(Marks){0}, true);
 	statement_write(&store,
 					(Datum[]){name, PointerGetDatum(pq_endtypsend(&ids)),

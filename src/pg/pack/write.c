@@ -282,12 +282,6 @@ write_page(const PackWriter *writer, int64 segment, int number, const PackedRun 
 }
 
 static void
-receive_id(const Datum *values, const bool *nulls, void *arg)
-{
-	*(int64 *) arg = DatumGetInt64(values[0]);
-}
-
-static void
 write_segment(PackWriter *writer, bool full)
 {
 	static Statement insert = {
@@ -316,7 +310,7 @@ write_segment(PackWriter *writer, bool full)
 							  PointerGetDatum(pq_endtypsend(&writer->users)),
 							  PointerGetDatum(pq_endtypsend(&classes)),
 							  PointerGetDatum(pq_endtypsend(&counts))},
-					receive_id, &id);
+					take_int64, &id);
 	for (int done = 0, number = 0; done < writer->count; number++)
 		done += write_page(writer, id, number, runs + done, writer->count - done);
 }
