@@ -1,11 +1,12 @@
 # Sites and policies that the code was not tuned for.
 # shellcheck shell=bash disable=SC2154  # run.sh and site.sh set the variables
 
-# stored_policy NAME SQL: the big site under another policy.
+# stored_policy NAME SQL: the big site under another policy, with the repack that a load ends with.
 stored_policy() {
 	faster "$1" "$(time_sql "SELECT * FROM fairshare_rank('$as_of')" \
 		"DELETE FROM fairshare.setting WHERE name = 'PriorityDecayHalfLife';
-		INSERT INTO fairshare.setting (cluster, name, value, valid_from, valid_until) $2")" 3 "$(duckdb_ms)" DuckDB
+		INSERT INTO fairshare.setting (cluster, name, value, valid_from, valid_until) $2;
+		SELECT fairshare.repack()")" 3 "$(duckdb_ms)" DuckDB
 }
 stored_policy 'a 7-day half-life' "VALUES ('site', 'PriorityDecayHalfLife', '7-0', '-infinity', 'infinity')"
 stored_policy 'a zero half-life' "VALUES ('site', 'PriorityDecayHalfLife', '0', '-infinity', 'infinity')"

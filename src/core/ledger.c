@@ -13,7 +13,8 @@
 #include "core/ledger.h"
 
 #define KEY_BLOCK_BYTES 8192
-#define LOOK_AHEAD 8
+#define LOOK_AHEAD 64
+#define ODD_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio */
 
 /* Parts that are absent are "". */
 typedef struct SlotName
@@ -21,6 +22,8 @@ typedef struct SlotName
 	const char *account;
 	const char *user;
 	const char *partition;
+	size_t account_length;
+	size_t user_length;
 } SlotName;
 
 typedef struct SlotEntry
@@ -31,38 +34,56 @@ typedef struct SlotEntry
 	unsigned int status : 2;
 } SlotEntry;
 
-/* Names are short, and byte loops beat calls that find their lengths first. */
-static inline uint32
-hash_more(uint32 hash, const char *string)
+static inline uint64
+two_words(const char *first, const char *second)
 {
-	while (*string)
-		hash = hash * 33 + (unsigned char) *string++;
-	return hash * 1000003;
+	uint32 high;
+	uint32 low;
+
+	memcpy(&high, first, sizeof(uint32));
+	memcpy(&low, second, sizeof(uint32));
+	return (uint64) high << 32 | low;
+}
+
+/*
+ * hash_bytes() branches on the length, which is mispredicted for nearly every name. Four loads
+ * that overlap cover any name of 4 to 16 bytes without a branch.
+ */
+static inline uint64
+hash_part(const char *part, size_t length, uint64 hash)
+{
+	size_t inset = length / 8 * 4 - length / 16 * 4;
+
+	if (length < 4 || length > 16)
+		return hash_bytes_extended((const unsigned char *) part, (int) length, hash);
+	hash = (hash + length + two_words(part, part + inset)) * ODD_MULTIPLIER;
+	hash = ((hash ^ hash >> 32) + two_words(part + length - 4, part + length - 4 - inset)) *
+		   ODD_MULTIPLIER;
+	return hash ^ hash >> 32;
 }
 
 static inline uint32
 hash_name(const SlotName *name)
 {
-	return murmurhash32(
-		hash_more(hash_more(hash_more(0, name->account), name->user), name->partition));
-}
+	uint64 hash = hash_part(name->account, name->account_length, 0);
 
-static inline bool
-skip_part(const char **key, const char *part)
-{
-	do
-	{
-		if (*(*key)++ != *part)
-			return false;
-	} while (*part++);
-	return true;
+	if (*name->user)
+		hash = hash_part(name->user, name->user_length, hash);
+	if (*name->partition)
+		hash = hash_part(name->partition, strlen(name->partition), hash);
+	return (uint32) (hash * ODD_MULTIPLIER >> 32);
 }
 
 static inline bool
 key_is(const char *key, const SlotName *name)
 {
-	return skip_part(&key, name->account) && skip_part(&key, name->user) &&
-		   skip_part(&key, name->partition);
+	if (strcmp(key, name->account) != 0)
+		return false;
+	key += name->account_length + 1;
+	if (strcmp(key, name->user) != 0)
+		return false;
+	key += name->user_length + 1;
+	return *name->partition ? strcmp(key, name->partition) == 0 : *key == '\0';
 }
 
 #define SH_PREFIX slot_map
@@ -81,8 +102,12 @@ key_is(const char *key, const SlotName *name)
 static inline SlotName
 make_name(const char *account, const char *user, const char *partition)
 {
-	return (SlotName){account && *account ? account : ROOT_ACCOUNT, user ? user : "",
-					  user && *user && partition ? partition : ""};
+	SlotName name = {account && *account ? account : ROOT_ACCOUNT, user ? user : "",
+					 user && *user && partition ? partition : ""};
+
+	name.account_length = strlen(name.account);
+	name.user_length = strlen(name.user);
+	return name;
 }
 
 Ledger *
@@ -111,7 +136,7 @@ ledger_find(Ledger *ledger, const char *account, const char *user, const char *p
 static SlotName
 keep_name(Ledger *ledger, const SlotName *name)
 {
-	size_t size = strlen(name->account) + strlen(name->user) + strlen(name->partition) + 3;
+	size_t size = name->account_length + name->user_length + strlen(name->partition) + 3;
 	char *account;
 	char *user;
 	char *partition;
@@ -126,7 +151,7 @@ keep_name(Ledger *ledger, const SlotName *name)
 	partition = stpcpy(user, name->user) + 1;
 	ledger->free_space = stpcpy(partition, name->partition) + 1;
 	ledger->free_bytes -= size;
-	return (SlotName){account, user, partition};
+	return (SlotName){account, user, partition, name->account_length, name->user_length};
 }
 
 static pg_noinline int
@@ -175,27 +200,28 @@ ledger_add(Ledger *ledger, const char *account, const char *user, const char *pa
 	return add_hashed(ledger, &name, hash_name(&name));
 }
 
+/* In steps, each of which asks memory for what the next one needs. */
 void
 ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
 {
-	uint32 *hashes = palloc0((count + 2 * LOOK_AHEAD) * sizeof(uint32));
-	SlotName name;
-
-	for (int i = 0; i < count; i++)
-	{
-		name = make_name(accounts[i], users[i], NULL);
-		hashes[i] = hash_name(&name);
-	}
-	for (int i = 0; i < count; i++)
+	for (int first = 0; first < count; first += LOOK_AHEAD)
 	{
 		const slot_map_hash *map = ledger->map;
+		int size = Min(count - first, LOOK_AHEAD);
+		SlotName names[LOOK_AHEAD];
+		uint32 hashes[LOOK_AHEAD];
 
-		__builtin_prefetch(&map->data[hashes[i + 2 * LOOK_AHEAD] & map->sizemask]);
-		__builtin_prefetch(map->data[hashes[i + LOOK_AHEAD] & map->sizemask].key);
-		name = make_name(accounts[i], users[i], NULL);
-		slots[i] = add_hashed(ledger, &name, hashes[i]);
+		for (int i = 0; i < size; i++)
+		{
+			names[i] = make_name(accounts[first + i], users[first + i], NULL);
+			hashes[i] = hash_name(&names[i]);
+			__builtin_prefetch(&map->data[hashes[i] & map->sizemask]);
+		}
+		for (int i = 0; i < size; i++)
+			__builtin_prefetch(map->data[hashes[i] & map->sizemask].key);
+		for (int i = 0; i < size; i++)
+			slots[first + i] = add_hashed(ledger, &names[i], hashes[i]);
 	}
-	pfree(hashes);
 }
 
 int

@@ -92,17 +92,29 @@ tally_grow(Tally *tally, int window)
 	return tally->sums[window];
 }
 
-void
-tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate, const void *arg)
+/* Inlined below, where the rate function is known. */
+static pg_attribute_always_inline void
+add_to_windows(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate,
+			   const void *arg)
 {
-	for (int i = timeline_find(tally->windows, tally->count, start);
-		 i < tally->count && tally->windows[i].after < end; i++)
+	int i = tally->recent;
+
+	/* Rows tend to come in order of time. */
+	if (i >= tally->count || start < tally->windows[i].after || start >= tally->windows[i].through)
+		i = tally->recent = timeline_find(tally->windows, tally->count, start);
+	for (; i < tally->count && tally->windows[i].after < end; i++)
 	{
 		const Window *window = &tally->windows[i];
 
 		sum_add(&tally_sums(tally, i)[slot],
 				window_charge(window, start, end) * rate(window->prices, arg));
 	}
+}
+
+void
+tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate, const void *arg)
+{
+	add_to_windows(tally, slot, start, end, rate, arg);
 }
 
 static double
@@ -168,5 +180,5 @@ tally_add_run(Tally *tally, int slot, const Run *run)
 	TalliedRun tallied = {tally, run};
 	Seconds end = run->end == SECONDS_MAX ? end_of_open_run(tally, run) : run->end;
 
-	tally_add(tally, slot, run->start, Min(end, tally->rules.until), rate_of_run, &tallied);
+	add_to_windows(tally, slot, run->start, Min(end, tally->rules.until), rate_of_run, &tallied);
 }

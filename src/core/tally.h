@@ -24,6 +24,7 @@ typedef struct Tally
 	const Eras *eras;
 	const Window *windows;
 	int count;
+	int recent; /* the window in which the last run began */
 	Ledger *ledger;
 	MemoryContext context;
 

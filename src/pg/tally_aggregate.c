@@ -14,12 +14,17 @@
 #include "pg/source.h"
 #include "pg/tally_message.h"
 
+/* Runs are charged in batches, so that the cache misses of their look-ups overlap. */
+#define BATCH_RUNS 64
+
 typedef struct TallyState
 {
 	bytea *orders;
 	Tally *tally;
 	bool by_partition;
-	StringInfoData buffer;
+	int count;
+	Run runs[BATCH_RUNS];
+	StringInfoData buffers[BATCH_RUNS];
 } TallyState;
 
 static MemoryContext
@@ -40,9 +45,39 @@ create_state(FunctionCallInfo fcinfo, Datum orders)
 
 	state->orders = DatumGetByteaPCopy(orders);
 	state->tally = tally_read_orders(state->orders, &state->by_partition);
-	initStringInfo(&state->buffer);
+	state->count = 0;
+	for (int i = 0; i < BATCH_RUNS; i++)
+		initStringInfo(&state->buffers[i]);
 	MemoryContextSwitchTo(old);
 	return state;
+}
+
+static Tally *
+charge_batch(TallyState *state)
+{
+	Ledger *ledger = state->tally->ledger;
+	const char *accounts[BATCH_RUNS];
+	const char *users[BATCH_RUNS];
+	int slots[BATCH_RUNS];
+
+	for (int i = 0; i < state->count; i++)
+	{
+		accounts[i] = state->runs[i].account;
+		users[i] = state->runs[i].user;
+	}
+	ledger_add_users(ledger, accounts, users, state->count, slots);
+	for (int i = 0; i < state->count; i++)
+	{
+		const Run *run = &state->runs[i];
+
+		tally_add_run(state->tally,
+					  state->by_partition
+						  ? ledger_add(ledger, run->account, run->user, run->partition)
+						  : slots[i],
+					  run);
+	}
+	state->count = 0;
+	return state->tally;
 }
 
 /* After the state and the orders come the columns of a run, as far as the table has any. */
@@ -54,7 +89,6 @@ fairshare_tally_add(PG_FUNCTION_ARGS)
 	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
 	Datum values[RUN_COLUMN_COUNT];
 	bool nulls[RUN_COLUMN_COUNT];
-	Run run;
 
 	if (unlikely(PG_ARGISNULL(0)))
 	{
@@ -67,11 +101,10 @@ fairshare_tally_add(PG_FUNCTION_ARGS)
 		values[i] = PG_GETARG_DATUM(i + 2);
 		nulls[i] = PG_ARGISNULL(i + 2);
 	}
-	run_from_values(&run, values, nulls, count, &state->buffer);
-	tally_add_run(state->tally,
-				  ledger_add(state->tally->ledger, run.account, run.user,
-							 state->by_partition ? run.partition : NULL),
-				  &run);
+	run_from_values(&state->runs[state->count], values, nulls, count,
+					&state->buffers[state->count]);
+	if (++state->count == BATCH_RUNS)
+		charge_batch(state);
 	PG_RETURN_POINTER(state);
 }
 
@@ -79,7 +112,7 @@ PG_FUNCTION_INFO_V1(fairshare_tally_final);
 Datum
 fairshare_tally_final(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BYTEA_P(tally_write_sums(((TallyState *) PG_GETARG_POINTER(0))->tally));
+	PG_RETURN_BYTEA_P(tally_write_sums(charge_batch((TallyState *) PG_GETARG_POINTER(0))));
 }
 
 /* The orders, whose length is in their header, and then the sums. */
@@ -87,8 +120,8 @@ PG_FUNCTION_INFO_V1(fairshare_tally_serialize);
 Datum
 fairshare_tally_serialize(PG_FUNCTION_ARGS)
 {
-	const TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
-	bytea *sums = tally_write_sums(state->tally);
+	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
+	bytea *sums = tally_write_sums(charge_batch(state));
 	StringInfoData message;
 
 	pq_begintypsend(&message);
