@@ -14,7 +14,7 @@ for shard in 1 2; do
 		"${on_shard[@]}" -c 'COPY job FROM STDIN' -c 'VACUUM (FREEZE, ANALYZE) job'
 	sql "CREATE SERVER shard$shard FOREIGN DATA WRAPPER postgres_fdw OPTIONS
 			(host '$scratch/server$shard/run', dbname 'postgres', extensions 'fairshare', async_capable 'true', fetch_size '10000');
-		CREATE USER MAPPING FOR CURRENT_USER SERVER shard$shard;
+		CREATE USER MAPPING FOR CURRENT_USER SERVER shard$shard OPTIONS (user '$PGUSER');
 		CREATE FOREIGN TABLE sharded_job$shard PARTITION OF sharded_job FOR VALUES IN ($shard)
 			SERVER shard$shard OPTIONS (table_name 'job')"
 done
