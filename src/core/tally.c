@@ -4,60 +4,7 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
-#include "common/hashfn.h"
-#include "utils/memutils.h"
-
 #include "core/tally.h"
-
-/* Most runs ask for one of a few sizes, so their rates are remembered rather than parsed again. */
-#define MOST_REMEMBERED_RATES 50000
-
-typedef struct RateKey
-{
-	const Policy *prices;
-	const char *alloc_tres;
-	const char *partition;
-	double billing;
-} RateKey;
-
-typedef struct RateEntry
-{
-	RateKey key;
-	double rate;
-	char status;
-	uint32 hash;
-} RateEntry;
-
-static inline uint32
-hash_key(RateKey key)
-{
-	return hash_bytes((const unsigned char *) key.alloc_tres, (int) strlen(key.alloc_tres)) ^
-		   hash_bytes((const unsigned char *) key.partition, (int) strlen(key.partition)) ^
-		   murmurhash32((uint32) key.prices->from) ^
-		   hash_bytes((const unsigned char *) &key.billing, sizeof(double));
-}
-
-static inline bool
-same_key(RateKey a, RateKey b)
-{
-	return a.prices == b.prices && strcmp(a.alloc_tres, b.alloc_tres) == 0 &&
-		   strcmp(a.partition, b.partition) == 0 && a.billing == b.billing;
-}
-
-#define SH_PREFIX rate_map
-#define SH_ELEMENT_TYPE RateEntry
-#define SH_KEY_TYPE RateKey
-#define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_key(key)
-#define SH_EQUAL(table, a, b) same_key(a, b)
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, entry) (entry)->hash
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
 
 Tally *
 tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, int count,
@@ -74,8 +21,7 @@ tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, i
 	tally->sums = palloc0(count * sizeof(Sum *));
 	tally->capacities = palloc0(count * sizeof(int));
 	tally->overdue = palloc0(count * sizeof(bool));
-	tally->rate_context =
-		AllocSetContextCreate(tally->context, "fairshare rates", ALLOCSET_DEFAULT_SIZES);
+	tally->rates = rate_cache_create(&tally->rules.measure);
 	return tally;
 }
 
@@ -117,29 +63,6 @@ tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate,
 	add_to_windows(tally, slot, start, end, rate, arg);
 }
 
-static double
-remembered_rate(Tally *tally, const Policy *prices, const Run *run)
-{
-	RateKey key = {prices, run->alloc_tres, run->partition ? run->partition : "",
-				   isnan(run->billing) ? -1 : run->billing};
-	RateEntry *entry;
-	bool found;
-
-	if (tally->rates == NULL || tally->rates->members >= MOST_REMEMBERED_RATES)
-	{
-		MemoryContextReset(tally->rate_context);
-		tally->rates = rate_map_create(tally->rate_context, 64, NULL);
-	}
-	entry = rate_map_insert(tally->rates, key, &found);
-	if (!found)
-	{
-		entry->key.alloc_tres = MemoryContextStrdup(tally->rate_context, key.alloc_tres);
-		entry->key.partition = MemoryContextStrdup(tally->rate_context, key.partition);
-		entry->rate = run_base_rate(run, prices, &tally->rules.measure);
-	}
-	return entry->rate;
-}
-
 typedef struct TalliedRun
 {
 	Tally *tally;
@@ -151,11 +74,9 @@ rate_of_run(const Policy *prices, const void *arg)
 {
 	Tally *tally = ((const TalliedRun *) arg)->tally;
 	const Run *run = ((const TalliedRun *) arg)->run;
-	const Measure *measure = &tally->rules.measure;
 
-	return (run->alloc_tres ? remembered_rate(tally, prices, run)
-							: run_base_rate(run, prices, measure)) *
-		   run_factor(run, prices, measure);
+	return rate_cache_get(tally->rates, run, prices) *
+		   run_factor(run, prices, &tally->rules.measure);
 }
 
 static Seconds

@@ -6,6 +6,7 @@
 #define FAIRSHARE_TALLY_H
 
 #include "core/ledger.h"
+#include "core/rate_cache.h"
 #include "core/sum.h"
 #include "core/timeline.h"
 
@@ -35,8 +36,7 @@ typedef struct Tally
 	/* By window: it ends while some runaway was merely overdue, and so still charged. */
 	bool *overdue;
 
-	struct rate_map_hash *rates;
-	MemoryContext rate_context;
+	RateCache *rates;
 } Tally;
 
 extern Tally *tally_create(const TallyRules *rules, const Eras *eras, const Window *windows,

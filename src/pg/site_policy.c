@@ -7,8 +7,10 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "core/nearest.h"
 #include "pg/site_parts.h"
 #include "pg/statement.h"
+#include "slurm/settings.h"
 #include "slurm/what_if.h"
 
 /* Each statement gives a name and a period, whether the row is of the first snapshot, and values.
@@ -100,6 +102,11 @@ read_setting(const Datum *values, const bool *nulls, void *arg)
 	Change *change = append_change(reader, reader->name, TextDatumGetCString(values[FIRST_VALUE]),
 								   from, seconds_from_timestamp(DatumGetTimestampTz(values[2])));
 
+	if (change->key == NULL && strcmp(reader->name, SETTING_NO_NORMAL) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("unknown setting \"%s\" of cluster \"%s\" in fairshare.setting",
+					   reader->name, reader->site->cluster),
+				errhint_nearest(reader->name, policy_key_names(SUBJECT_SETTINGS)));
 	if (change->key && change->key->offset == offsetof(Settings, boot_time))
 		date_restart(reader, change);
 	else if (change->key && change->key->offset == offsetof(Settings, reset_period))

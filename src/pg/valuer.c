@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/rate_cache.h"
 #include "pg/usage_pass.h"
 
 struct Valuer
@@ -14,6 +15,7 @@ struct Valuer
 	Site *site;
 	Seconds as_of;
 	Tree *tree;
+	RateCache *rates;
 	UsageTrace undecayed;
 	UsageTrace trace;	 /* no windows unless what remains was asked for */
 	LongDouble *carries; /* by window: what is left at as_of of one unit at its end */
@@ -31,6 +33,7 @@ valuer_create(Site *site, Seconds as_of, bool remains)
 
 	valuer->site = site;
 	valuer->as_of = as_of;
+	valuer->rates = rate_cache_create(&raw_usage);
 	valuer->undecayed.count = timeline_cut(eras, SECONDS_MIN, &tick, 1, &cuts);
 	valuer->undecayed.windows = timeline_windows(eras, cuts, valuer->undecayed.count);
 
@@ -91,7 +94,8 @@ valuer_value(Valuer *valuer, const Run *run)
 					  .remains = NAN};
 	KnownRate known = {policy};
 
-	value.rate = run_rate(run, policy, &raw_usage, &value.factor);
+	value.rate = rate_cache_get(valuer->rates, run, policy);
+	value.factor = run_factor(run, policy, &raw_usage);
 	known.rate = value.rate * value.factor;
 	value.charged = (double) sum_charges(&valuer->undecayed, NULL, run, end, SECONDS_MIN, known);
 	if (valuer->trace.count > 0 && !valuer->trace.has_usage)

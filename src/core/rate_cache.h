@@ -1,0 +1,15 @@
+/*
+ * rate_cache.h
+ *	  run_base_rate() for many runs.
+ */
+#ifndef FAIRSHARE_RATE_CACHE_H
+#define FAIRSHARE_RATE_CACHE_H
+
+#include "core/billing.h"
+
+typedef struct RateCache RateCache;
+
+extern RateCache *rate_cache_create(const Measure *measure);
+extern double rate_cache_get(RateCache *cache, const Run *run, const Policy *prices);
+
+#endif
