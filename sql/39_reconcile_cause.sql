@@ -3,8 +3,7 @@
 
 -- A run whose billing= does not follow from the weights is charged that count, which has lost its
 -- fraction. Slurm then has more, by at most one part in that count. A sample of the runs will do.
-CREATE FUNCTION fairshare.weights_could_explain(cluster text, account text, user_name text, ours float8, theirs float8,
-                                                sample bigint)
+CREATE FUNCTION fairshare.weights_could_explain(cluster text, account text, user_name text, ours float8, theirs float8)
 RETURNS boolean LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
     SELECT coalesce(bool_or(CASE WHEN j.alloc_tres !~ 'billing=' THEN p.name IS NULL
                                  ELSE $5 > $4 AND $5 * recorded <= greatest($4, 1) * (recorded + 1)
@@ -12,7 +11,7 @@ RETURNS boolean LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
                             END), false)
     FROM (SELECT DISTINCT s.partition, s.alloc_tres
           -- Asked by user alone, the index on users is taken even before there are statistics.
-          FROM (SELECT * FROM fairshare.job r WHERE r.user_name = $3 LIMIT $6) s
+          FROM (SELECT * FROM fairshare.job r WHERE r.user_name = $3 LIMIT 100) s
           WHERE s.cluster = $1 AND s.account = $2 AND s.alloc_tres <> '') j
     CROSS JOIN @extschema@.fairshare_tres(j.alloc_tres, 'billing') recorded
     LEFT JOIN fairshare.partition p ON p.cluster = $1 AND p.name = j.partition AND p.valid_until = 'infinity'
@@ -48,10 +47,12 @@ LANGUAGE sql STABLE SET jit = off AS $$
     ), below AS (
         SELECT CASE WHEN p.user_name IS NULL THEN p.parent_account ELSE p.account END AS account, sum(p.excess) AS excess
         FROM pair p GROUP BY 1
+    ), probe AS MATERIALIZED (
+        -- Where hundreds of users differ they have one cause, so the rest go with most of these.
+        SELECT p.line, fairshare.weights_could_explain($1, p.account, p.user_name, p.raw_usage, p.reported_raw_usage) AS by_weights
+        FROM (SELECT * FROM pair WHERE verdict = 'usage' AND user_name IS NOT NULL ORDER BY abs(excess) DESC, line LIMIT 200) p
     ), site AS MATERIALIZED (
         SELECT bool_or(p.verdict IN ('usage', 'tree')) AS inputs_differ,
-               -- Where thousands differ they have one cause, and a few runs of each will show it.
-               least(100, 3 + 20000 / (1 + count(*) FILTER (WHERE p.verdict = 'usage'))) AS sample,
                count(*) FILTER (WHERE p.user_name IS NOT NULL) <> (
                    SELECT count(*) FROM fairshare.association a
                    WHERE a.cluster = $1 AND a.user_name IS NOT NULL AND a.valid_until = 'infinity') AS users_differ,
@@ -79,7 +80,7 @@ LANGUAGE sql STABLE SET jit = off AS $$
                         WHEN s.has_no_settings THEN 'no settings'
                         WHEN p.reported_raw_usage = 0 THEN 'manual reset'
                         WHEN p.excess < 0 AND s.is_out_of_date THEN 'jobs out of date'
-                        WHEN fairshare.weights_could_explain($1, p.account, p.user_name, p.raw_usage, p.reported_raw_usage, s.sample)
+                        WHEN coalesce(w.by_weights, p.user_name IS NOT NULL AND (SELECT avg(by_weights::int) > 0.5 FROM probe))
                             THEN 'other weights'
                         WHEN p.excess < coalesce(b.excess, 0) THEN 'history too short'
                         WHEN s.is_overpriced THEN 'other weights'
@@ -87,7 +88,10 @@ LANGUAGE sql STABLE SET jit = off AS $$
                    END
                ELSE p.verdict
            END
-    FROM pair p LEFT JOIN below b ON b.account = p.account AND p.user_name IS NULL CROSS JOIN site s
+    FROM pair p
+    LEFT JOIN probe w USING (line)
+    LEFT JOIN below b ON b.account = p.account AND p.user_name IS NULL
+    CROSS JOIN site s
 $$;
 COMMENT ON FUNCTION fairshare.reconcile(text, timestamptz) IS 'The rows of fairshare.audit_reconcile for one cluster';
 

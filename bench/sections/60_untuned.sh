@@ -33,9 +33,11 @@ spread_over_partitions() {
 
 newest_first() { { head -n1 sacct.txt && tail -n+2 sacct.txt | tac; } >edited && mv edited sacct.txt; }
 
-# These need a load each, so by default they have a tenth of the jobs.
+# These need a load each, so by default they have a tenth of the jobs. The target is for all of them.
 jobs=${UNTUNED_JOBS:-$((JOBS / 10))}
+target=
 if [ "$jobs" = "$JOBS" ]; then
+	target=3
 	usual=$(rank_ms)
 else
 	use_site fewer_jobs "$jobs" "$USERS" "$SEED"
@@ -45,7 +47,7 @@ fi
 # other_site NAME DESCRIPTION SEED [CHANGE]
 other_site() {
 	use_site "$1" "$jobs" "$USERS" "${@:3}"
-	faster "$jobs jobs, $2" "$(rank_ms)" 3 "$(duckdb_ms)" DuckDB
+	faster "$jobs jobs, $2" "$(rank_ms)" "$target" "$(duckdb_ms)" DuckDB
 	within '' "$(rank_ms)" '' "$usual" 'the usual site'
 }
 other_site other_seed 'another seed' -0.73
