@@ -39,9 +39,10 @@ time_once() {
 # time_command COMMAND...
 time_command() { for _ in {0..5}; do time_once "$@" || break; done | median; }
 
-# remember NAME COMMAND...: the command's output, which is got once for each site and run.
+# remember NAME COMMAND...: the command's output, which is got once for each site and section.
 remember() {
-	local file=$scratch/$PGDATABASE.${1//[^[:alnum:]]/_}
+	local file=$scratch/remembered/$PGDATABASE.${1//[^[:alnum:]]/_}
+	mkdir -p "${file%/*}"
 	[ -s "$file" ] || "${@:2}" >"$file"
 	cat "$file"
 }

@@ -59,6 +59,8 @@ IFS='|' read -r user account < <(sql "SELECT user_name, account FROM fairshare_r
 
 for section; do
 	printf '\n%s\n' "${section^^}"
+	# A shared machine changes speed within minutes, so each section times its own references.
+	rm -rf "$scratch/remembered"
 	set +e
 	(
 		set -e
