@@ -35,7 +35,9 @@ DECLARE
     cluster_name text;
 BEGIN
     FOR cluster_name IN SELECT DISTINCT b.cluster FROM fairshare.balance b WHERE b.provisional LOOP
-        IF NOT (fairshare.lacks_jobs(cluster_name) AND fairshare.lacks_tree(cluster_name)) THEN
+        -- Not lacks_tree(): halfway through a restore, sshare's tree looks like a real one.
+        IF NOT fairshare.lacks_jobs(cluster_name)
+            OR EXISTS (SELECT FROM fairshare.cluster c WHERE c.name = cluster_name AND c.associations IS NOT NULL) THEN
             DELETE FROM fairshare.balance b WHERE b.cluster = cluster_name AND b.provisional;
         END IF;
     END LOOP;

@@ -8,6 +8,7 @@ make_site() {
 	local snapshots=(test/recordings/campus/at/*)
 	load_recording campus
 	fairshare load --cluster lab --as-of "$site_time" "${snapshots[-1]}"/{sshare,squeue,sprio}.txt >/dev/null
+	fairshare load --cluster sshare_only --as-of "$site_time" "${snapshots[-1]}/sshare.txt" >/dev/null
 	sql "
 		CREATE SCHEMA \"Our site\";
 		CREATE TABLE \"Our site\".runs AS
