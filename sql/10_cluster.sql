@@ -1,5 +1,5 @@
 CREATE TABLE fairshare.cluster (
-    name text PRIMARY KEY,
+    name text PRIMARY KEY CONSTRAINT cluster_has_name CHECK (name <> ''),
     time_zone text,
     jobs text,
     associations text,

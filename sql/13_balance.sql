@@ -1,15 +1,16 @@
 CREATE TABLE fairshare.balance (
     cluster text NOT NULL,
-    at timestamptz NOT NULL CHECK (isfinite(at)),
+    at timestamptz NOT NULL CONSTRAINT balance_at_finite CHECK (isfinite(at)),
     account text,
     user_name text,
     partition text,
     qos text,
-    raw_usage float8 NOT NULL DEFAULT 0 CHECK (raw_usage >= 0 AND raw_usage < 'Infinity'),
+    raw_usage float8 NOT NULL DEFAULT 0 CONSTRAINT balance_usage_in_range CHECK (raw_usage >= 0 AND raw_usage < 'Infinity'),
     tres_minutes text,
     provisional boolean NOT NULL DEFAULT false,
     id uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid(),
-    CONSTRAINT balance_of_association_or_qos CHECK ((account IS NULL) <> (qos IS NULL))
+    CONSTRAINT balance_of_association_or_qos CHECK (
+        CASE WHEN qos IS NULL THEN account IS NOT NULL ELSE pg_catalog.num_nonnulls(account, user_name, partition) = 0 END)
 );
 CREATE UNIQUE INDEX balance_name ON fairshare.balance
     (cluster, at, coalesce(account, ''), coalesce(user_name, ''), coalesce(partition, ''), coalesce(qos, ''));
