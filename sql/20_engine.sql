@@ -9,7 +9,22 @@ SELECT pg_catalog.pg_extension_config_dump('fairshare.override', '');
 CREATE FUNCTION fairshare.is_what_if(change text) RETURNS boolean
     AS 'MODULE_PATHNAME', 'fairshare_is_what_if' LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION fairshare.is_what_if IS 'Whether the text changes anything; raises an error if it is not a what-if';
-ALTER TABLE fairshare.override ADD CONSTRAINT override_changes_something CHECK (fairshare.is_what_if(change));
+
+CREATE FUNCTION fairshare.check_override() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT fairshare.is_what_if(NEW.change) THEN
+        RAISE check_violation USING MESSAGE = format('the override "%s" changes nothing', NEW.change);
+    END IF;
+    RETURN NEW;
+END
+$$;
+COMMENT ON FUNCTION fairshare.check_override IS 'Refuses an override that is not a what-if';
+
+-- Not a constraint: a dump must restore under a version whose parser is stricter. A restore turns
+-- check_function_bodies off, and fairshare.health then names any row that cannot be read.
+CREATE TRIGGER check_override BEFORE INSERT OR UPDATE OF change ON fairshare.override FOR EACH ROW
+WHEN (pg_catalog.current_setting('check_function_bodies')::boolean) EXECUTE FUNCTION fairshare.check_override();
 
 COMMENT ON TABLE fairshare.override IS 'Stored what-ifs, for policy that no export shows';
 COMMENT ON COLUMN fairshare.override.cluster IS 'The cluster whose policy it changes';

@@ -196,7 +196,7 @@ site_stored_changes(const Site *site)
 	return reader.changes;
 }
 
-/* For the CHECK constraint of fairshare.override: one bad row would stop every ranking. */
+/* For the trigger on fairshare.override: one bad row would stop every ranking. */
 PG_FUNCTION_INFO_V1(fairshare_is_what_if);
 Datum
 fairshare_is_what_if(PG_FUNCTION_ARGS)

@@ -36,6 +36,11 @@ grep -v 'pg_cron\|^SELECT.*cron\.' "$scratch/dump.sql" | sed '/^COPY cron\./,/^\
 psql -Xq -v ON_ERROR_STOP=1 --single-transaction --file="$scratch/plain.sql" >/dev/null
 same answers 'a plain dump restores too'
 
+sed 's/^annex\tPriorityDecayHalfLife=/annex\tRetiredKey=/; /^REFRESH/d' "$scratch/plain.sql" >"$scratch/older.sql"
+empty_database
+ok 'so do the tables of one with an override that this version would refuse' psql -Xq -v ON_ERROR_STOP=1 -o /dev/null --file="$scratch/older.sql"
+like "$(sql "SELECT cluster, message FROM fairshare.health WHERE severity = 'error'")" '^annex.*RetiredKey' 'and health names it'
+
 sql 'SET client_min_messages = warning; DROP EXTENSION fairshare CASCADE'
 is "$(sql "SELECT to_regnamespace('fairshare') IS NULL, count(*) > 0 FROM \"Our site\".runs")" 't|t' \
 	'dropping the extension removes its schema and leaves an attached table'
