@@ -22,6 +22,9 @@ CREATE TABLE fairshare.queue (
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.queue', '');
 
+-- Limits need only the jobs that run.
+CREATE INDEX queue_not_pending ON fairshare.queue (cluster) WHERE state <> 'PENDING';
+
 COMMENT ON TABLE fairshare.queue IS 'The latest squeue, with jobs in every state that it showed';
 COMMENT ON COLUMN fairshare.queue.cluster IS 'The cluster''s name';
 COMMENT ON COLUMN fairshare.queue.job_id IS 'The job id as printed, such as 17 or 12_[5-99%5]';
@@ -45,6 +48,7 @@ CREATE TABLE fairshare.reported_priority (
     cluster text NOT NULL,
     job_id text NOT NULL,
     partition text NOT NULL DEFAULT '',
+    qos_name text NOT NULL DEFAULT '',
     priority bigint,
     site bigint,
     age float8,
@@ -56,14 +60,19 @@ CREATE TABLE fairshare.reported_priority (
     nice bigint,
     tres text,
     as_of timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (cluster, job_id, partition)
+    PRIMARY KEY (cluster, job_id, partition, qos_name)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.reported_priority', '');
 
-COMMENT ON TABLE fairshare.reported_priority IS 'The latest sprio';
+-- The few rows that tell what squeue does not: a site factor, or a priority that is no sum of terms.
+CREATE INDEX reported_priority_adjusted ON fairshare.reported_priority (cluster)
+WHERE site <> 0 OR greatest(age, assoc, fairshare, job_size, partition_factor, qos) = 0;
+
+COMMENT ON TABLE fairshare.reported_priority IS 'The latest sprio, with a row for each partition and QOS of a job';
 COMMENT ON COLUMN fairshare.reported_priority.cluster IS 'The cluster''s name';
-COMMENT ON COLUMN fairshare.reported_priority.job_id IS 'The job id as printed, such as 17 or 12_[5-99%5]';
+COMMENT ON COLUMN fairshare.reported_priority.job_id IS 'The job id as printed; the waiting tasks of an array have that of the array';
 COMMENT ON COLUMN fairshare.reported_priority.partition IS 'The partition that the row is for; empty if sprio did not print it';
+COMMENT ON COLUMN fairshare.reported_priority.qos_name IS 'The QOS that the row is for; empty if sprio did not print it';
 COMMENT ON COLUMN fairshare.reported_priority.priority IS 'The job''s priority';
 COMMENT ON COLUMN fairshare.reported_priority.site IS 'The site factor';
 COMMENT ON COLUMN fairshare.reported_priority.age IS 'The weighted term AGE; NULL if sprio did not print it';

@@ -31,6 +31,7 @@
 	"JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,Start,End,"           \
 	"Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES"
 #define STEP_FIELDS JOB_FIELDS ",TotalCPU,MaxRSS"
+#define PRIORITY_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
 
 static const char association_format[] =
 	"format=ID,Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,"
@@ -40,7 +41,6 @@ static const char qos_format[] = "format=Name,Priority,UsageFactor,Flags,GrpTRES
 static const char queue_fields[] =
 	"JobID:|,Account:|,UserName:|,Partition:|,QOS:|,State:|,Reason:|,SubmitTime:|,"
 	"EligibleTime:|,AccrueTime:|,StartTime:|,TimeLimit:|,Nice:|,tres-alloc:|,PriorityLong:|";
-static const char priority_fields[] = "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T";
 static const char share_fields[] = "Account,User,Partition,RawShares,NormShares,RawUsage,"
 								   "NormUsage,EffectvUsage,FairShare,LevelFS,GrpTRESRaw";
 
@@ -308,10 +308,20 @@ keeps_usage(const Source *configuration)
 	return strstr(configuration->chunk.data, "priority/basic") == NULL;
 }
 
-static void
-sync_priorities(void)
+/* From 24.11 on, a job has a row for each of its QOS. Old releases cannot print the name. */
+static const char *
+priority_format(const Source *configuration)
 {
-	Reply reply = ask_controller("sprio", WORDS("sprio", "-o", priority_fields));
+	const char *line = strstr(configuration->chunk.data, "\nSLURM_VERSION");
+	const char *value = line ? strchr(line, '=') : NULL;
+
+	return value && strtod(value + 1, NULL) >= 24.11 ? PRIORITY_FIELDS "|%n" : PRIORITY_FIELDS;
+}
+
+static void
+sync_priorities(const char *format)
+{
+	Reply reply = ask_controller("sprio", WORDS("sprio", "-o", format));
 
 	/* With no job waiting, some releases print not even a header. */
 	if (reply.source && reply.source->chunk.len == 0)
@@ -338,6 +348,7 @@ run_sync(int operand_count, char **operands)
 	Reply shares = {NULL};
 	time_t start;
 	time_t now;
+	const char *sprio_format;
 	bool has_usage;
 	bool has_tree;
 	bool has_queue;
@@ -355,6 +366,7 @@ run_sync(int operand_count, char **operands)
 		settings.time_zone = machine_time_zone();
 	start = start_sync(configuration.taken);
 	has_usage = keeps_usage(configuration.source);
+	sprio_format = priority_format(configuration.source);
 	if (!store(configuration).is_loaded)
 		return EXIT_FAILED;
 	has_tree = sync_tree_and_policy();
@@ -364,7 +376,7 @@ run_sync(int operand_count, char **operands)
 	has_queue = store(queue).is_whole;
 	if (has_usage)
 	{
-		sync_priorities();
+		sync_priorities(sprio_format);
 		shares = ask_controller("sshare", WORDS("sshare", "-a", "-P", "-o", share_fields));
 	}
 	now = time(NULL);

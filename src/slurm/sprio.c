@@ -21,6 +21,7 @@ const Field sprio_fields[SPRIO_FIELDS] = {
 	{"qos", "QOS", FIELD_AMOUNT},
 	{"nice", "NICE", FIELD_INTEGER},
 	{"tres", "TRES", FIELD_TEXT},
+	{"qos_name", "QOSNAME", FIELD_NAME, ""},
 };
 
 enum
@@ -30,12 +31,12 @@ enum
 
 /* PARTITION heads two columns: as a rule first the name, then the term. */
 static const char *const columns[] = {
-	"JOBID",	   "PARTITION", "PRIORITY",
-	"SITE",		   "AGE",		"ASSOC",
-	"FAIRSHARE",   "JOBSIZE",	"PARTITION|PARTITION_PRIO",
-	"QOS",		   "NICE",		"TRES",
-	SACCT_COLUMNS, "USER",		"ACCOUNT",
-	"QOSNAME",	   NULL,
+	"JOBID",	 "PARTITION",	"PRIORITY",
+	"SITE",		 "AGE",			"ASSOC",
+	"FAIRSHARE", "JOBSIZE",		"PARTITION|PARTITION_PRIO",
+	"QOS",		 "NICE",		"TRES",
+	"QOSNAME",	 SACCT_COLUMNS, "USER",
+	"ACCOUNT",	 NULL,
 };
 
 static bool

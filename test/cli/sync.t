@@ -73,6 +73,10 @@ is "$status|$err" '0|' 'the same command again succeeds'
 is "$(window_starts | head -1)" $((reached - hour)) '... from an hour before where it stopped'
 ok '... in several windows' test "$(window_starts | wc -l)" -ge 3
 is "$(jobs_where true)" '1 2 3 4' '... and has every job'
+unlike "$(grep ^sprio "$MOCK/calls")" '%n' 'sprio is not asked for what old releases cannot print'
+echo 'SLURM_VERSION = 24.11.5' >>"$MOCK/config"
+run_sync
+like "$(grep ^sprio "$MOCK/calls")" '%n$' '... but new ones are asked for the QOS of each row'
 is "$(sql 'SELECT time_zone FROM fairshare.cluster')" Europe/Lisbon "a new cluster gets this machine's zone"
 is "$(sql "SELECT count(*) FROM fairshare.standing WHERE raw_usage > 0 AND user_name IS NOT NULL")" 2 'the standing has the usage'
 

@@ -60,6 +60,16 @@ SELECT results_eq(format($$SELECT partition, priority::int, site::int, fairshare
                            FROM fairshare.reported_priority WHERE cluster = %L ORDER BY 1$$, c),
     $$VALUES ('cpu', 600, -4, 300, 200), ('gpu', 900, -4, 300, 500)$$, 'sprio, ' || c) FROM unnest('{parsable,aligned}'::text[]) c;
 SELECT is(count(job_size), 0::bigint, 'a term that was not printed is unknown') FROM fairshare.reported_priority WHERE cluster = 'aligned';
+SELECT pg_temp.load('named', $$
+JOBID|PARTITION|PRIORITY|AGE|QOSNAME|QOS
+5|cpu|600|100|high|500
+5|cpu|200|100|normal|100
+$$);
+SELECT results_eq($$SELECT qos_name, priority::int FROM fairshare.reported_priority WHERE cluster = 'named' ORDER BY 1$$,
+    $$VALUES ('high', 600), ('normal', 200)$$, 'a job has a row for each QOS');
+SELECT pg_temp.load('unnamed', E'JOBID|PARTITION|PRIORITY|AGE\n5|cpu|600|100\n5|cpu|200|100\n');
+SELECT results_eq($$SELECT qos_name, priority::int FROM fairshare.reported_priority WHERE cluster = 'unnamed'$$,
+    $$VALUES ('', 600)$$, 'without their names, the first is kept');
 SELECT pg_temp.refuses(E'JOBID|PRIORITY|AGE\n5|0.00000014|0.1\n', '%unweighted%', 'sprio -n');
 
 SELECT * FROM finish();
