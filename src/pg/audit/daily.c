@@ -167,7 +167,7 @@ pack_standing(const Day *day, const int *nodes, int count, Datum *args)
 		const TreeNode *node = nodes[i] == NO_NODE ? &absent : &day->tree->nodes[nodes[i]];
 
 		ranks[i] = Int32GetDatum(node->rank);
-		usage[i] = Float8GetDatum(narrow_to_float8(node->usage));
+		usage[i] = Float8GetDatum(to_float8(node->usage));
 		figures[i] =
 			day->fair_tree ? Float4GetDatum(daily_level_fs(node)) : Float8GetDatum(node->fairshare);
 	}
@@ -248,7 +248,7 @@ store_day(const Day *day, void *arg)
 		store->cluster,
 		date,
 		TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(store->calendar, day->index))),
-		Float8GetDatum(narrow_to_float8(day->tree->nodes[0].usage)),
+		Float8GetDatum(to_float8(day->tree->nodes[0].usage)),
 		Int32GetDatum(day->tree->nodes[0].user_count),
 		Int64GetDatum((int64) store->calendar->prints[day->index])};
 
