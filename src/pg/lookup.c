@@ -118,18 +118,24 @@ lookup_check(const Site *site, const Tree *tree, Names names)
 			names.user ? errdetail_associations(tree, own) : 0);
 }
 
-int
-lookup_user(const Site *site, const Tree *tree, Names names)
+const char *
+lookup_user_name(const Site *site, Names names)
 {
-	List *found;
-
 	if (names.user == NULL)
 		names.user = GetUserNameFromId(GetUserId(), false);
 	if (names.user[0] == '\0')
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("the user's name is empty"));
 	lookup_check_access(site, names);
+	return names.user;
+}
 
+int
+lookup_user(const Site *site, const Tree *tree, Names names)
+{
+	List *found;
+
+	names.user = lookup_user_name(site, names);
 	found = lookup_nodes(site, tree, names);
 	if (found == NIL || (names.account && list_length(found) > 1))
 	{

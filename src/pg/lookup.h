@@ -24,6 +24,9 @@ typedef struct Names
  */
 extern int lookup_user(const Site *site, const Tree *tree, Names names);
 
+/* The part of that which needs no tree: who is meant, if the viewer may ask. */
+extern const char *lookup_user_name(const Site *site, Names names);
+
 /* As filters: whether a node has all the names that are given. */
 extern bool names_match(Names names, const TreeNode *node);
 

@@ -221,7 +221,7 @@ handle_events(Pass *pass, Seconds through)
 			pass->next_sheet = event->index + 1;
 			pass->has_usage = true;
 		}
-		else if (!pass->noting)
+		else if (!pass->noting && !pass->query->charges)
 			deliver_result(pass, event->index);
 	}
 }
@@ -306,7 +306,12 @@ run_pass(Pass *pass, Seconds start)
 		for (int i = 0; i < size; i++)
 		{
 			handle_events(pass, windows[first + i].after);
-			carry_through(pass, &windows[first + i], tally->sums[i], tally->capacities[i]);
+			if (pass->query->charges)
+				pass->query->charges(pass->site, &windows[first + i], tally->sums[i],
+									 Min(tally->capacities[i], pass->slots.count),
+									 pass->query->arg);
+			else
+				carry_through(pass, &windows[first + i], tally->sums[i], tally->capacities[i]);
 			pass->overdue = tally->overdue[i];
 		}
 		MemoryContextReset(batch);

@@ -5,7 +5,8 @@
 #ifndef FAIRSHARE_USAGE_H
 #define FAIRSHARE_USAGE_H
 
-#include "core/billing.h"
+#include "core/sum.h"
+#include "core/timeline.h"
 #include "pg/site.h"
 
 /* A run that is imagined. Its rate includes the usage factor. */
@@ -23,6 +24,11 @@ typedef struct ImaginedRun
  */
 typedef void (*UsageCallback)(Site *site, Tree *tree, int index, void *arg);
 
+/* Gets what a window charges to each of the first "count" slots. No window spans any of the times.
+ */
+typedef void (*ChargeCallback)(Site *site, const Window *window, const Sum *sums, int count,
+							   void *arg);
+
 typedef struct UsageQuery
 {
 	const Seconds *times; /* ascending */
@@ -39,6 +45,7 @@ typedef struct UsageQuery
 	int imagined_count;
 
 	UsageCallback callback; /* may be NULL */
+	ChargeCallback charges; /* if set, nothing is added up and there is no tree */
 	void *arg;
 } UsageQuery;
 

@@ -59,7 +59,7 @@ planned_job(FunctionCallInfo fcinfo, Seconds as_of)
 }
 
 static char *
-describe_assumption(const Outlook *outlook, const Tree *rates, ImaginedRun planned)
+describe_assumption(const Outlook *outlook, const Paces *paces, ImaginedRun planned)
 {
 	StringInfoData text;
 
@@ -74,10 +74,10 @@ describe_assumption(const Outlook *outlook, const Tree *rates, ImaginedRun plann
 						 outlook->own_running == 1 ? "is" : "are");
 	appendStringInfo(
 		&text,
-		". Others go on at their recent rate: that of the last week or of the last %d, "
-		"whichever is lower. Running jobs end by their time limits.",
-		RECENT_WEEKS);
-	if (rates->nodes[0].usage == 0)
+		". Others go on at their recent rate, which over %d weeks gives way to their usual one: "
+		"that of the median week of the last %d. Running jobs end by their time limits.",
+		FADING_WEEKS, USUAL_WEEKS);
+	if (paces->idle)
 		appendStringInfoString(
 			&text, " No job at all is known from the last week: the data may be stale.");
 	return text.data;
@@ -129,13 +129,13 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 											.what_if = ARG_STRING(ARG_WHAT_IF),
 											.as_of = last,
 											.span = last - as_of});
-	const Tree *rates = outlook_recent_rates(site, as_of);
-	const TreeNode *node = &rates->nodes[lookup_user(site, rates, names)];
-	Outlook outlook = outlook_imagine(site, rates, node->user, as_of, last);
+	Paces paces = paces_without(site, lookup_user_name(site, names), as_of);
+	const TreeNode *node = &paces.tree->nodes[lookup_user(site, paces.tree, names)];
+	Outlook outlook = outlook_imagine(site, &paces, node->user, as_of, last);
 	Forecast forecast = {.result = result_begin(fcinfo),
 						 .steps = steps,
 						 .slot = node->slot,
-						 .assumption = describe_assumption(&outlook, rates, planned),
+						 .assumption = describe_assumption(&outlook, &paces, planned),
 						 .first_reset = eras_last_reset(site->eras, as_of, site->zone)};
 
 	planned.slot = node->slot;

@@ -2,21 +2,15 @@
  * outlook.c
  *	  What a forecast takes everyone to do, from nothing but what was known at its start.
  *
- * Running jobs go on for a while. An association's recent rate includes such jobs, so it
- * is not added to them: new jobs fill up to that rate, as the running ones end.
+ * Who is busy now tends to be busy tomorrow, but hardly in a month. So each association starts out
+ * near its recent rate, and returns to its usual one. Both include long jobs, so those that are
+ * running are not added to them: new jobs fill up to the rate, as the running ones end.
  */
 #include "postgres.h"
 
 #include "pg/answers/outlook.h"
 #include "pg/scan.h"
 #include "pg/source.h"
-
-typedef struct RecentUsage
-{
-	int weeks;			 /* in which the site has jobs */
-	LongDouble *earlier; /* by slot, before the last week */
-	int earlier_count;
-} RecentUsage;
 
 typedef struct Running
 {
@@ -44,58 +38,6 @@ outlook_add(Outlook *outlook, ImaginedRun run)
 		outlook->runs = repalloc(outlook->runs, outlook->capacity * sizeof(ImaginedRun));
 	}
 	outlook->runs[outlook->count++] = run;
-}
-
-static void
-note_week(Site *site, Tree *tree, int index, void *arg)
-{
-	RecentUsage *recent = arg;
-	const Forest *forest = site->forest;
-
-	/* Weeks before the first known job are missing, not idle. */
-	recent->weeks += tree->nodes[0].usage > 0;
-	if (index == RECENT_WEEKS - 2)
-	{
-		size_t size = forest->slot_usage_count * sizeof(LongDouble);
-
-		recent->earlier = memcpy(palloc(size), forest->slot_usage, size);
-		recent->earlier_count = forest->slot_usage_count;
-	}
-}
-
-/*
- * Work comes in bursts. The last week alone would draw one burst out for a month, and the longer
- * average alone would bring back those who have finished; the lower of the two does neither.
- */
-Tree *
-outlook_recent_rates(Site *site, Seconds as_of)
-{
-	Seconds times[RECENT_WEEKS];
-	RecentUsage recent = {0};
-	Forest *forest = site->forest;
-	LongDouble *rates;
-	Tree *tree;
-
-	for (int i = 0; i < RECENT_WEEKS; i++)
-		times[i] = as_of - (RECENT_WEEKS - 1 - i) * SECS_PER_WEEK;
-	tree = usage_compute(site, &(UsageQuery){.times = times,
-											 .count = RECENT_WEEKS,
-											 .measure = {.plain = true},
-											 .since = times[0] - SECS_PER_WEEK,
-											 .until = as_of,
-											 .callback = note_week,
-											 .arg = &recent});
-
-	rates = palloc(forest->slot_usage_count * sizeof(LongDouble));
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
-	{
-		LongDouble total = forest->slot_usage[slot];
-		LongDouble last_week = total - (slot < recent.earlier_count ? recent.earlier[slot] : 0);
-
-		rates[slot] = Min(last_week, usage_ratio(total, recent.weeks)) / SECS_PER_WEEK;
-	}
-	forest_roll_up(forest, rates, forest->slot_usage_count);
-	return tree;
 }
 
 /*
@@ -164,27 +106,51 @@ running_jobs(Site *site, const char *user, Seconds as_of)
 	return list.items;
 }
 
-Outlook
-outlook_imagine(Site *site, const Tree *rates, const char *user, Seconds as_of, Seconds last)
+/* One period at a steady rate; "jobs" are the node's, the last to end first. */
+static void
+add_period(Outlook *outlook, ImaginedRun period, const ListCell *jobs, int job_count)
 {
-	Outlook outlook = {palloc(rates->count * sizeof(ImaginedRun)), .capacity = rates->count};
+	double unfilled = period.rate;
+
+	outlook_add(outlook, period);
+	for (int i = 0; i < job_count; i++)
+	{
+		const Running *job = lfirst(&jobs[i]);
+
+		outlook_add(outlook, (ImaginedRun){period.slot, job->rate - unfilled, period.start,
+										   Min(job->end, period.end)});
+		unfilled = Max(unfilled - job->rate, 0);
+	}
+}
+
+Outlook
+outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of, Seconds last)
+{
+	const Tree *tree = paces->tree;
+	Outlook outlook = {palloc(tree->count * sizeof(ImaginedRun)), .capacity = tree->count};
 	List *jobs = running_jobs(site, user, as_of);
 	int next = 0;
 
-	for (int i = 0; i < rates->count; i++)
+	for (int i = 0; i < tree->count; i++)
 	{
-		const TreeNode *node = &rates->nodes[i];
-		bool stops = node->user && strcmp(node->user, user) == 0;
-		double unfilled = stops ? 0 : (double) tree_own_usage(rates, i, 0);
+		const TreeNode *node = &tree->nodes[i];
+		Pace pace = paces->of_node[i];
+		int first = next;
 
-		outlook_add(&outlook, (ImaginedRun){node->slot, unfilled, as_of, last + 1});
-		for (; next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i; next++)
+		while (next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i)
+			next++;
+		if (node->user && strcmp(node->user, user) == 0)
+			outlook.own_running += next - first;
+
+		for (int week = 1; week <= FADING_WEEKS + 1; week++)
 		{
-			const Running *job = list_nth(jobs, next);
+			double faded = (double) week / (FADING_WEEKS + 1);
+			Seconds start = as_of + (Seconds) (week - 1) * SECS_PER_WEEK;
 
-			outlook_add(&outlook, (ImaginedRun){node->slot, job->rate - unfilled, as_of, job->end});
-			unfilled = Max(unfilled - job->rate, 0);
-			outlook.own_running += stops;
+			add_period(&outlook,
+					   (ImaginedRun){node->slot, (1 - faded) * pace.recent + faded * pace.usual,
+									 start, week > FADING_WEEKS ? last + 1 : start + SECS_PER_WEEK},
+					   next > first ? list_nth_cell(jobs, first) : NULL, next - first);
 		}
 	}
 	return outlook;
