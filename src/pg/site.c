@@ -135,6 +135,7 @@ static void
 apply_what_if(Site *site, const SiteRequest *request)
 {
 	Eras *stored = site->eras;
+	int stored_names = site->ledger->count;
 	ListCell *cell;
 
 	site->what_if = what_if_parse(request->what_if, ORIGIN_WHAT_IF, site->zone);
@@ -151,6 +152,7 @@ apply_what_if(Site *site, const SiteRequest *request)
 
 	site->forest = forest_fork(site->stored_forest);
 	forest_set_edits(site->forest, site->changes, ORIGIN_WHAT_IF);
+	site->what_if_adds = site->ledger->count > stored_names;
 }
 
 /* A user's own job table needs no cluster of ours. */
@@ -204,6 +206,26 @@ site_open(const SiteRequest *request)
 	if (has_what_if)
 		apply_what_if(site, request);
 	return site;
+}
+
+Site *
+site_without_what_if(const Site *site)
+{
+	Site *stored;
+
+	/* The ledger's names decide where runs are charged, and they make the tree if there is none. */
+	if (site->what_if_adds || site->forest->count == 0)
+		return site_open(&(SiteRequest){.cluster = site->cluster, .cluster_is_known = true});
+
+	stored = memcpy(palloc(sizeof(Site)), site, sizeof(Site));
+	stored->changes = list_truncate(list_copy(site->changes),
+									list_length(site->changes) - list_length(site->what_if));
+	stored->what_if = NIL;
+	stored->eras =
+		site->stored_eras ? site->stored_eras : eras_build(stored->changes, ORIGIN_OVERRIDE);
+	stored->stored_eras = NULL;
+	stored->forest = site->stored_forest;
+	return stored;
 }
 
 bool *

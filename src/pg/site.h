@@ -45,8 +45,9 @@ typedef struct Site
 	OwnTable jobs;
 	OwnTable associations;
 
-	List *changes; /* what the eras were built from */
-	List *what_if; /* the last of those */
+	List *changes;	   /* what the eras were built from */
+	List *what_if;	   /* the last of those */
+	bool what_if_adds; /* names to the ledger */
 	Eras *eras;
 	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
 	Ledger *ledger;
@@ -60,6 +61,9 @@ extern List *cluster_names(void);
 
 /* Checks the caller's access. Returns NULL if no cluster is named and the database has none. */
 extern Site *site_open(const SiteRequest *request);
+
+/* The same site as it is stored. Rank it last: it may share its ledger and tree with the other. */
+extern Site *site_without_what_if(const Site *site);
 
 /* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
 extern bool *site_visible_nodes(const Site *site, const Tree *tree);

@@ -15,7 +15,7 @@ DECLARE
     users text := '(SELECT * FROM ranked WHERE user_name IS NOT NULL) r';
     some_users text := '(SELECT * FROM ranked WHERE user_name IS NOT NULL ORDER BY md5(association_key) LIMIT 8) r';
     own text := 'r.user_name, r.account, partition => r.partition, ' || call;
-    other text := 'PriorityDecayHalfLife=1-0; PriorityFlags=NO_FAIR_TREE';
+    other text;
     side text;
 BEGIN
     CREATE TEMP TABLE ranked AS SELECT * FROM fairshare_rank(t, site, change);
@@ -52,13 +52,15 @@ BEGIN
         format('SELECT * FROM fairshare_history(%1$L::timestamptz - interval ''5 days'', %1$L, ''5 days'', NULL, NULL, %2$L, %3$L)', t, site, change),
         label || ': a filter changes no figure');
 
-    FOREACH side IN ARRAY '{before, after}'::text[] LOOP
-        RETURN NEXT set_eq(
-            format('SELECT association_key, raw_shares_%1$s, norm_shares_%1$s, raw_usage_%1$s, level_fs_%1$s, fairshare_%1$s, rank_%1$s
-                    FROM fairshare_compare(%2$L, %3$L, %4$L)', side, other, t, site),
-            format('SELECT association_key, raw_shares, norm_shares, raw_usage, level_fs, fairshare, rank FROM fairshare_rank(%L, %L, %L)',
-                   t, site, CASE side WHEN 'after' THEN other END),
-            format('%s: a comparison has the ranking %s', label, side));
+    FOREACH other IN ARRAY '{PriorityDecayHalfLife=1-0; PriorityFlags=NO_FAIR_TREE, Account=* Fairshare=3, Account=root User=new Add=yes}'::text[] LOOP
+        FOREACH side IN ARRAY '{before, after}'::text[] LOOP
+            RETURN NEXT set_eq(
+                format('SELECT association_key, raw_shares_%1$s, norm_shares_%1$s, raw_usage_%1$s, level_fs_%1$s, fairshare_%1$s, rank_%1$s
+                        FROM fairshare_compare(%2$L, %3$L, %4$L) WHERE raw_usage_%1$s IS NOT NULL', side, other, t, site),
+                format('SELECT association_key, raw_shares, norm_shares, raw_usage, level_fs, fairshare, rank FROM fairshare_rank(%L, %L, %L)',
+                       t, site, CASE side WHEN 'after' THEN other END),
+                format('%s: a comparison has the ranking %s %s', label, side, other));
+        END LOOP;
     END LOOP;
 
     RETURN NEXT is_empty(format($q$

@@ -51,6 +51,20 @@ write_pair(ResultSet *result, const Site *site, const Tree *tree, const TreeNode
 	result_end_row(result);
 }
 
+/* A what-if on the tree or the algorithm charges the same, so the runs need not be read again. */
+static const Tree *
+rank_stored(Site *stored, const Site *changed, Seconds as_of)
+{
+	Tree *tree;
+
+	if (changed->stored_eras || changed->ledger != stored->ledger)
+		return site_rank(stored, as_of);
+	tree = forest_tree_at(stored->forest, as_of);
+	forest_roll_up(stored->forest, changed->forest->slot_usage, changed->forest->slot_usage_count);
+	tree_rank(tree, &eras_policy_at(stored->eras, as_of)->settings);
+	return tree;
+}
+
 PG_FUNCTION_INFO_V1(fairshare_compare);
 
 Datum
@@ -70,10 +84,9 @@ fairshare_compare(PG_FUNCTION_ARGS)
 	changed = site_open(&request);
 	if (changed == NULL)
 		return (Datum) 0;
-	request.what_if = NULL;
-	stored = site_open(&request);
-	before = site_rank(stored, request.as_of);
 	after = site_rank(changed, request.as_of);
+	stored = site_without_what_if(changed);
+	before = rank_stored(stored, changed, request.as_of);
 
 	unpaired = palloc0(stored->ledger->count * sizeof(TreeNode *));
 	for (int i = 0; i < before->count; i++)
@@ -82,7 +95,9 @@ fairshare_compare(PG_FUNCTION_ARGS)
 	for (int i = 0; i < after->count; i++)
 	{
 		const TreeNode *node = &after->nodes[i];
-		int slot = ledger_find(stored->ledger, node->account, node->user, node->partition);
+		int slot = stored->ledger == changed->ledger
+					   ? node->slot
+					   : ledger_find(stored->ledger, node->account, node->user, node->partition);
 
 		if (slot != NO_SLOT && unpaired[slot])
 		{
