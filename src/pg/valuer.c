@@ -66,8 +66,8 @@ typedef struct KnownRate
 } KnownRate;
 
 static LongDouble
-sum_charges(const UsageTrace *trace, const LongDouble *carries, const Run *run, Seconds end,
-			Seconds after, KnownRate known)
+sum_charges(Valuer *valuer, const UsageTrace *trace, const LongDouble *carries, const Run *run,
+			Seconds end, Seconds after, KnownRate known)
 {
 	LongDouble sum = 0;
 
@@ -77,7 +77,7 @@ sum_charges(const UsageTrace *trace, const LongDouble *carries, const Run *run, 
 		const Window *window = &trace->windows[i];
 
 		if (known.prices->from != window->prices->from)
-			known = (KnownRate){window->prices, run_base_rate(run, window->prices, &raw_usage) *
+			known = (KnownRate){window->prices, rate_cache_get(valuer->rates, run, window->prices) *
 													run_factor(run, window->prices, &raw_usage)};
 		sum += window_charge(window, run->start, end) * known.rate * (carries ? carries[i] : 1);
 	}
@@ -97,9 +97,11 @@ valuer_value(Valuer *valuer, const Run *run)
 	value.rate = rate_cache_get(valuer->rates, run, policy);
 	value.factor = run_factor(run, policy, &raw_usage);
 	known.rate = value.rate * value.factor;
-	value.charged = (double) sum_charges(&valuer->undecayed, NULL, run, end, SECONDS_MIN, known);
+	value.charged =
+		(double) sum_charges(valuer, &valuer->undecayed, NULL, run, end, SECONDS_MIN, known);
 	if (valuer->trace.count > 0 && !valuer->trace.has_usage)
-		value.remains = sum_charges(&valuer->trace, valuer->carries, run, end, SECONDS_MIN, known);
+		value.remains =
+			sum_charges(valuer, &valuer->trace, valuer->carries, run, end, SECONDS_MIN, known);
 	else if (valuer->trace.count > 0)
 	{
 		int slot = ledger_find(site->ledger, run->account, run->user, NULL);
@@ -107,7 +109,7 @@ valuer_value(Valuer *valuer, const Run *run)
 
 		slot = slot == NO_SLOT ? slots->count : ledger_narrow(site->ledger, slot, run->partition);
 		value.remains = slot < slots->count && slots->usage[slot] > 0
-							? sum_charges(&valuer->trace, valuer->carries, run, end,
+							? sum_charges(valuer, &valuer->trace, valuer->carries, run, end,
 										  slots->replaced_at[slot], known)
 							: 0;
 	}

@@ -31,6 +31,11 @@ typedef struct Itemizer
 	const Tree *tree;
 	bool *chosen;		   /* by node */
 	LongDouble *explained; /* by node: what remains of the runs charged to it */
+
+	/* One user can have tens of thousands of runs, so what they share is made once. */
+	Datum kind;
+	Datum cluster;
+	text **keys; /* by node */
 } Itemizer;
 
 /* Without a user, an account stands for all that its usage includes. */
@@ -72,6 +77,17 @@ scan_condition(const Itemizer *itemizer, Names names)
 	return sql.data;
 }
 
+static Datum
+key_of(Itemizer *itemizer, int index)
+{
+	const TreeNode *node = &itemizer->tree->nodes[index];
+
+	if (itemizer->keys[index] == NULL)
+		itemizer->keys[index] = association_key(CurrentMemoryContext, itemizer->site->cluster,
+												node->account, node->user, node->partition);
+	return PointerGetDatum(itemizer->keys[index]);
+}
+
 static void
 write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
@@ -85,9 +101,9 @@ write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 		return;
 	itemizer->explained[value.node] += value.remains;
 
-	result_text(result, "run");
+	result_datum(result, itemizer->kind, false);
 	result_datum(result, values[RUN_JOB_ID], nulls[RUN_JOB_ID]);
-	result_text(result, itemizer->site->cluster);
+	result_datum(result, itemizer->cluster, false);
 	for (size_t i = 0; i < lengthof(copied); i++)
 		result_datum(result, values[copied[i]], nulls[copied[i]]);
 	result_datum(result, values[RUN_END_TIME], run->end > itemizer->as_of);
@@ -95,7 +111,7 @@ write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	result_float8(result, value.factor);
 	result_float8(result, value.charged);
 	result_float8(result, value.remains);
-	result_association_key(result, itemizer->site, &itemizer->tree->nodes[value.node]);
+	result_datum(result, key_of(itemizer, value.node), false);
 	result_end_row(result);
 }
 
@@ -122,7 +138,7 @@ write_balance(Itemizer *itemizer, int index)
 	result_null(result);
 	result_null(result);
 	result_float8(result, rest);
-	result_association_key(result, itemizer->site, node);
+	result_datum(result, key_of(itemizer, index), false);
 	result_end_row(result);
 }
 
@@ -148,6 +164,9 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 	itemizer.tree = valuer_tree(itemizer.valuer);
 	itemizer.chosen = choose_nodes(site, itemizer.tree, names);
 	itemizer.explained = palloc0(itemizer.tree->count * sizeof(LongDouble));
+	itemizer.kind = CStringGetTextDatum("run");
+	itemizer.cluster = CStringGetTextDatum(site->cluster);
+	itemizer.keys = palloc0(itemizer.tree->count * sizeof(text *));
 
 	source_scan(site, scan_condition(&itemizer, names), write_run, &itemizer);
 	for (int i = 0; i < itemizer.tree->count; i++)
