@@ -26,7 +26,7 @@ leading_term(const Priority *first, const Priority *second)
 	Term leading = TERM_NONE;
 	double largest = 0;
 
-	if (first->queue_priority <= second->queue_priority)
+	if (first->turn.priority <= second->turn.priority)
 		return TERM_NONE;
 	for (Term term = 0; term < TERM_COUNT; term++)
 		if (first->terms[term] - second->terms[term] > largest)
@@ -57,27 +57,16 @@ poll_close(const Poll *poll, Place *place)
 	place->points = poll->points[place->term] / Max(poll->votes[place->term], 1);
 }
 
-/* Partitions that the policy does not know all have its one nameless entry. */
-bool
-share_partition(const Priority *a, const Priority *b)
-{
-	if (a->partition != b->partition || a->partition->name[0] != '\0')
-		return a->partition == b->partition;
-	if (a->partition_name == NULL || b->partition_name == NULL)
-		return a->partition_name == b->partition_name;
-	return strcmp(a->partition_name, b->partition_name) == 0;
-}
-
-List *
+/* "lines" has a list of Priority for each partition. Appends to the job's, and returns that. */
+static List *
 line_join(List **lines, Priority *priority)
 {
-	ListCell *cell;
+	ListCell *line;
 
-	foreach(cell, *lines)
-		if (share_partition(priority, linitial((List *) lfirst(cell))))
-			return lfirst(cell) = lappend(lfirst(cell), priority);
-	*lines = lappend(*lines, list_make1(priority));
-	return llast(*lines);
+	while (list_length(*lines) <= priority->turn.placement->line)
+		*lines = lappend(*lines, NIL);
+	line = list_nth_cell(*lines, priority->turn.placement->line);
+	return lfirst(line) = lappend(lfirst(line), priority);
 }
 
 /* The shortest line; of equal ones, that which the scheduler comes to first. */
@@ -86,7 +75,7 @@ keep_better(Place *best, const Place *other)
 {
 	if (best->priority == NULL || other->jobs_ahead < best->jobs_ahead ||
 		(other->jobs_ahead == best->jobs_ahead &&
-		 priority_compare(other->priority, best->priority) < 0))
+		 turn_compare(&other->priority->turn, &best->priority->turn) < 0))
 		*best = *other;
 }
 
@@ -121,9 +110,9 @@ survey_add(Survey *survey, const Priority *other)
 		Place *place = &survey->entries[i].place;
 		const Priority *own = place->priority;
 
-		if (other->partition->tier > own->partition->tier)
+		if (priority_tier(other) > priority_tier(own))
 			place->in_higher_tiers++;
-		else if (priority_compare(other, own) < 0 && share_partition(other, own))
+		else if (turn_compare(&other->turn, &own->turn) < 0 && share_partition(other, own))
 		{
 			place->jobs_ahead++;
 			poll_add(&survey->entries[i].poll, other, own);
@@ -166,7 +155,7 @@ places_of_all(List *priorities, Place *places)
 	int in_higher_tiers = 0;
 	ListCell *cell;
 
-	priority_sort(priorities);
+	turns_sort(priorities);
 	foreach(cell, priorities)
 	{
 		Priority *priority = lfirst(cell);
@@ -175,9 +164,9 @@ places_of_all(List *priorities, Place *places)
 		CHECK_FOR_INTERRUPTS();
 		if (!priority->competes)
 			continue;
-		if (priority->partition->tier < tier)
+		if (priority_tier(priority) < tier)
 			in_higher_tiers = passed;
-		tier = priority->partition->tier;
+		tier = priority_tier(priority);
 		passed++;
 
 		place = place_at_end(line_join(&lines, priority));

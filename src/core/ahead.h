@@ -13,10 +13,17 @@
 /* The term in which "first" has its largest lead. */
 extern Term leading_term(const Priority *first, const Priority *second);
 
-extern bool share_partition(const Priority *a, const Priority *b);
+static inline bool
+share_partition(const Priority *a, const Priority *b)
+{
+	return a->turn.placement->line == b->turn.placement->line;
+}
 
-/* "lines" has a list of Priority for each partition. Appends to the job's, and returns that. */
-extern List *line_join(List **lines, Priority *priority);
+static inline int64
+priority_tier(const Priority *priority)
+{
+	return priority->turn.placement->partition->tier;
+}
 
 /* Where a job stands, in the partition where it stands best. */
 typedef struct Place

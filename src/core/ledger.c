@@ -201,8 +201,9 @@ ledger_add(Ledger *ledger, const char *account, const char *user, const char *pa
 }
 
 /* In steps, each of which asks memory for what the next one needs. */
-void
-ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
+static void
+look_up_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots,
+			  bool add)
 {
 	for (int first = 0; first < count; first += LOOK_AHEAD)
 	{
@@ -220,8 +221,26 @@ ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int 
 		for (int i = 0; i < size; i++)
 			__builtin_prefetch(map->data[hashes[i] & map->sizemask].key);
 		for (int i = 0; i < size; i++)
-			slots[first + i] = add_hashed(ledger, &names[i], hashes[i]);
+		{
+			SlotEntry *entry = slot_map_lookup_hash(ledger->map, &names[i], hashes[i]);
+
+			slots[first + i] = entry ? entry->slot
+							   : add ? add_new(ledger, &names[i], hashes[i])
+									 : NO_SLOT;
+		}
 	}
+}
+
+void
+ledger_find_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
+{
+	look_up_users(ledger, accounts, users, count, slots, false);
+}
+
+void
+ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
+{
+	look_up_users(ledger, accounts, users, count, slots, true);
 }
 
 int

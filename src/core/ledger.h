@@ -40,7 +40,9 @@ extern int ledger_find(Ledger *ledger, const char *account, const char *user,
 					   const char *partition);
 extern int ledger_add(Ledger *ledger, const char *account, const char *user, const char *partition);
 
-/* ledger_add() for many users without partitions. */
+/* The same for many users without partitions. */
+extern void ledger_find_users(Ledger *ledger, const char **accounts, const char **users, int count,
+							  int *slots);
 extern void ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count,
 							 int *slots);
 

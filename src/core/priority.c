@@ -1,6 +1,6 @@
 /*
  * priority.c
- *	  Slurm's multifactor priority, and the order in which the scheduler takes jobs.
+ *	  Slurm's multifactor priority.
  *
  *		priority = sum of weight * factor  +  TRES terms  +  site  -  nice
  */
@@ -8,45 +8,12 @@
 
 #include <math.h>
 
-#include "common/hashfn.h"
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
 
 #include "core/priority.h"
 #include "core/tres.h"
-
-/* What a TRES list amounts to in a partition. Most jobs of a queue ask for the same few things. */
-typedef struct RequestKey
-{
-	const char *tres;
-	const PartitionPolicy *partition;
-} RequestKey;
-
-typedef struct Request
-{
-	RequestKey key;
-	uint32 hash;
-	char status;
-	double cpus;
-	double nodes;
-	double term;
-	const char *printed;
-} Request;
-
-#define SH_PREFIX request_map
-#define SH_ELEMENT_TYPE Request
-#define SH_KEY_TYPE RequestKey
-#define SH_KEY key
-#define SH_HASH_KEY(map, key)                                                                      \
-	hash_combine(hash_bytes((const unsigned char *) (key).tres, (int) strlen((key).tres)),         \
-				 murmurhash32((uint32) (uintptr_t) (key).partition))
-#define SH_EQUAL(map, a, b) ((a).partition == (b).partition && strcmp((a).tres, (b).tres) == 0)
-#define SH_STORE_HASH
-#define SH_GET_HASH(map, request) ((request)->hash)
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
 
 /* Copied, because the next pass over the runs may rebuild the tree without its ranks. */
 typedef struct AssociationFactors
@@ -70,7 +37,9 @@ struct PriorityScale
 	double nodes;
 
 	TresList tres_weights;
-	request_map_hash *requests;
+	TresList **partition_totals; /* by index in the policy, once they are needed */
+	List *unknown_partitions;	 /* their names */
+	int placement_count;
 	MemoryContext context;
 };
 
@@ -149,7 +118,7 @@ priority_scale_create(const Eras *eras, Forest *forest, Seconds as_of)
 	scale->as_of = as_of;
 	scale->tick = eras_last_tick(eras, as_of);
 	scale->context = CurrentMemoryContext;
-	scale->requests = request_map_create(CurrentMemoryContext, 256, NULL);
+	scale->partition_totals = palloc0(policy->partition_count * sizeof(TresList *));
 	tres_parse(policy->settings.tres_weights, TRES_PRIORITY_WEIGHTS, &scale->tres_weights);
 
 	scale_associations(scale, forest_tree_at(forest, as_of));
@@ -160,176 +129,102 @@ priority_scale_create(const Eras *eras, Forest *forest, Seconds as_of)
 	return scale;
 }
 
-static void
-weigh_tres(const PriorityScale *scale, const TresList *asked, Request *request)
+static const TresList *
+partition_total(PriorityScale *scale, const PartitionPolicy *partition)
 {
-	TresList total;
+	TresList **total = &scale->partition_totals[partition - scale->policy->partitions];
+
+	if (*total == NULL)
+	{
+		*total = palloc(sizeof(TresList));
+		tres_parse(partition->total_tres, TRES_COUNTS, *total);
+	}
+	return *total;
+}
+
+/* As "%s=%.0f" would, which takes longer than all else that a placement needs. */
+static void
+print_term(StringInfo printed, const Tres *tres, double term)
+{
+	char digits[MAXINT8LEN + 1];
+
+	if (printed->len > 0)
+		appendStringInfoChar(printed, ',');
+	appendBinaryStringInfo(printed, tres->name, tres->length);
+	appendStringInfoChar(printed, '=');
+	if (term >= 0 && term <= PG_UINT32_MAX)
+		appendBinaryStringInfo(printed, digits, pg_lltoa((int64) rint(term), digits));
+	else
+		appendStringInfo(printed, "%.0f", term);
+}
+
+static void
+weigh_tres(PriorityScale *scale, const TresList *asked, Placement *placement)
+{
 	StringInfoData printed;
 
-	tres_parse(request->key.partition->total_tres, TRES_COUNTS, &total);
 	initStringInfo(&printed);
 	for (int i = 0; i < asked->count; i++)
 	{
 		const Tres *tres = &asked->items[i];
 		const Tres *weight = tres_find(&scale->tres_weights, tres->name, tres->length);
-		const Tres *whole = tres_find(&total, tres->name, tres->length);
+		const Tres *whole;
 		double term;
 
 		if (weight == NULL)
 			continue;
+		whole = tres_find(partition_total(scale, placement->partition), tres->name, tres->length);
 		term = weight->value *
 			   normalise(scale, FLAG_NO_NORMAL_TRES, tres->value, whole ? whole->value : 0);
 		if (term != 0)
-			appendStringInfo(&printed, "%s%.*s=%.0f", printed.len > 0 ? "," : "", tres->length,
-							 tres->name, term);
-		request->term += term;
+			print_term(&printed, tres, term);
+		placement->tres_term += term;
 	}
-	request->printed = MemoryContextStrdup(scale->context, printed.data);
+	placement->tres_terms = pstrdup(printed.data);
 	pfree(printed.data);
 }
 
-static const Request *
-find_request(PriorityScale *scale, const char *tres, const PartitionPolicy *partition)
+/* Partitions that the policy does not know all have its first, nameless entry. */
+static int
+line_of(PriorityScale *scale, const Placement *placement)
 {
-	RequestKey key = {tres ? tres : "", partition};
-	bool found;
-	Request *request = request_map_insert(scale->requests, key, &found);
-	TresList asked;
+	const Policy *policy = scale->policy;
+	ListCell *cell;
 
-	if (found)
-		return request;
-
-	request->key.tres = MemoryContextStrdup(scale->context, key.tres);
-	tres_parse(tres, TRES_COUNTS, &asked);
-	request->cpus = tres_count(&asked, "cpu");
-	request->nodes = fmax(tres_count(&asked, "node"), 1);
-	request->term = 0;
-	request->printed = "";
-	if (scale->tres_weights.count > 0)
-		weigh_tres(scale, &asked, request);
-	return request;
+	if (placement->partition != policy->partitions || placement->partition_name == NULL)
+		return (int) (placement->partition - policy->partitions);
+	foreach(cell, scale->unknown_partitions)
+		if (strcmp(lfirst(cell), placement->partition_name) == 0)
+			return policy->partition_count + foreach_current_index(cell);
+	scale->unknown_partitions =
+		lappend(scale->unknown_partitions, pstrdup(placement->partition_name));
+	return policy->partition_count + list_length(scale->unknown_partitions) - 1;
 }
 
-double
-time_limit_minutes(const QueuedJob *job, const PartitionPolicy *partition)
-{
-	Seconds limit = job->time_limit < SECONDS_MAX ? job->time_limit : partition->max_time;
-
-	return limit < SECONDS_MAX ? ceil((double) limit / SECS_PER_MINUTE) : UNLIMITED_MINUTES;
-}
-
-static double
-age_factor(const PriorityScale *scale, const QueuedJob *job)
-{
-	const Settings *settings = &scale->policy->settings;
-	Seconds since = settings->flags & FLAG_ACCRUE_ALWAYS ? job->submit : job->accrue;
-
-	return clamp_factor(fraction((double) (scale->tick - since), (double) settings->max_age));
-}
-
-static double
-size_factor(const PriorityScale *scale, const QueuedJob *job, const Request *request)
-{
-	const Settings *settings = &scale->policy->settings;
-	double size;
-
-	if (scale->cpus == 0 || scale->nodes == 0)
-		return 0;
-	if (settings->flags & FLAG_SMALL_RELATIVE_TO_TIME)
-		size = fraction(fmax(request->cpus, request->nodes * scale->cpus / scale->nodes),
-						time_limit_minutes(job, request->key.partition)) /
-			   scale->cpus;
-	else
-		size = (request->nodes / scale->nodes + request->cpus / scale->cpus) / 2;
-	return clamp_factor(settings->favor_small ? 1 - size : size);
-}
-
-/* The terms that are the same in all of a job's partitions and QOS; the first partition sets them.
- */
-static void
-weigh_job(const PriorityScale *scale, Priority *priority, const Request *request)
-{
-	const QueuedJob *job = priority->job;
-	double *terms = priority->terms;
-	const int64 *weights = scale->policy->settings.weights;
-	int index =
-		forest_node_of_job(scale->forest, job->account, job->user, priority->partition_name);
-
-	terms[TERM_AGE] = age_factor(scale, job);
-	terms[TERM_ASSOC] =
-		normalise(scale, FLAG_NO_NORMAL_ASSOC, (double) scale->associations[index].priority,
-				  (double) scale->highest_association);
-	terms[TERM_FAIRSHARE] = scale->associations[index].fairshare;
-	terms[TERM_JOB_SIZE] = size_factor(scale, job, request);
-	for (int term = TERM_AGE; term <= TERM_JOB_SIZE; term++)
-		terms[term] *= (double) weights[term];
-	terms[TERM_SITE] = (double) job->site;
-	terms[TERM_NICE] = 0 - (double) job->nice;
-}
-
-static void
-weigh_placement(const PriorityScale *scale, Priority *priority, const Request *request)
+static Placement *
+placement_create(PriorityScale *scale, const TresList *asked, const char *partition,
+				 const char *qos)
 {
 	const int64 *weights = scale->policy->settings.weights;
-	const QosPolicy *qos = policy_qos(scale->policy, priority->qos_name);
-	double sum = 0;
+	Placement *placement = palloc0(sizeof(Placement));
 
-	priority->terms[TERM_PARTITION] =
+	placement->partition_name = partition;
+	placement->qos_name = qos;
+	placement->partition = policy_partition(scale->policy, partition);
+	placement->number = scale->placement_count++;
+	placement->line = line_of(scale, placement);
+	placement->cpus = tres_count(asked, "cpu");
+	placement->nodes = fmax(tres_count(asked, "node"), 1);
+	placement->partition_term =
 		(double) weights[WEIGHT_PARTITION] * normalise(scale, FLAG_NO_NORMAL_PART,
-													   (double) priority->partition->job_factor,
+													   (double) placement->partition->job_factor,
 													   (double) scale->highest_partition);
-	priority->terms[TERM_QOS] =
-		(double) weights[WEIGHT_QOS] *
-		normalise(scale, FLAG_NO_NORMAL_QOS, (double) qos->priority, (double) scale->highest_qos);
-	priority->terms[TERM_TRES] = request->term;
-	priority->tres_terms = request->printed;
-
-	for (int term = 0; term < TERM_COUNT; term++)
-		sum += priority->terms[term];
-	priority->priority = (int64) Max(1, Min(sum, PG_UINT32_MAX));
-}
-
-static void
-set_priority(const PriorityScale *scale, Priority *priority, const Request *request)
-{
-	const Settings *settings = &scale->policy->settings;
-	const QueuedJob *job = priority->job;
-
-	if (job->fixed_priority != NO_PRIORITY || !settings->multifactor)
-	{
-		/* priority/basic counts down from job to job, as the order of submission does. */
-		int64 given = settings->multifactor ? job->fixed_priority : job->reported_priority;
-
-		memset(priority->terms, 0, sizeof(priority->terms));
-		priority->tres_terms = "";
-		priority->priority = priority->queue_priority = Max(1, given);
-		priority->terms[TERM_MANUAL] = (double) priority->priority;
-		return;
-	}
-
-	weigh_placement(scale, priority, request);
-	priority->queue_priority = priority->priority;
-	/* squeue prints one priority for all of a job's partitions, and does not say whose it is. */
-	if ((settings->flags & FLAG_INCR_ONLY) && priority->partition_name == job->partitions)
-		priority->queue_priority = Max(priority->priority, job->reported_priority);
-	priority->terms[TERM_MANUAL] = (double) (priority->queue_priority - priority->priority);
-}
-
-bool
-job_is_eligible(const QueuedJob *job, Seconds as_of)
-{
-	return job->pending && !job->held && !job->dependent &&
-		   (job->eligible == SECONDS_MAX || job->eligible <= as_of);
-}
-
-static bool
-has_priority(const PriorityScale *scale, const QueuedJob *job)
-{
-	uint32 flags = scale->policy->settings.flags;
-
-	if (!job->pending)
-		return (flags & FLAG_CALCULATE_RUNNING) != 0;
-	return job_is_eligible(job, scale->as_of) || (!job->held && (flags & FLAG_ACCRUE_ALWAYS));
+	placement->qos_term =
+		(double) weights[WEIGHT_QOS] * normalise(scale, FLAG_NO_NORMAL_QOS,
+												 (double) policy_qos(scale->policy, qos)->priority,
+												 (double) scale->highest_qos);
+	weigh_tres(scale, asked, placement);
+	return placement;
 }
 
 /* Returns the first name of a list, and moves past it; to NULL after the last. */
@@ -354,35 +249,203 @@ name_list(const char *names)
 	return list;
 }
 
-void
-job_priorities(PriorityScale *scale, const QueuedJob *job, PriorityCallback callback, void *arg)
+static pg_noinline Placement *
+placements_create(PriorityScale *scale, const QueuedJob *job)
 {
-	Priority common = {.job = job, .competes = job_is_eligible(job, scale->as_of)};
+	MemoryContext old = MemoryContextSwitchTo(scale->context);
 	const char *partitions = job->partitions;
+	Placement *first;
+	Placement **last = &first;
+	TresList asked;
 
-	if (!has_priority(scale, job))
-		return;
+	tres_parse(job->tres, TRES_COUNTS, &asked);
 	do
 	{
-		bool is_first = common.partition == NULL;
+		const char *partition = next_name(&partitions);
 		const char *qos = job->qos;
-		const Request *request;
 
-		common.partition_name = next_name(&partitions);
-		common.partition = policy_partition(scale->policy, common.partition_name);
-		request = find_request(scale, job->tres, common.partition);
-		if (is_first)
-			weigh_job(scale, &common, request);
 		do
 		{
-			Priority priority = common;
-
 			CHECK_FOR_INTERRUPTS();
-			priority.qos_name = next_name(&qos);
-			set_priority(scale, &priority, request);
-			callback(&priority, arg);
+			*last = placement_create(scale, &asked, partition, next_name(&qos));
+			last = &(*last)->next;
 		} while (qos);
 	} while (partitions);
+	MemoryContextSwitchTo(old);
+	return first;
+}
+
+double
+time_limit_minutes(const QueuedJob *job, const PartitionPolicy *partition)
+{
+	Seconds limit = job->time_limit < SECONDS_MAX ? job->time_limit : partition->max_time;
+
+	return limit < SECONDS_MAX ? ceil((double) limit / SECS_PER_MINUTE) : UNLIMITED_MINUTES;
+}
+
+static double
+age_factor(const PriorityScale *scale, const QueuedJob *job)
+{
+	const Settings *settings = &scale->policy->settings;
+	Seconds since = settings->flags & FLAG_ACCRUE_ALWAYS ? job->submit : job->accrue;
+
+	return clamp_factor(fraction((double) (scale->tick - since), (double) settings->max_age));
+}
+
+static double
+size_factor(const PriorityScale *scale, const QueuedJob *job, const Placement *placement)
+{
+	const Settings *settings = &scale->policy->settings;
+	double size;
+
+	if (scale->cpus == 0 || scale->nodes == 0)
+		return 0;
+	if (settings->flags & FLAG_SMALL_RELATIVE_TO_TIME)
+		size = fraction(fmax(placement->cpus, placement->nodes * scale->cpus / scale->nodes),
+						time_limit_minutes(job, placement->partition)) /
+			   scale->cpus;
+	else
+		size = (placement->nodes / scale->nodes + placement->cpus / scale->cpus) / 2;
+	return clamp_factor(settings->favor_small ? 1 - size : size);
+}
+
+/* The terms that are the same in all of a job's placements; the first one sets them. */
+static void
+weigh_job(const PriorityScale *scale, Priority *priority, const AssociationFactors *association)
+{
+	const QueuedJob *job = priority->job;
+	double *terms = priority->terms;
+	const int64 *weights = scale->policy->settings.weights;
+
+	terms[TERM_AGE] = (double) weights[WEIGHT_AGE] * age_factor(scale, job);
+	terms[TERM_ASSOC] = (double) weights[WEIGHT_ASSOC] *
+						normalise(scale, FLAG_NO_NORMAL_ASSOC, (double) association->priority,
+								  (double) scale->highest_association);
+	terms[TERM_FAIRSHARE] = (double) weights[WEIGHT_FAIRSHARE] * association->fairshare;
+	terms[TERM_JOB_SIZE] =
+		(double) weights[WEIGHT_JOB_SIZE] * size_factor(scale, job, *job->placements);
+	terms[TERM_SITE] = (double) job->site;
+	terms[TERM_NICE] = 0 - (double) job->nice;
+}
+
+static void
+add_up(const PriorityScale *scale, Priority *priority)
+{
+	const Placement *placement = priority->turn.placement;
+	const QueuedJob *job = priority->job;
+	double *terms = priority->terms;
+	double sum = 0;
+
+	terms[TERM_PARTITION] = placement->partition_term;
+	terms[TERM_QOS] = placement->qos_term;
+	terms[TERM_TRES] = placement->tres_term;
+	for (Term term = 0; term < TERM_MANUAL; term++)
+		sum += terms[term];
+	priority->priority = priority->turn.priority = (int64) Max(1, Min(sum, PG_UINT32_MAX));
+
+	/* squeue prints one priority for all of a job's partitions, and does not say whose it is. */
+	if ((scale->policy->settings.flags & FLAG_INCR_ONLY) &&
+		placement->partition_name == job->partitions)
+		priority->turn.priority = Max(priority->priority, job->reported_priority);
+	terms[TERM_MANUAL] = (double) (priority->turn.priority - priority->priority);
+}
+
+/* priority/basic counts down from job to job, as the order of submission does. */
+static void
+take_as_given(const PriorityScale *scale, Priority *priority)
+{
+	const QueuedJob *job = priority->job;
+	int64 given =
+		scale->policy->settings.multifactor ? job->fixed_priority : job->reported_priority;
+
+	memset(priority->terms, 0, sizeof(priority->terms));
+	priority->priority = priority->turn.priority = Max(1, given);
+	priority->terms[TERM_MANUAL] = (double) priority->priority;
+}
+
+bool
+job_is_eligible(const QueuedJob *job, Seconds as_of)
+{
+	return job->pending && !job->held && !job->dependent &&
+		   (job->eligible == SECONDS_MAX || job->eligible <= as_of);
+}
+
+static bool
+has_priority(const PriorityScale *scale, const QueuedJob *job)
+{
+	uint32 flags = scale->policy->settings.flags;
+
+	if (!job->pending)
+		return (flags & FLAG_CALCULATE_RUNNING) != 0;
+	return job_is_eligible(job, scale->as_of) || (!job->held && (flags & FLAG_ACCRUE_ALWAYS));
+}
+
+static void
+pass_priorities(const PriorityScale *scale, const QueuedJob *job,
+				const AssociationFactors *association, PriorityCallback callback, void *arg)
+{
+	Priority priority;
+
+	priority.job = job;
+	priority.turn.submit = job->submit;
+	priority.turn.job_id = job->id;
+	priority.competes = job_is_eligible(job, scale->as_of);
+	priority.is_sum = job->fixed_priority == NO_PRIORITY && scale->policy->settings.multifactor;
+	if (priority.is_sum)
+		weigh_job(scale, &priority, association);
+	else
+		take_as_given(scale, &priority);
+
+	for (const Placement *placement = *job->placements; placement; placement = placement->next)
+	{
+		CHECK_FOR_INTERRUPTS();
+		priority.turn.placement = placement;
+		if (priority.is_sum)
+			add_up(scale, &priority);
+		callback(&priority, arg);
+	}
+}
+
+static int
+node_of_job(Forest *forest, const QueuedJob *job, int user_slot)
+{
+	const char *partition = (*job->placements)->partition_name;
+
+	if (user_slot == NO_SLOT)
+		return forest_node_of_job(forest, job->account, job->user, partition);
+	return forest_node_of(forest, ledger_narrow(forest->ledger, user_slot, partition));
+}
+
+/* In steps, so that the waits for each job's association overlap. */
+void
+job_priorities(PriorityScale *scale, const QueuedJob *jobs, int count, PriorityCallback callback,
+			   void *arg)
+{
+	const QueuedJob *listed[MOST_JOBS_AT_ONCE];
+	const char *accounts[MOST_JOBS_AT_ONCE];
+	const char *users[MOST_JOBS_AT_ONCE];
+	int slots[MOST_JOBS_AT_ONCE];
+	AssociationFactors associations[MOST_JOBS_AT_ONCE];
+	int size = 0;
+
+	Assert(count <= MOST_JOBS_AT_ONCE);
+	for (const QueuedJob *job = jobs; job < jobs + count; job++)
+	{
+		if (!has_priority(scale, job))
+			continue;
+		if (*job->placements == NULL)
+			*job->placements = placements_create(scale, job);
+		accounts[size] = job->account;
+		users[size] = job->user;
+		listed[size++] = job;
+	}
+	if (size == 0)
+		return;
+	ledger_find_users(scale->forest->ledger, accounts, users, size, slots);
+	for (int i = 0; i < size; i++)
+		associations[i] = scale->associations[node_of_job(scale->forest, listed[i], slots[i])];
+	for (int i = 0; i < size; i++)
+		pass_priorities(scale, listed[i], &associations[i], callback, arg);
 }
 
 static void
@@ -401,80 +464,6 @@ priorities_of(PriorityScale *scale, List *jobs)
 	ListCell *cell;
 
 	foreach(cell, jobs)
-		job_priorities(scale, lfirst(cell), keep_priority, &priorities);
+		job_priorities(scale, lfirst(cell), 1, keep_priority, &priorities);
 	return priorities;
-}
-
-int
-job_id_compare(const char *a, const char *b)
-{
-	size_t a_digits = strspn(a, "0123456789");
-	size_t b_digits = strspn(b, "0123456789");
-	int order = a_digits == b_digits ? strncmp(a, b, a_digits) : (int) a_digits - (int) b_digits;
-
-	if (order == 0)
-		order = (int) strlen(a) - (int) strlen(b);
-	return order != 0 ? order : strcmp(a, b);
-}
-
-int
-priority_compare(const Priority *a, const Priority *b)
-{
-	if (a->partition->tier != b->partition->tier)
-		return a->partition->tier > b->partition->tier ? -1 : 1;
-	if (a->queue_priority != b->queue_priority)
-		return a->queue_priority > b->queue_priority ? -1 : 1;
-	if (a->job->submit != b->job->submit)
-		return a->job->submit < b->job->submit ? -1 : 1;
-	if (a->job != b->job)
-		return job_id_compare(a->job->id, b->job->id);
-	if (a->partition != b->partition)
-		return a->partition < b->partition ? -1 : 1;
-	return a->qos_name && b->qos_name ? strcmp(a->qos_name, b->qos_name) : 0;
-}
-
-/* Carries the leading keys, so that most comparisons follow no pointer. */
-typedef struct SortItem
-{
-	uint64 key;
-	Seconds submit;
-	Priority *priority;
-} SortItem;
-
-static inline int
-compare_items(const SortItem *a, const SortItem *b)
-{
-	if (a->key != b->key)
-		return a->key > b->key ? -1 : 1;
-	if (a->submit != b->submit)
-		return a->submit < b->submit ? -1 : 1;
-	return priority_compare(a->priority, b->priority);
-}
-
-#define ST_SORT sort_items
-#define ST_ELEMENT_TYPE SortItem
-#define ST_COMPARE(a, b) compare_items(a, b)
-#define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE static
-#define ST_DEFINE
-#include "lib/sort_template.h"
-
-void
-priority_sort(List *priorities)
-{
-	int count = list_length(priorities);
-	SortItem *items = palloc(count * sizeof(SortItem));
-
-	for (int i = 0; i < count; i++)
-	{
-		Priority *priority = list_nth(priorities, i);
-
-		items[i].key = (uint64) priority->partition->tier << 32 | (uint32) priority->queue_priority;
-		items[i].submit = priority->job->submit;
-		items[i].priority = priority;
-	}
-	sort_items(items, count);
-	for (int i = 0; i < count; i++)
-		lfirst(list_nth_cell(priorities, i)) = items[i].priority;
-	pfree(items);
 }

@@ -1,11 +1,12 @@
 /*
  * priority.h
- *	  Slurm's multifactor priority, and the order in which the scheduler takes jobs.
+ *	  Slurm's multifactor priority.
  */
 #ifndef FAIRSHARE_PRIORITY_H
 #define FAIRSHARE_PRIORITY_H
 
 #include "core/forest.h"
+#include "core/priority_order.h"
 #include "core/queued_job.h"
 
 /* What can put one job before another. The first six are the entries of Settings.weights. */
@@ -27,15 +28,12 @@ typedef enum Term
 /* A job in one of its partitions and QOS. */
 typedef struct Priority
 {
+	Turn turn;
 	const QueuedJob *job;
-	const char *partition_name;
-	const char *qos_name;
-	const PartitionPolicy *partition;
 	double terms[TERM_COUNT];
-	const char *tres_terms; /* as sprio prints them */
-	int64 priority;
-	int64 queue_priority; /* what the scheduler sorts by */
-	bool competes;		  /* it is pending and eligible */
+	int64 priority; /* as sprio prints it */
+	bool is_sum;	/* else it was given, and its only term is TERM_MANUAL */
+	bool competes;	/* it is pending and eligible */
 } Priority;
 
 /* All that jobs are measured against at one time. */
@@ -47,21 +45,19 @@ extern PriorityScale *priority_scale_create(const Eras *eras, Forest *forest, Se
 /* Whether the scheduler considers a job at all. */
 extern bool job_is_eligible(const QueuedJob *job, Seconds as_of);
 
-/* Passes on what sprio lists for the job: maybe nothing, maybe several rows. */
+/*
+ * Passes on what sprio lists for each job: maybe nothing, maybe several rows. A job, and those that
+ * share its placements, can be measured against only one scale.
+ */
 typedef void (*PriorityCallback)(const Priority *priority, void *arg);
 
-extern void job_priorities(PriorityScale *scale, const QueuedJob *job, PriorityCallback callback,
-						   void *arg);
+#define MOST_JOBS_AT_ONCE 64
+
+extern void job_priorities(PriorityScale *scale, const QueuedJob *jobs, int count,
+						   PriorityCallback callback, void *arg);
 
 /* The same for a list of jobs, as an unsorted list. */
 extern List *priorities_of(PriorityScale *scale, List *jobs);
-
-/* By number, and an array's tasks by theirs. */
-extern int job_id_compare(const char *a, const char *b);
-
-/* Negative if the scheduler takes "a" first. */
-extern int priority_compare(const Priority *a, const Priority *b);
-extern void priority_sort(List *priorities);
 
 /* The names in a list such as "cpu,gpu". Without any, it has one NULL. */
 extern List *name_list(const char *names);

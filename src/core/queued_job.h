@@ -20,6 +20,9 @@ typedef struct QueuedJob
 	const char *reason;
 	const char *tres;
 
+	/* Where priority.c keeps its Placements. Jobs may share it if they have the same last four. */
+	struct Placement **placements;
+
 	int index;		/* in the list that it was read with */
 	bool pending;	/* else it is running or suspended */
 	bool held;		/* by a person, or after a failure */
@@ -30,6 +33,7 @@ typedef struct QueuedJob
 	Seconds eligible;
 	Seconds accrue;
 	Seconds start;
+	Seconds end;
 	Seconds time_limit;
 	Seconds seen; /* by squeue */
 

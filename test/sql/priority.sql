@@ -26,7 +26,7 @@ SELECT explanation FROM fairshare_why_pending('7', as_of => '2026-09-07 09:00');
 SELECT account, qos, limit_name, tres, limit_value, used, running, headroom
 FROM fairshare_limits('heavy', as_of => '2026-06-03 14:00:41');
 
-SELECT reason, limit_clears_at FROM fairshare_why_pending('38', as_of => '2026-06-03 14:00:41');
+SELECT reason, limit_clears_at FROM fairshare_why_pending(38, as_of => '2026-06-03 14:00:41');
 
 \pset format unaligned
 SELECT explanation FROM fairshare_why_pending('38', as_of => '2026-06-03 14:00:41');

@@ -80,6 +80,27 @@ SELECT throws_ok($$SELECT pg_temp.why('404')$$, '42704', 'job "404" is not known
 SELECT throws_ok($$SELECT pg_temp.why('9', versus => '9')$$, '22023', 'job "9" cannot be compared with itself');
 SELECT throws_ok($$SELECT pg_temp.why(NULL, versus => '9')$$, '22023', 'versus_job needs a job_id to compare it with');
 
+SELECT is((fairshare_why_pending(9, as_of => :'now')), pg_temp.why('9'), 'an id may be a number');
+SELECT is((fairshare_why_pending(9, 10, :'now')), pg_temp.why('9', versus => '10'), 'and so may both');
+SELECT pg_temp.pend('3_1', 'cy') \gset
+SELECT is((fairshare_why_pending('3_1', 9, :'now')).job_id, '3_1', 'beside a number, a task is not taken for one');
+SELECT is((fairshare_why_pending(9, '3_1', :'now')), pg_temp.why('9', versus => '3_1'), 'on either side');
+
+UPDATE fairshare.queue SET job_id = '3_[1-9]' WHERE job_id = '3_1';
+INSERT INTO fairshare.reported_priority (cluster, job_id, partition, site, age) VALUES ('hpc', '3', 'cpu', 70, 100);
+SELECT is((pg_temp.terms('3_[1-9]')).site, 70::bigint, 'sprio has the waiting tasks of an array under its number');
+DELETE FROM fairshare.reported_priority;
+
+-- The rows are not stored, so each way in which the executor may come back for them is tried.
+CREATE TEMP TABLE listed AS SELECT * FROM fairshare_priority(:'now');
+SELECT results_eq(format('SELECT * FROM fairshare_priority(%L) WITH ORDINALITY', :'now'),
+    'SELECT *, row_number() OVER () FROM listed', 'the rows are the same where the function is not inlined');
+SELECT results_eq(format('SELECT (SELECT position FROM fairshare_priority(%L) p WHERE p.job_id = l.job_id LIMIT 1) FROM listed l', :'now'),
+    'SELECT position FROM listed', 'a scan that stopped early begins again');
+SELECT results_eq(format($$SELECT (SELECT job_id FROM fairshare_priority(%L, what_if => w) LIMIT 1)
+                           FROM unnest('{Account=chem Fairshare=0,NULL,NULL,Account=chem Fairshare=0}'::text[]) w$$, :'now'),
+    ARRAY['10', '3_[1-9]', '3_[1-9]', '10'], 'and follows its arguments');
+
 -- A seeded queue: asking for each job, and for all at once, must agree with the listing.
 SELECT setseed(0.6) \gset
 SELECT count(pg_temp.pend(n::text, (ARRAY['ana', 'bo', 'cy'])[1 + n % 3], ago => floor(random() * 4) * interval '1 day',
@@ -89,6 +110,15 @@ SELECT bag_eq(format('SELECT * FROM fairshare_why_pending(as_of => %L)', :'now')
 SELECT bag_eq(format('SELECT job_id, jobs_ahead + 1 FROM fairshare_why_pending(as_of => %L) WHERE reason = ''Priority''', :'now'),
     format('SELECT job_id, min(position) FROM fairshare_priority(%L) WHERE reason = ''Priority'' GROUP BY 1', :'now'), 'jobs ahead and positions');
 
+UPDATE fairshare.queue SET nice = floor(random() ^ 8 * -4e9), partition = (ARRAY['cpu', 'gpu', 'new', 'other', NULL])[1 + floor(random() * 5)]
+WHERE job_id LIKE '10__';
+CREATE TEMP TABLE tiered AS SELECT * FROM fairshare_priority(:'now', what_if => 'PartitionName=gpu PriorityTier=900');
+SELECT results_eq('SELECT job_id, position::bigint FROM tiered', $$
+    SELECT job_id, row_number() OVER (PARTITION BY t.partition ORDER BY t.priority DESC, submit_time, substring(job_id FROM '\d+')::int)
+    FROM tiered t JOIN fairshare.queue USING (job_id)
+    ORDER BY priority_tier DESC, t.priority DESC, submit_time, substring(job_id FROM '\d+')::int$$,
+    'the order holds over the whole range of priorities, and each partition has its own line');
+
 SELECT set_eq($$SELECT topic FROM fairshare.health_of_queue('hpc')$$, ARRAY['site factor'], 'only sprio is missing');
 DELETE FROM fairshare.setting WHERE name LIKE 'Cluster%';
 UPDATE fairshare.queue SET nice = NULL;
@@ -97,6 +127,23 @@ SELECT set_has('SELECT topic FROM fairshare.health', $$VALUES ('site factor'), (
 
 UPDATE fairshare.queue SET partition = repeat('cpu,', 200), qos = repeat('high,', 200) WHERE job_id = '9';
 SELECT throws_ok('SELECT * FROM fairshare_priority()', '54000', NULL, 'endless lists of partitions and QOS are refused');
+
+DELETE FROM fairshare.queue;
+CREATE TABLE my_job (job_id, account, user_name, submit_time, start_time, end_time, time_limit, billing) AS VALUES
+    (50, 'bio', 'ana', timestamptz '2026-03-01', timestamptz '2026-03-02', timestamptz '2026-03-03', 1440, 100),
+    (51, 'bio', 'ana', '2026-03-03', NULL, NULL, 60, 8),
+    (52, 'chem', 'cy', '2026-03-03', '2026-03-05', NULL, 60, 1),
+    (53, 'chem', 'cy', NULL, '2026-03-04', NULL, 1440, 1);
+SELECT fairshare_attach('hpc', 'my_job') \gset
+SELECT results_eq($$SELECT reason, jobs_ahead, deciding_term, priority FROM pg_temp.why('51')$$,
+    $$VALUES ('Priority', 1, 'fairshare', 3150::bigint)$$, 'a job that waits in an attached table');
+SELECT matches((pg_temp.why('51', 'Account=bio GrpTRESMins=billing=100000')).explanation, 'and this job needs 480 \(GrpTRESMins\)',
+    'asks for its billing');
+SELECT matches((pg_temp.why('50')).explanation, '^It is not pending: it started at .* and ended at', 'one that has ended there');
+SELECT matches((pg_temp.why('53')).explanation, '^It is not pending: it started at', 'one without a submit time');
+SELECT throws_ok($$SELECT pg_temp.why('1')$$, '42704', NULL, 'the loaded jobs are then out of sight');
+ALTER TABLE my_job DROP job_id;
+SELECT throws_ok($$SELECT pg_temp.why('51')$$, '42704', NULL, 'and a table without ids has none to find');
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -294,18 +294,40 @@ scan_pack(const Site *site, Tally *tally)
 			job_scan_ended(site->cluster, *mark, charge_row, tally);
 }
 
+typedef struct TimeSpan
+{
+	Seconds time;
+	Seconds end;
+} TimeSpan;
+
+static void
+extend_span(const PackPage *page, const char *words, int count, void *arg)
+{
+	TimeSpan *span = arg;
+
+	if (page->first_start <= span->time)
+		span->end = Max(span->end, page->last_end + 1);
+}
+
+/* By page, since a segment may reach a million runs further. */
 Seconds
 pack_ended_by(const char *cluster, Seconds time)
 {
 	List *segments = pack_segments(cluster);
 	Marks marks = pack_marks(cluster);
-	Seconds end = use_pack && segments != NIL ? time : SECONDS_MAX;
+	TimeSpan span = {time, time + 1};
 	ListCell *cell;
 
+	if (!use_pack || segments == NIL)
+		return SECONDS_MAX;
 	foreach(cell, segments)
-		if (((Segment *) lfirst(cell))->first_start <= time)
-			end = Max(end, ((Segment *) lfirst(cell))->last_end);
+	{
+		const Segment *segment = lfirst(cell);
+
+		if (segment->first_start <= time && segment->last_end > time)
+			pack_pages(segment, extend_span, &span);
+	}
 	for (int i = 0; i < marks.count; i++)
-		end = Max(end, marks.ranges[i].until);
-	return end;
+		span.end = Max(span.end, marks.ranges[i].until);
+	return span.end;
 }

@@ -4,71 +4,82 @@
  */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-
+#include "pg/compat.h"
 #include "pg/queue/queue.h"
 #include "pg/statement.h"
 
-static int
-compare_ids(const void *a, const void *b)
+typedef struct Adjustment
 {
-	const QueuedJob *x = lfirst((const ListCell *) a);
-	const QueuedJob *y = lfirst((const ListCell *) b);
+	int64 site;
+	int64 fixed_priority;
+} Adjustment;
 
-	return strcmp(x->id, y->id);
-}
-
+/* A job has a row for each of its partitions and QOS. */
 static void
 collect_adjustment(const Datum *values, const bool *nulls, void *arg)
 {
-	List **adjustments = arg;
-	QueuedJob *job = palloc0(sizeof(QueuedJob));
+	Adjustments **adjustments = arg;
+	const text *id = DatumGetTextPP(values[0]);
+	const char *key = VARDATA_ANY(id);
+	int length = (int) VARSIZE_ANY_EXHDR(id);
+	Adjustment row = {nulls[1] ? 0 : DatumGetInt64(values[1]),
+					  nulls[2] ? NO_PRIORITY : DatumGetInt64(values[2])};
+	Adjustment *kept;
 
-	job->id = TextDatumGetCString(values[0]);
-	job->site = nulls[1] ? 0 : DatumGetInt64(values[1]);
-	job->fixed_priority = nulls[2] ? NO_PRIORITY : DatumGetInt64(values[2]);
-	*adjustments = lappend(*adjustments, job);
+	if (*adjustments == NULL)
+		*adjustments = key_map_create(sizeof(Adjustment));
+	kept = key_map_find(*adjustments, key, length);
+	if (kept)
+		*kept =
+			(Adjustment){Max(kept->site, row.site), Max(kept->fixed_priority, row.fixed_priority)};
+	else
+		*(Adjustment *) key_map_add(*adjustments, &key, length) = row;
 }
+
+/* With the site factor, this is the condition of an index. */
+#define HAS_NO_TERMS "greatest(age, assoc, fairshare, job_size, partition_factor, qos) = 0"
 
 /*
  * A priority that was set with scontrol has all terms zero, although its total is more than
  * rounding explains or its partition has a term.
  */
-List *
+Adjustments *
 adjustments_read(const Site *site)
 {
 	static Statement read = {
-		"SELECT job_id, max(site), max(priority) FILTER (WHERE is_fixed) "
-		"FROM (SELECT job_id, site, priority, priority > 0 "
-		"		AND greatest(age, assoc, fairshare, job_size, partition_factor, qos) = 0 "
+		"SELECT job_id, site, CASE WHEN is_fixed THEN priority END "
+		"FROM (SELECT job_id, site, priority, priority > 0 AND " HAS_NO_TERMS
 		"		AND num_nonnulls(age, assoc, fairshare, job_size, partition_factor, qos) > 1 "
 		"		AND coalesce(tres, '') = '' "
 		"		AND (priority > 3 + greatest(0, coalesce(site, 0)::float8 - coalesce(nice, 0)) "
 		"			OR partition IN (SELECT partition FROM fairshare.reported_priority "
 		"				WHERE cluster = $1 AND partition_factor > 0 AND partition <> '' "
 		"				GROUP BY partition)) AS is_fixed "
-		"	FROM fairshare.reported_priority WHERE cluster = $1) reported "
-		"WHERE site <> 0 OR is_fixed GROUP BY job_id",
+		"	FROM fairshare.reported_priority "
+		"	WHERE cluster = $1 AND (site <> 0 OR " HAS_NO_TERMS ") OFFSET 0) reported "
+		"WHERE site <> 0 OR is_fixed",
 		{TEXTOID}};
-	List *adjustments = NIL;
+	Adjustments *adjustments = NULL;
 
 	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, collect_adjustment, &adjustments);
-	list_sort(adjustments, (list_sort_comparator) compare_ids);
 	return adjustments;
 }
 
-void
-adjustments_apply(List *adjustments, QueuedJob *job)
+/* sprio has the waiting tasks of an array under the array's number. */
+static const Adjustment *
+find_adjustment(Adjustments *adjustments, const char *id)
 {
-	ListCell key = {.ptr_value = job};
-	const ListCell *found = adjustments == NIL
-								? NULL
-								: bsearch(&key, list_head(adjustments), list_length(adjustments),
-										  sizeof(ListCell), compare_ids);
+	const Adjustment *found = key_map_find(adjustments, id, (int) strlen(id));
+	const char *tasks = found ? NULL : strstr(id, "_[");
 
-	if (found)
-	{
-		job->site = ((const QueuedJob *) lfirst(found))->site;
-		job->fixed_priority = ((const QueuedJob *) lfirst(found))->fixed_priority;
-	}
+	return tasks ? key_map_find(adjustments, id, (int) (tasks - id)) : found;
+}
+
+void
+adjustments_apply(Adjustments *adjustments, QueuedJob *job)
+{
+	const Adjustment *found = adjustments ? find_adjustment(adjustments, job->id) : NULL;
+
+	job->site = found ? found->site : 0;
+	job->fixed_priority = found ? found->fixed_priority : NO_PRIORITY;
 }

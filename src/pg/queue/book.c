@@ -8,8 +8,8 @@
 
 #include "utils/timestamp.h"
 
-#include "pg/pack/pack.h"
-#include "pg/queue/queue.h"
+#include "pg/queue/job_reader.h"
+#include "pg/scan.h"
 #include "pg/source.h"
 #include "pg/usage.h"
 
@@ -165,71 +165,52 @@ is_accounted(const Census *census, const char *key)
 				   sizeof(ListCell), compare_keys) != NULL;
 }
 
-/* Jobs that squeue saw running, and that accounting does not have yet. */
+/* A job that squeue saw running counts if accounting does not have it yet. */
 static void
-count_queue(Census *census)
+count_queued_job(Census *census, const QueuedJob *job)
 {
-	ListCell *cell;
+	Run run = {.account = job->account,
+			   .user = job->user,
+			   .partition = job->partitions,
+			   .qos = job->qos,
+			   .alloc_tres = job->tres,
+			   .billing = NAN,
+			   .usage_factor = NAN,
+			   .start = Min(job->start, job->seen),
+			   .end = SECONDS_MAX,
+			   .time_limit = job->time_limit};
 
-	list_sort(census->accounted, (list_sort_comparator) compare_keys);
-	foreach(cell, queue_read_running(census->site, census->as_of))
-	{
-		const QueuedJob *job = lfirst(cell);
-		Run run = {.account = job->account,
-				   .user = job->user,
-				   .partition = job->partitions,
-				   .qos = job->qos,
-				   .alloc_tres = job->tres,
-				   .billing = NAN,
-				   .usage_factor = NAN,
-				   .start = Min(job->start, job->seen),
-				   .end = SECONDS_MAX,
-				   .time_limit = job->time_limit};
-
-		if (!is_accounted(census, job->id) &&
-			!is_accounted(census, submission_key(job->user, job->submit)))
-			add_running(census, job->id, &run, run.start);
-	}
+	if (!job->pending && !is_accounted(census, job->id) &&
+		!is_accounted(census, submission_key(job->user, job->submit)))
+		add_running(census, pstrdup(job->id), &run, run.start);
 }
 
-typedef struct TimeSpan
-{
-	Seconds as_of;
-	Seconds end;
-} TimeSpan;
-
 static void
-extend_span(const PackPage *page, const char *words, int count, void *arg)
+count_queued_jobs(const QueuedJob *jobs, int count, void *arg)
 {
-	TimeSpan *span = arg;
-
-	if (page->first_start <= span->as_of)
-		span->end = Max(span->end, page->last_end + 1);
+	for (int i = 0; i < count; i++)
+		count_queued_job(arg, &jobs[i]);
 }
 
-/*
- * No run that had started by "as_of" has a later end. For a time long past, this bound from the
- * packed copy spares reading all the jobs since.
- */
-static Seconds
-latest_end(const Site *site, Seconds as_of)
+static void
+keep_reach(const Datum *values, const bool *nulls, void *arg)
 {
-	List *segments = use_pack && !OidIsValid(site->jobs.table) ? pack_segments(site->cluster) : NIL;
-	TimeSpan span = {as_of, as_of + 1};
-	Marks marks;
-	ListCell *cell;
+	Reach *reach = arg;
 
-	if (segments == NIL)
-		return SECONDS_MAX;
-	foreach(cell, segments)
-	{
-		const Segment *segment = lfirst(cell);
+	reach->jobs = nulls[0] ? SECONDS_MIN : seconds_from_timestamp(DatumGetTimestampTz(values[0]));
+	reach->queue = nulls[1] ? SECONDS_MIN : seconds_from_timestamp(DatumGetTimestampTz(values[1]));
+}
 
-		if (segment->first_start <= as_of && segment->last_end > as_of)
-			pack_pages(segment, extend_span, &span);
-	}
-	marks = pack_marks(site->cluster);
-	return marks.count > 0 ? Max(span.end, marks.ranges[marks.count - 1].until) : span.end;
+Reach
+queue_reach(const Site *site)
+{
+	static Statement read = {"SELECT (SELECT data_through FROM fairshare.cluster WHERE name = $1), "
+							 "(SELECT as_of FROM fairshare.queue WHERE cluster = $1 LIMIT 1)",
+							 {TEXTOID}};
+	Reach reach;
+
+	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, keep_reach, &reach);
+	return reach;
 }
 
 static List *
@@ -237,6 +218,9 @@ running_jobs(const Site *site, Seconds as_of)
 {
 	Reach reach = queue_reach(site);
 	Seconds latest = Max(reach.jobs, reach.queue);
+	/* For a time long past, this bound spares reading all the jobs since. */
+	Seconds ended_by =
+		OidIsValid(site->jobs.table) ? SECONDS_MAX : pack_ended_by(site->cluster, as_of);
 	Census census = {.site = site,
 					 .as_of = as_of,
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
@@ -247,10 +231,13 @@ running_jobs(const Site *site, Seconds as_of)
 		psprintf("start_time <= %s AND (end_time IS NULL OR (end_time > %s AND end_time <= %s))",
 				 source_time_literal(as_of),
 				 source_time_literal(census.trust_queue ? reach.queue - 1 : as_of),
-				 source_time_literal(latest_end(site, as_of))),
+				 source_time_literal(ended_by)),
 		count_run, &census);
 	if (census.trust_queue)
-		count_queue(&census);
+	{
+		list_sort(census.accounted, (list_sort_comparator) compare_keys);
+		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_jobs, &census});
+	}
 	return census.running;
 }
 

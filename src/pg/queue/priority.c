@@ -4,16 +4,79 @@
  */
 #include "postgres.h"
 
-#include "core/ahead.h"
-#include "pg/queue/queue.h"
-#include "pg/result.h"
+#include "utils/builtins.h"
+
+#include "core/prefetch.h"
+#include "pg/queue/job_reader.h"
+#include "pg/row_stream.h"
 #include "pg/statement.h"
 #include "pg/usage.h"
 
-PG_FUNCTION_INFO_V1(fairshare_priority);
+PG_FUNCTION_INFO_V1(fairshare_priority_rows);
 
 /* How many rows ahead their data is fetched. */
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 4
+
+#define ROW_BLOCK_BYTES ((size_t) 64 * 1024)
+
+enum
+{
+	JOB_ID,
+	PARTITION,
+	PRIORITY,
+	FIRST_TERM,
+	SITE = FIRST_TERM + TERM_SITE,
+	NICE,
+	TRES_TERMS,
+	POSITION,
+	PRIORITY_TIER,
+	QUEUE_PRIORITY,
+	CLUSTER,
+	ACCOUNT,
+	USER_NAME,
+	QOS_NAME,
+	REASON,
+	COLUMN_COUNT
+};
+
+/* What a row has of its own. Fresh memory is much of the cost of a long queue. */
+typedef struct Row
+{
+	Turn turn;
+	double terms[TERM_PARTITION];
+	int64 site;
+	int64 nice;
+	int64 priority;
+	bool is_sum;
+	bool competes;
+	bool is_visible;
+	char names[FLEXIBLE_ARRAY_MEMBER]; /* the id, account and user, each terminated */
+} Row;
+
+/* What the rows of one placement have in common. */
+typedef struct SharedTexts
+{
+	Datum partition;
+	Datum qos;
+	Datum tres_terms;
+	Datum reason;
+} SharedTexts;
+
+typedef struct Listing
+{
+	const Site *site;
+	PriorityScale *scale;
+	List *rows;
+	List *shared; /* by Placement.number */
+	int line_count;
+	char *free_space; /* for rows */
+	size_t free_bytes;
+
+	Datum cluster;
+	Datum empty_text;
+	int *positions; /* by Placement.line */
+	int next_row;
+} Listing;
 
 PriorityScale *
 site_priority_scale(Site *site, Seconds as_of)
@@ -22,76 +85,182 @@ site_priority_scale(Site *site, Seconds as_of)
 	return priority_scale_create(site->eras, site->forest, as_of);
 }
 
-/* Unless these are inlined, GCC takes them for functions without effect and drops the calls. */
-static pg_attribute_always_inline void
-prefetch(const void *start, size_t size)
+/* palloc() would round each row up to a power of two. */
+static Row *
+allocate_row(Listing *listing, size_t size)
 {
-	for (size_t offset = 0; offset < size; offset += 64)
-		__builtin_prefetch((const char *) start + offset);
+	char *row;
+
+	size = MAXALIGN(size);
+	if (size > listing->free_bytes)
+	{
+		listing->free_bytes = Max(size, ROW_BLOCK_BYTES);
+		listing->free_space = palloc(listing->free_bytes);
+	}
+	row = listing->free_space;
+	listing->free_space += size;
+	listing->free_bytes -= size;
+	return (Row *) row;
 }
 
-/* Sorted, the rows lie all over memory, and waiting for it would take longer than writing them. */
-static pg_attribute_always_inline void
-prefetch_rows(List *priorities, int index)
+/* Placements are numbered in the order of their first rows. */
+static void
+add_placement(Listing *listing, const Placement *placement, const char *reason)
 {
-	if (index + 2 * PREFETCH_DISTANCE >= list_length(priorities))
-		return;
-	prefetch(list_nth(priorities, index + 2 * PREFETCH_DISTANCE), sizeof(Priority) + 63);
-	/* A job's strings follow it. */
-	prefetch(((const Priority *) list_nth(priorities, index + PREFETCH_DISTANCE))->job,
-			 2 * sizeof(QueuedJob));
+	SharedTexts *texts = palloc(sizeof(SharedTexts));
+
+	Assert(placement->number == list_length(listing->shared));
+	*texts =
+		(SharedTexts){text_or_null(placement->partition_name), text_or_null(placement->qos_name),
+					  text_or_null(placement->tres_terms), text_or_null(reason)};
+	listing->shared = lappend(listing->shared, texts);
+	listing->line_count = Max(listing->line_count, placement->line + 1);
 }
 
 static void
-write_priority(ResultSet *result, const Site *site, const Priority *priority, int position)
+add_row(const Priority *priority, void *arg)
 {
+	Listing *listing = arg;
 	const QueuedJob *job = priority->job;
+	const char *names[] = {job->id, job->account ? job->account : "", job->user ? job->user : ""};
+	size_t sizes[] = {strlen(names[0]) + 1, strlen(names[1]) + 1, strlen(names[2]) + 1};
+	Row *row = allocate_row(listing, offsetof(Row, names) + sizes[0] + sizes[1] + sizes[2]);
+	char *next = row->names;
 
-	result_text(result, job->id);
-	result_text(result, priority->partition_name);
-	result_datum(result, Int64GetDatum(priority->priority), false);
-	for (Term term = TERM_AGE; term <= TERM_TRES; term++)
-		result_datum(result, Float8GetDatum(priority->terms[term]), false);
-	result_datum(result, Int64GetDatum(job->site), false);
-	result_datum(result, Int64GetDatum(job->nice), false);
-	result_text(result, priority->tres_terms);
-	result_datum(result, Int32GetDatum(position), !priority->competes);
-	result_datum(result, Int32GetDatum((int32) priority->partition->tier), false);
-	result_datum(result, Int64GetDatum(priority->queue_priority), false);
-	result_text(result, site->cluster);
-	result_text(result, job->account);
-	result_text(result, job->user);
-	result_text(result, priority->qos_name);
-	result_text(result, job->reason);
-	result_end_row(result);
+	if (priority->turn.placement->number >= list_length(listing->shared))
+		add_placement(listing, priority->turn.placement, job->reason);
+	row->turn = priority->turn;
+	row->turn.job_id = row->names;
+	memcpy(row->terms, priority->terms, sizeof(row->terms));
+	row->site = job->site;
+	row->nice = job->nice;
+	row->priority = priority->priority;
+	row->is_sum = priority->is_sum;
+	row->competes = priority->competes;
+	row->is_visible = viewer_sees(listing->site, job->user);
+	for (size_t i = 0; i < lengthof(names); next += sizes[i++])
+		memcpy(next, names[i], sizes[i]);
+	listing->rows = lappend(listing->rows, row);
 }
 
-Datum
-fairshare_priority(PG_FUNCTION_ARGS)
+static void
+add_jobs(const QueuedJob *jobs, int count, void *arg)
 {
-	ResultSet *result = result_begin(fcinfo);
+	const Listing *listing = arg;
+
+	job_priorities(listing->scale, jobs, count, add_row, arg);
+}
+
+static void *
+listing_open(FunctionCallInfo fcinfo)
+{
+	Listing *listing = palloc0(sizeof(Listing));
 	Seconds as_of = time_argument(fcinfo, 0);
 	Site *site = site_open(&(SiteRequest){
 		.cluster = ARG_STRING(1), .what_if = ARG_STRING(2), .as_of = as_of, .for_queue = true});
-	List *jobs;
-	List *priorities;
-	List *lines = NIL;
-	ListCell *cell;
 
-	if (site == NULL)
-		return (Datum) 0;
-
-	jobs = queue_read(site, as_of);
-	priorities = jobs ? priorities_of(site_priority_scale(site, as_of), jobs) : NIL;
-	priority_sort(priorities);
-	foreach(cell, priorities)
+	if (site && queue_reach(site).queue != SECONDS_MIN)
 	{
-		Priority *priority = lfirst(cell);
-		int position = priority->competes ? list_length(line_join(&lines, priority)) : 0;
-
-		prefetch_rows(priorities, foreach_current_index(cell));
-		if (viewer_sees(site, priority->job->user))
-			write_priority(result, site, priority, position);
+		listing->site = site;
+		listing->scale = site_priority_scale(site, as_of);
+		listing->cluster = text_or_null(site->cluster);
+		listing->empty_text = text_or_null("");
+		scan_queue(&(JobScan){site, as_of, adjustments_read(site), add_jobs, listing});
+		turns_sort(listing->rows);
 	}
-	return (Datum) 0;
+	listing->positions = palloc(listing->line_count * sizeof(int));
+	return listing;
+}
+
+static void
+listing_rewind(void *state)
+{
+	Listing *listing = state;
+
+	listing->next_row = 0;
+	memset(listing->positions, 0, listing->line_count * sizeof(int));
+}
+
+/* The text lasts until the executor asks for the next row. */
+static Datum
+next_name(const char **names)
+{
+	const char *name = *names;
+	int length = (int) strlen(name);
+
+	*names += length + 1;
+	return length > 0 ? PointerGetDatum(cstring_to_text_with_len(name, length)) : (Datum) 0;
+}
+
+static inline void
+set_text(Datum *values, bool *nulls, int column, Datum value)
+{
+	values[column] = value;
+	nulls[column] = value == (Datum) 0;
+}
+
+static void
+write_row(const Listing *listing, const Row *row, Datum *values, bool *nulls)
+{
+	const Placement *placement = row->turn.placement;
+	const SharedTexts *shared = list_nth(listing->shared, placement->number);
+	const char *names = row->names;
+	Datum id = next_name(&names);
+
+	memset(nulls, false, COLUMN_COUNT);
+	values[JOB_ID] = id ? id : listing->empty_text;
+	set_text(values, nulls, ACCOUNT, next_name(&names));
+	set_text(values, nulls, USER_NAME, next_name(&names));
+	set_text(values, nulls, PARTITION, shared->partition);
+	set_text(values, nulls, QOS_NAME, shared->qos);
+	set_text(values, nulls, REASON, shared->reason);
+	values[CLUSTER] = listing->cluster;
+
+	for (Term term = 0; term < TERM_PARTITION; term++)
+		values[FIRST_TERM + term] = Float8GetDatum(row->terms[term]);
+	values[FIRST_TERM + TERM_PARTITION] =
+		Float8GetDatum(row->is_sum ? placement->partition_term : 0);
+	values[FIRST_TERM + TERM_QOS] = Float8GetDatum(row->is_sum ? placement->qos_term : 0);
+	values[FIRST_TERM + TERM_TRES] = Float8GetDatum(row->is_sum ? placement->tres_term : 0);
+	values[TRES_TERMS] = row->is_sum ? shared->tres_terms : listing->empty_text;
+	values[SITE] = Int64GetDatum(row->site);
+	values[NICE] = Int64GetDatum(row->nice);
+
+	values[PRIORITY] = Int64GetDatum(row->priority);
+	values[QUEUE_PRIORITY] = Int64GetDatum(row->turn.priority);
+	values[PRIORITY_TIER] = Int32GetDatum((int32) placement->partition->tier);
+	values[POSITION] = Int32GetDatum(listing->positions[placement->line]);
+	nulls[POSITION] = !row->competes;
+}
+
+static bool
+listing_next(void *state, Datum *values, bool *nulls)
+{
+	Listing *listing = state;
+	int count = list_length(listing->rows);
+
+	while (listing->next_row < count)
+	{
+		int index = listing->next_row++;
+		const Row *row = list_nth(listing->rows, index);
+		const char *later = list_nth(listing->rows, Min(index + PREFETCH_DISTANCE, count - 1));
+
+		/* Sorted, the rows lie all over memory. */
+		prefetch(later, sizeof(Row) + CACHE_LINE_BYTES + 1);
+		listing->positions[row->turn.placement->line] += row->competes;
+		if (row->is_visible)
+		{
+			write_row(listing, row, values, nulls);
+			return true;
+		}
+	}
+	return false;
+}
+
+Datum
+fairshare_priority_rows(PG_FUNCTION_ARGS)
+{
+	static const RowSource source = {COLUMN_COUNT, listing_open, listing_rewind, listing_next};
+
+	return row_stream(fcinfo, &source);
 }

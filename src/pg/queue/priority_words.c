@@ -28,8 +28,9 @@ static const TermName term_names[TERM_COUNT] = {
 static const char *
 partition_words(const Priority *priority)
 {
-	return priority->partition_name ? psprintf("partition %s", priority->partition_name)
-									: "the queue";
+	const char *name = priority->turn.placement->partition_name;
+
+	return name ? psprintf("partition %s", name) : "the queue";
 }
 
 static const char *
@@ -64,7 +65,7 @@ say_place(StringInfo text, const Site *site, const Place *place)
 
 	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
 		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
-		partition_words(priority), number_words((double) priority->queue_priority));
+		partition_words(priority), number_words((double) priority->turn.priority));
 	if (priority->job->fixed_priority != NO_PRIORITY)
 		say(text, "That priority was set by an administrator.");
 	else if (count > 0)
@@ -83,13 +84,13 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 	Term term = leading_term(first, second);
 
 	say(text, "Job %s goes before job %s", first->job->id, second->job->id);
-	if (first->partition->tier != second->partition->tier)
+	if (priority_tier(first) != priority_tier(second))
 	{
 		appendStringInfo(text,
 						 " whatever their priorities: %s has PriorityTier " INT64_FORMAT
 						 ", and %s has " INT64_FORMAT ".",
-						 partition_words(first), first->partition->tier, partition_words(second),
-						 second->partition->tier);
+						 partition_words(first), priority_tier(first), partition_words(second),
+						 priority_tier(second));
 		return "priority_tier";
 	}
 
@@ -110,12 +111,12 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 const char *
 say_versus(StringInfo text, const Priority *own, const Priority *other)
 {
-	const char *decider = priority_compare(own, other) < 0 ? say_winner(text, own, other)
-														   : say_winner(text, other, own);
+	const char *decider = turn_compare(&own->turn, &other->turn) < 0 ? say_winner(text, own, other)
+																	 : say_winner(text, other, own);
 	const char *joint = ": ";
 
-	say(text, "This job has priority %s against %s", number_words((double) own->queue_priority),
-		number_words((double) other->queue_priority));
+	say(text, "This job has priority %s against %s", number_words((double) own->turn.priority),
+		number_words((double) other->turn.priority));
 	for (Term term = 0; term < TERM_COUNT; term++)
 		if (own->terms[term] != 0 || other->terms[term] != 0)
 		{

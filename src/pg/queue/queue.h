@@ -7,40 +7,16 @@
 
 #include "core/limit.h"
 #include "core/priority.h"
+#include "pg/queue/key_map.h"
 #include "pg/site.h"
 
-/* queue.c: lists of QueuedJob. */
+/* find_job.c: a job that the site's viewer may not see is as unknown as one that does not exist. */
+extern QueuedJob *queue_find(const Site *site, const char *id, Seconds as_of);
 
-/* The loaded squeue, without jobs that were submitted after "as_of". */
-extern List *queue_read(const Site *site, Seconds as_of);
-
-/* Only its running jobs. */
-extern List *queue_read_running(const Site *site, Seconds as_of);
-
-/*
- * Shows the jobs that wait with this one to a callback, without keeping them. For a job that squeue
- * did not see they come from accounting, and have no reason and no nice value.
- */
-typedef void (*JobCallback)(const QueuedJob *job, void *arg);
-
-extern void queue_scan_around(const Site *site, const QueuedJob *job, List *adjustments,
-							  Seconds as_of, JobCallback callback, void *arg);
-
-/* One job, by any of its ids. If it is not pending, "end" may be known too. */
-typedef struct FoundJob
-{
-	QueuedJob *job;
-	Seconds end;
-} FoundJob;
-
-/* A job that the site's viewer may not see is as unknown as one that does not exist: an error. */
-extern FoundJob queue_find(const Site *site, const char *id, Seconds as_of);
-
-/* The id as accounting has it, which for an array tells its tasks and throttle; or the job's own.
- */
+/* The job's id, or that of accounting if it tells an array's tasks and throttle. */
 extern const char *queue_full_id(const Site *site, const QueuedJob *job);
 
-/* How far the loaded data reaches; each is SECONDS_MIN if unknown. */
+/* book.c: how far the loaded data reaches; each is SECONDS_MIN if unknown. */
 typedef struct Reach
 {
 	Seconds jobs;
@@ -63,8 +39,10 @@ viewer_sees_use(const Site *site, const SlurmLimit *limit)
 }
 
 /* adjustments.c: what only sprio shows, a site factor or a priority that was set with scontrol. */
-extern List *adjustments_read(const Site *site);
-extern void adjustments_apply(List *adjustments, QueuedJob *job);
+typedef KeyMap Adjustments; /* NULL if there are none */
+
+extern Adjustments *adjustments_read(const Site *site);
+extern void adjustments_apply(Adjustments *adjustments, QueuedJob *job);
 
 /* book.c */
 extern LimitBook *site_limit_book(Site *site, Seconds as_of);

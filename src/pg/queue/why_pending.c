@@ -13,9 +13,10 @@
 #include "pg/access.h"
 #include "pg/lookup.h"
 #include "pg/queue/hold.h"
+#include "pg/queue/job_reader.h"
 #include "pg/queue/words.h"
 #include "pg/result.h"
-#include "pg/statement.h"
+#include "pg/source.h"
 
 PG_FUNCTION_INFO_V1(fairshare_why_pending);
 
@@ -34,7 +35,7 @@ typedef struct Inquiry
 	LimitBook *stored_book; /* its limits when squeue was taken */
 
 	PriorityScale *scale;
-	List *adjustments;
+	Adjustments *adjustments;
 	Survey *survey; /* if one job is asked for */
 	Place *places;	/* by job index, if all jobs are asked for */
 } Inquiry;
@@ -160,7 +161,7 @@ competing_priorities(Inquiry *inquiry, QueuedJob *job)
 	rank_once(inquiry);
 	adjustments_apply(inquiry->adjustments, job);
 	priorities = priorities_of(inquiry->scale, list_make1(job));
-	priority_sort(priorities);
+	turns_sort(priorities);
 	return priorities;
 }
 
@@ -171,22 +172,28 @@ survey_priority(const Priority *priority, void *arg)
 }
 
 static void
-survey_job(const QueuedJob *job, void *arg)
+survey_jobs(const QueuedJob *jobs, int count, void *arg)
 {
 	const Inquiry *inquiry = arg;
 
-	job_priorities(inquiry->scale, job, survey_priority, inquiry->survey);
+	job_priorities(inquiry->scale, jobs, count, survey_priority, inquiry->survey);
 }
 
+/* A job that squeue did not see is set against those that waited then by accounting. */
 static Place
 survey_queue(Inquiry *inquiry, QueuedJob *job)
 {
 	List *own = competing_priorities(inquiry, job);
+	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->adjustments, survey_jobs, inquiry};
 
 	inquiry->survey = survey_begin(own);
-	if (own != NIL)
-		queue_scan_around(inquiry->site, job, inquiry->adjustments, inquiry->as_of, survey_job,
-						  inquiry);
+	if (own != NIL && job->seen != SECONDS_MAX)
+		scan_queue(&scan);
+	else if (own != NIL)
+		scan_accounting(&scan, psprintf("known_from <= %1$s AND lost IS NOT TRUE "
+										"AND (start_time IS NULL OR start_time > %1$s) "
+										"AND (end_time IS NULL OR end_time > %1$s)",
+										source_time_literal(inquiry->as_of)));
 	return survey_end(inquiry->survey);
 }
 
@@ -225,19 +232,19 @@ explain_pending(Inquiry *inquiry, QueuedJob *job)
 }
 
 static Answer
-explain_gone(const Inquiry *inquiry, FoundJob found)
+explain_gone(const Inquiry *inquiry, QueuedJob *job)
 {
-	Answer answer = {.job = found.job, .release.clears_at = CLEARS_UNKNOWN};
-	bool started = found.job->start <= inquiry->as_of;
-	bool ended = found.end <= inquiry->as_of;
+	Answer answer = {.job = job, .release.clears_at = CLEARS_UNKNOWN};
+	bool started = job->start <= inquiry->as_of;
+	bool ended = job->end <= inquiry->as_of;
 
 	initStringInfo(&answer.text);
 	say(&answer.text, "It is not pending: it ");
 	if (started)
-		appendStringInfo(&answer.text, "started at %s%s",
-						 time_words(inquiry->site, found.job->start), ended ? " and " : "");
+		appendStringInfo(&answer.text, "started at %s%s", time_words(inquiry->site, job->start),
+						 ended ? " and " : "");
 	if (ended)
-		appendStringInfo(&answer.text, "ended at %s", time_words(inquiry->site, found.end));
+		appendStringInfo(&answer.text, "ended at %s", time_words(inquiry->site, job->end));
 	appendStringInfoString(&answer.text, started || ended ? "." : "is running.");
 	return answer;
 }
@@ -259,7 +266,7 @@ say_best_match(StringInfo text, List *own, List *other)
 static void
 compare_with(Inquiry *inquiry, Answer *answer, const char *versus)
 {
-	QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of).job;
+	QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of);
 	List *own = competing_priorities(inquiry, answer->job);
 	List *other = competing_priorities(inquiry, rival);
 
@@ -294,8 +301,8 @@ write_answer(const Inquiry *inquiry, const Answer *answer)
 	result_text(result, job->id);
 	result_text(result, job->account);
 	result_text(result, job->user);
-	result_text(result, priority ? priority->partition_name : job->partitions);
-	result_datum(result, Int64GetDatum(priority ? priority->queue_priority : 0), priority == NULL);
+	result_text(result, priority ? priority->turn.placement->partition_name : job->partitions);
+	result_datum(result, Int64GetDatum(priority ? priority->turn.priority : 0), priority == NULL);
 	result_datum(result, Int32GetDatum(answer->place.jobs_ahead), priority == NULL);
 	result_text(result, answer->deciding_term);
 	result_text(result, answer->limit_name);
@@ -311,22 +318,22 @@ write_answer(const Inquiry *inquiry, const Answer *answer)
 static void
 answer_one(Inquiry *inquiry, const char *id, const char *versus)
 {
-	FoundJob found = queue_find(inquiry->site, id, inquiry->as_of);
+	QueuedJob *job = queue_find(inquiry->site, id, inquiry->as_of);
 	Answer answer;
 
-	if (found.job->pending)
+	if (job->pending)
 	{
 		inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
 		/* Then the ranking is likely to be needed, and may spare the pass for a counter. */
-		if (is_about_its_turn(found.job->reason))
+		if (is_about_its_turn(job->reason))
 		{
 			rank_once(inquiry);
 			limit_book_note_usage(inquiry->site, inquiry->book);
 		}
-		answer = explain_pending(inquiry, found.job);
+		answer = explain_pending(inquiry, job);
 	}
 	else
-		answer = explain_gone(inquiry, found);
+		answer = explain_gone(inquiry, job);
 	if (versus)
 		compare_with(inquiry, &answer, versus);
 	write_answer(inquiry, &answer);
@@ -346,11 +353,13 @@ compare_jobs(const ListCell *a, const ListCell *b)
 static void
 answer_all(Inquiry *inquiry)
 {
-	List *jobs = queue_read(inquiry->site, inquiry->as_of);
+	List *jobs = NIL;
 	MemoryContext scratch =
 		AllocSetContextCreate(inquiry->context, "fairshare pending job", ALLOCSET_DEFAULT_SIZES);
 	ListCell *cell;
 
+	scan_queue(&(JobScan){inquiry->site, inquiry->as_of, adjustments_read(inquiry->site),
+						  collect_jobs, &jobs});
 	if (jobs == NIL)
 		return;
 	inquiry->places = palloc0(list_length(jobs) * sizeof(Place));

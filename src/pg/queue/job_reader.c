@@ -1,0 +1,377 @@
+/*
+ * job_reader.c
+ *	  Makes a QueuedJob of a row of fairshare.queue, or of a run in the same shape.
+ *
+ * Most jobs of a queue ask for the same few things and wait for the same few reasons. What follows
+ * from those is worked out once for each kind of job, and a row costs no allocation.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/cluster_scan.h"
+#include "pg/queue/job_reader.h"
+#include "pg/queue/key_map.h"
+#include "pg/source.h"
+#include "pg/text_buffer.h"
+#include "slurm/policy_keys.h"
+
+/* In the order of fairshare.queue. */
+typedef enum Column
+{
+	COLUMN_CLUSTER,
+	COLUMN_JOB_ID,
+	COLUMN_ACCOUNT,
+	COLUMN_USER_NAME,
+	COLUMN_PARTITION,
+	COLUMN_QOS,
+	COLUMN_STATE,
+	COLUMN_REASON,
+	COLUMN_SUBMIT,
+	COLUMN_ELIGIBLE,
+	COLUMN_ACCRUE,
+	COLUMN_START,
+	COLUMN_TIME_LIMIT,
+	COLUMN_NICE,
+	COLUMN_TRES,
+	COLUMN_PRIORITY,
+	COLUMN_SEEN,
+	COLUMN_END /* only from accounting */
+} Column;
+
+static const Oid column_types[] = {
+	TEXTOID,	 TEXTOID, TEXTOID,		  TEXTOID,		  TEXTOID,		  TEXTOID,
+	TEXTOID,	 TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID, TIMESTAMPTZOID, TIMESTAMPTZOID,
+	INTERVALOID, INT8OID, TEXTOID,		  INT8OID,		  TIMESTAMPTZOID};
+
+#define FROM_QUEUE                                                                                 \
+	"SELECT cluster, job_id, account, user_name, partition, qos, state, reason, submit_time, "     \
+	"eligible_time, accrue_time, start_time, time_limit, nice, tres, priority, as_of "             \
+	"FROM fairshare.queue WHERE cluster = $1 "
+
+/* A job has a priority for each pair of its partitions and QOS. */
+#define MOST_CHOICES 10000
+
+/* What makes a kind of job. */
+static const Column kind_columns[] = {COLUMN_PARTITION, COLUMN_QOS, COLUMN_STATE, COLUMN_REASON,
+									  COLUMN_TRES};
+
+typedef struct JobKind
+{
+	const char *partitions;
+	const char *qos;
+	const char *reason;
+	const char *tres;
+	bool pending;
+	bool running;
+	bool held;
+	bool dependent;
+	bool begins_later;
+	Placement *placements;
+} JobKind;
+
+typedef struct NameOffsets
+{
+	int id;
+	int account;
+	int user;
+} NameOffsets;
+
+typedef struct JobReader
+{
+	const JobScan *scan;
+	bool has_ends;
+	bool flags_changed; /* by the what-if */
+	KeyMap *kinds;
+	StringInfoData key;
+
+	/* The jobs that have not been passed on yet, and where their names are in "strings". */
+	int count;
+	QueuedJob jobs[MOST_JOBS_AT_ONCE];
+	NameOffsets names[MOST_JOBS_AT_ONCE];
+	StringInfoData strings;
+} JobReader;
+
+static void
+reader_begin(JobReader *reader, const JobScan *scan, bool has_ends)
+{
+	ListCell *cell;
+
+	reader->scan = scan;
+	reader->has_ends = has_ends;
+	reader->flags_changed = false;
+	foreach(cell, scan->site->what_if)
+		reader->flags_changed |=
+			pg_strcasecmp(((const Change *) lfirst(cell))->key->name, "PriorityFlags") == 0;
+	reader->kinds = key_map_create(sizeof(JobKind));
+	reader->count = 0;
+	initStringInfo(&reader->key);
+	initStringInfo(&reader->strings);
+}
+
+static void
+reader_flush(JobReader *reader)
+{
+	const char *strings = reader->strings.data;
+
+	for (int i = 0; i < reader->count; i++)
+	{
+		QueuedJob *job = &reader->jobs[i];
+		NameOffsets names = reader->names[i];
+
+		job->id = names.id < 0 ? "" : strings + names.id;
+		job->account = names.account < 0 ? NULL : strings + names.account;
+		job->user = names.user < 0 ? NULL : strings + names.user;
+		adjustments_apply(reader->scan->adjustments, job);
+	}
+	reader->scan->callback(reader->jobs, reader->count, reader->scan->arg);
+	reader->count = 0;
+	reader->strings.len = 0;
+}
+
+static bool
+starts_with(const char *string, const char *prefix)
+{
+	return string && strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+static bool
+state_is_pending(const char *state)
+{
+	return state == NULL || strcmp(state, "PENDING") == 0 || strcmp(state, "PD") == 0 ||
+		   starts_with(state, "REQUEUE") || strcmp(state, "SPECIAL_EXIT") == 0 ||
+		   strcmp(state, "RESV_DEL_HOLD") == 0;
+}
+
+static bool
+state_is_running(const char *state)
+{
+	return strcmp(state, "RUNNING") == 0 || strcmp(state, "SUSPENDED") == 0 ||
+		   strcmp(state, "CONFIGURING") == 0 || strcmp(state, "R") == 0 || strcmp(state, "S") == 0;
+}
+
+static int64
+count_names(const char *list)
+{
+	int64 count = 1;
+
+	for (; list && (list = strchr(list, ',')) != NULL; list++)
+		count++;
+	return count;
+}
+
+/* Moves past one of several terminated strings, and returns it unless it is empty. */
+static const char *
+next_string(const char **strings)
+{
+	const char *string = *strings;
+
+	*strings += strlen(string) + 1;
+	return string[0] != '\0' ? string : NULL;
+}
+
+static pg_noinline JobKind *
+add_kind(KeyMap *kinds, const char *key, int length)
+{
+	JobKind *kind = key_map_add(kinds, &key, length);
+	const char *state;
+
+	kind->partitions = next_string(&key);
+	kind->qos = next_string(&key);
+	state = next_string(&key);
+	kind->reason = next_string(&key);
+	kind->tres = next_string(&key);
+	if (count_names(kind->partitions) * count_names(kind->qos) > MOST_CHOICES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("a queued job has more than %d pairs of partition and QOS", MOST_CHOICES),
+			errhint("Look for long lists in the columns partition and qos of fairshare.queue."));
+
+	kind->pending = state_is_pending(state);
+	kind->running = !kind->pending && state_is_running(state);
+	kind->held = starts_with(kind->reason, "JobHeld");
+	kind->dependent =
+		starts_with(kind->reason, "Dependency") || starts_with(kind->reason, "JobArrayTaskLimit");
+	kind->begins_later = starts_with(kind->reason, "BeginTime");
+	return kind;
+}
+
+static JobKind *
+read_kind(JobReader *reader, const Datum *values, const bool *nulls)
+{
+	StringInfo key = &reader->key;
+	JobKind *kind;
+
+	key->len = 0;
+	for (size_t i = 0; i < lengthof(kind_columns); i++)
+		if (nulls[kind_columns[i]])
+			appendStringInfoCharMacro(key, '\0');
+		else
+			append_text(key, values[kind_columns[i]], false);
+	kind = key_map_find(reader->kinds, key->data, key->len);
+	return kind ? kind : add_kind(reader->kinds, key->data, key->len);
+}
+
+static void
+read_names(NameOffsets *names, StringInfo strings, const Datum *values, const bool *nulls)
+{
+	names->id = append_text(strings, values[COLUMN_JOB_ID], nulls[COLUMN_JOB_ID]);
+	names->account = append_text(strings, values[COLUMN_ACCOUNT], nulls[COLUMN_ACCOUNT]);
+	names->user = append_text(strings, values[COLUMN_USER_NAME], nulls[COLUMN_USER_NAME]);
+}
+
+static inline Seconds
+read_time(const Datum *values, const bool *nulls, Column column)
+{
+	return nulls[column] ? SECONDS_MAX
+						 : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
+}
+
+static void
+read_times(QueuedJob *job, const Datum *values, const bool *nulls, bool has_end)
+{
+	double limit = nulls[COLUMN_TIME_LIMIT]
+					   ? 0
+					   : interval_seconds(DatumGetIntervalP(values[COLUMN_TIME_LIMIT]));
+
+	job->submit = read_time(values, nulls, COLUMN_SUBMIT);
+	job->eligible = read_time(values, nulls, COLUMN_ELIGIBLE);
+	job->accrue = read_time(values, nulls, COLUMN_ACCRUE);
+	job->start = read_time(values, nulls, COLUMN_START);
+	job->end = has_end ? read_time(values, nulls, COLUMN_END) : SECONDS_MAX;
+	job->seen = read_time(values, nulls, COLUMN_SEEN);
+	job->time_limit = limit > 0 && limit < SECONDS_MAX ? (Seconds) limit : SECONDS_MAX;
+}
+
+static void
+read_job(const Datum *values, const bool *nulls, void *arg)
+{
+	JobReader *reader = arg;
+	const JobScan *scan = reader->scan;
+	JobKind *kind = read_kind(reader, values, nulls);
+	QueuedJob *job = &reader->jobs[reader->count];
+
+	read_times(job, values, nulls, reader->has_ends);
+	if (!(kind->pending || kind->running) ||
+		(job->submit != SECONDS_MAX && job->submit > scan->as_of))
+		return;
+	read_names(&reader->names[reader->count], &reader->strings, values, nulls);
+	job->partitions = kind->partitions;
+	job->qos = kind->qos;
+	job->reason = kind->reason;
+	job->tres = kind->tres;
+	job->placements = &kind->placements;
+	job->index = 0;
+	job->nice = nulls[COLUMN_NICE] ? 0 : DatumGetInt64(values[COLUMN_NICE]);
+	job->reported_priority =
+		nulls[COLUMN_PRIORITY] ? NO_PRIORITY : DatumGetInt64(values[COLUMN_PRIORITY]);
+	job->pending = kind->pending;
+	job->held = kind->held || job->reported_priority == 0;
+	job->dependent = kind->dependent || (kind->begins_later && job->eligible == SECONDS_MAX);
+
+	/* What Slurm reported under its own policy says nothing of another. */
+	if (scan->site->what_if != NIL)
+		job->reported_priority = NO_PRIORITY;
+	if (reader->flags_changed && job->accrue == job->submit && job->eligible != SECONDS_MAX)
+		job->accrue = Max(job->accrue, job->eligible);
+	if (++reader->count == MOST_JOBS_AT_ONCE)
+		reader_flush(reader);
+}
+
+static void
+read_queue(Statement *statement, const JobScan *scan, const char *argument)
+{
+	JobReader reader;
+
+	reader_begin(&reader, scan, false);
+	statement_read(statement, (Datum[]){text_or_null(scan->site->cluster), text_or_null(argument)},
+				   read_job, &reader);
+	reader_flush(&reader);
+}
+
+void
+scan_queue(const JobScan *scan)
+{
+	JobReader reader;
+
+	reader_begin(&reader, scan, false);
+	cluster_scan("queue", column_types, lengthof(column_types), scan->site->cluster, read_job,
+				 &reader);
+	reader_flush(&reader);
+}
+
+void
+scan_queue_running(const JobScan *scan)
+{
+	static Statement running = {FROM_QUEUE "AND state <> 'PENDING'", {TEXTOID}};
+
+	read_queue(&running, scan, NULL);
+}
+
+void
+scan_queue_job(const JobScan *scan, const char *id)
+{
+	static Statement exact = {FROM_QUEUE "AND job_id = $2", {TEXTOID, TEXTOID}};
+
+	read_queue(&exact, scan, id);
+}
+
+void
+scan_queue_array(const JobScan *scan, const char *number)
+{
+	static Statement of_array = {FROM_QUEUE "AND split_part(job_id, '_', 1) = $2 "
+											"ORDER BY length(job_id), job_id",
+								 {TEXTOID, TEXTOID}};
+
+	read_queue(&of_array, scan, number);
+}
+
+/* An attached table has one id, no time of eligibility, and only what a run held. */
+static char *
+runs_sql(const Site *site)
+{
+	if (OidIsValid(site->jobs.table))
+		return psprintf("SELECT *, job_id AS raw_job_id, submit_time AS eligible_time, "
+						"concat_ws(',', alloc_tres, 'billing=' || billing) AS tres, "
+						"coalesce(submit_time, start_time, end_time, '-infinity') AS known_from "
+						"FROM (%s) attached",
+						source_sql(site));
+	return psprintf("SELECT *, coalesce(req_tres, alloc_tres) AS tres, submit_time AS known_from "
+					"FROM fairshare.job WHERE cluster = %s",
+					quote_literal_cstr(site->cluster));
+}
+
+void
+scan_accounting(const JobScan *scan, const char *clauses)
+{
+	JobReader reader;
+
+	reader_begin(&reader, scan, true);
+	statement_read_as(
+		source_role(scan->site),
+		psprintf("SELECT NULL, job_id, account, user_name, partition, qos, NULL, "
+				 "NULL, submit_time, eligible_time, eligible_time, start_time, "
+				 "time_limit, NULL, tres, NULL, NULL, end_time FROM (%s) run WHERE %s",
+				 runs_sql(scan->site), clauses),
+		read_job, &reader);
+	reader_flush(&reader);
+}
+
+void
+collect_jobs(const QueuedJob *jobs, int count, void *arg)
+{
+	List **list = arg;
+
+	for (const QueuedJob *job = jobs; job < jobs + count; job++)
+	{
+		QueuedJob *copy = palloc(sizeof(QueuedJob));
+
+		*copy = *job;
+		copy->id = pstrdup(job->id);
+		copy->account = job->account ? pstrdup(job->account) : NULL;
+		copy->user = job->user ? pstrdup(job->user) : NULL;
+		copy->index = list_length(*list);
+		*list = lappend(*list, copy);
+	}
+}
