@@ -4,6 +4,19 @@ CREATE FUNCTION fairshare.named_tres(tres text, names jsonb) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'fairshare_named_tres';
 COMMENT ON FUNCTION fairshare.named_tres IS 'Turns slurmdbd''s 1=8,4=1 into cpu=8,node=1, given {"1": "cpu", "4": "node"}';
 
+CREATE FUNCTION fairshare.check_slurmdbd_cluster(cluster text) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    longest_table constant text := cluster || '_assoc_table';
+BEGIN
+    IF cluster = '' OR longest_table::name <> longest_table THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('cluster name "%s" is empty or too long', cluster),
+            HINT = 'Give the ClusterName with which slurmdbd''s tables begin. With "_assoc_table" it must fit a PostgreSQL name.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION fairshare.check_slurmdbd_cluster IS 'Refuses a name whose tables PostgreSQL could not tell apart';
+
 CREATE FUNCTION @extschema@.fairshare_attach_slurmdbd(cluster text, schema name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -15,6 +28,7 @@ DECLARE
         tres_names AS MATERIALIZED (SELECT jsonb_object_agg(id, concat_ws('/', type, nullif(name, ''))) AS names FROM tres)
     $sql$, schema);
 BEGIN
+    PERFORM fairshare.check_slurmdbd_cluster(cluster);
     EXECUTE format($sql$
         CREATE OR REPLACE VIEW %1$s AS
         WITH %2$s,
@@ -108,6 +122,12 @@ BEGIN
     IF num_nulls(cluster, host, user_name, password, database, port) > 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'no argument of fairshare_connect_slurmdbd() may be null';
     END IF;
+    -- MariaDB's client would take an empty host, or port 0, for its own defaults.
+    IF host !~ '^[^[:space:]]+$' OR port NOT BETWEEN 1 AND 65535 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('cannot connect to host "%s" at port %s', host, port),
+            HINT = 'Give the StorageHost and StoragePort of slurmdbd.conf. A port is from 1 to 65535.';
+    END IF;
+    PERFORM fairshare.check_slurmdbd_cluster(cluster);
     IF NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'mysql_fdw') THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'reading slurmdbd''s database needs the extension mysql_fdw',
             HINT = format('On Debian, install postgresql-%s-mysql-fdw.', current_setting('server_version_num')::integer / 10000);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # slurmdbd's database in a real MariaDB, read through mysql_fdw, ranks as the exports do.
 . test/lib.sh
+. test/system/memory.sh
 
 test/packages.sh postgresql-@-mysql-fdw mariadb-server mariadb-client-core
 
@@ -84,6 +85,15 @@ like "$err" "elsewhere_assoc_table' doesn't exist" 'so does a wrong cluster'
 connect lifecycle >/dev/null
 is "$(ranking "$as_of")" "$before" 'the call can be repeated'
 
+like "$(sql "\\i test/extreme_calls.sql
+	SET client_min_messages = error;
+	INSERT INTO own_server VALUES ('host', '127.0.0.1'), ('port', $port);
+	INSERT INTO ordinary VALUES ('user_name', 'fairshare'), ('password', 'it''s secret'), ('database', 'lifecycle');
+	SELECT count(*), string_agg(pg_temp.fault(query), E'\n')
+	FROM (SELECT DISTINCT query FROM call WHERE function = 'fairshare_connect_slurmdbd'::regproc) c" -v as_of="$as_of")" \
+	'^[0-9]{2}\|$' 'no cluster, user, password or database crashes the call'
+steady "$slow_calls" "fairshare_connect_slurmdbd('lab', '127.0.0.1', 'fairshare', 'it''s secret', 'lifecycle', $port)"
+
 sql "CREATE SCHEMA copy;
 	SELECT format('CREATE TABLE copy.%1\$I AS TABLE slurmdbd_lab.%1\$I', foreign_table_name)
 	FROM information_schema.foreign_tables WHERE foreign_table_schema = 'slurmdbd_lab' \\gexec
@@ -92,5 +102,21 @@ sql "CREATE SCHEMA copy;
 	SET client_min_messages = warning;
 	DROP SERVER slurmdbd_lab CASCADE" >/dev/null
 is "$(ranking "$as_of")" "$before" 'a copy in PostgreSQL ranks the same'
+steady "$slow_calls" "fairshare_attach_slurmdbd('lab', 'copy')"
+
+# This server has no mysql_fdw, so nothing could be reached even if a check were missing.
+new_server
+rm "$server/root$(pg_config --sharedir)"/extension/mysql_fdw*
+[ "$(has_extension mysql_fdw || echo absent)" = absent ]
+sql 'CREATE EXTENSION fairshare'
+refused() {
+	run sql "SELECT fairshare_connect_slurmdbd('lab', $1, 'fairshare', '', port => $2)"
+	like "$err" "$3" "host $1 at port $2 is refused"
+}
+for host in "''" "' '"; do refused "$host" "$port" 'cannot connect to host'; done
+for odd_port in 0 -1 65536 2147483647; do refused "'127.0.0.1'" $odd_port 'cannot connect to host'; done
+refused NULL "$port" 'may be null'
+refused "'127.0.0.1'" NULL 'may be null'
+refused "'127.0.0.1'" "$port" 'needs the extension mysql_fdw'
 
 done_testing
