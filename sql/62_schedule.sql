@@ -8,6 +8,10 @@ DECLARE
 BEGIN
     IF EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
         IF schedule IS NOT NULL THEN
+            -- A job keeps the port and database that it was made for, through dumps, upgrades and changes.
+            PERFORM cron.unschedule(j.jobid) FROM cron.job j
+            WHERE j.jobname = job_name AND j.username = current_user
+                AND (j.database, j.nodeport) <> (current_database(), current_setting('port')::integer);
             new_job := cron.schedule(job_name, schedule, command);
         END IF;
         -- A job's name is unique only for each role.

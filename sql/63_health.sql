@@ -107,13 +107,18 @@ BEGIN
         FROM cron.job j, LATERAL (SELECT * FROM cron.job_run_details d WHERE d.jobid = j.jobid AND d.end_time IS NOT NULL
                                   ORDER BY d.runid DESC LIMIT 1) r
         WHERE j.jobname = 'fairshare_refresh' AND j.database = current_database() AND r.status = 'failed';
+        RETURN QUERY
+        SELECT NULL::text, 'warning', 'schedule', format('The schedule was made for database "%s" at port %s.', j.database, j.nodeport),
+            'It may refresh another server. Call fairshare_schedule() again.'
+        FROM cron.job j
+        WHERE j.jobname = 'fairshare_refresh' AND (j.database, j.nodeport) <> (current_database(), current_setting('port')::integer);
     END IF;
 EXCEPTION WHEN insufficient_privilege THEN
     -- Then the owner has not scheduled anything.
     RETURN;
 END
 $$;
-COMMENT ON FUNCTION fairshare.health_of_schedule IS 'Whether pg_cron''s last refresh failed';
+COMMENT ON FUNCTION fairshare.health_of_schedule IS 'Whether pg_cron''s last refresh failed, or its job has come from elsewhere';
 
 CREATE FUNCTION fairshare.health_rows() RETURNS SETOF fairshare.health_row
 LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp SET jit = off AS $$

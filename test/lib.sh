@@ -110,4 +110,7 @@ new_server() {
 	. "$server/env"
 }
 
+# shellcheck disable=SC2034  # settings for new_server
+with_pg_cron=(shared_preload_libraries=pg_cron cron.use_background_workers=on)
+
 new_database

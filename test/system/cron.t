@@ -6,7 +6,7 @@ run sql 'SELECT fairshare_schedule()'
 like "$err" 'postgresql-[0-9]+-cron.*crontab: \*/5 \* \* \* \* psql' 'without pg_cron, it says how to get it and how to do without'
 is "$(sql 'SELECT fairshare_schedule(NULL)')" '' 'and there is nothing to end'
 
-new_server shared_preload_libraries=pg_cron cron.use_background_workers=on
+new_server "${with_pg_cron[@]}"
 sql 'CREATE EXTENSION fairshare'
 load_recording ties
 run sql 'SELECT fairshare_schedule()'

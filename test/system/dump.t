@@ -3,25 +3,29 @@
 . test/lib.sh
 . test/system/site.sh
 
-cron=(shared_preload_libraries=pg_cron cron.use_background_workers=on)
-new_server "${cron[@]}"
+new_server "${with_pg_cron[@]}"
 sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
 make_site
 make_roles
 grant_site
-sql "SELECT fairshare_schedule('0 3 29 2 *')" >/dev/null
-for answer in answers stored_answers rights; do remember $answer; done
-ok 'there is something to lose' [ "$(wc -l <"$scratch/answers")" -gt 1000 ]
+schedule_site
+for answer in answers stored_answers rights schedule; do remember $answer; done
+ok 'there is something to lose' test "$(wc -l <"$scratch/answers")" -gt 1000 -a -s "$scratch/schedule"
 pg_dump --format=directory --jobs=2 --file="$scratch/dump"
 pg_dump --file="$scratch/dump.sql"
 
-new_server "${cron[@]}"
+new_server "${with_pg_cron[@]}"
 make_roles
 run pg_restore --jobs=4 --exit-on-error --dbname=postgres "$scratch/dump"
 is "$status $err" '0 ' 'a parallel restore is silent'
 same answers 'every table and answer is the same'
 same rights 'so is what each role may do'
-is "$(sql 'SELECT schedule, command FROM cron.job')" '0 3 29 2 *|SELECT public.fairshare_refresh()' 'the schedule is kept'
+same schedule 'the schedule is kept'
+sql "UPDATE cron.job SET nodeport = nodeport + 1, database = 'renamed'"
+like "$(sql "SELECT message FROM fairshare.health WHERE topic = 'schedule'")" 'database "renamed" at port 5433' \
+	'health notices one that has come from another port or database'
+schedule_site
+same schedule 'and scheduling again mends it'
 rows=$(sql 'SELECT count(*) FROM fairshare_rank()')
 is "$(sql 'SELECT count(*) FROM fairshare.standing')" "$rows" 'the standing is whole before any refresh'
 is "$(sql 'SELECT count(*) FROM "Our site".kept')" "$rows" "and so is a user's materialized view of it"

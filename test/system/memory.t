@@ -5,7 +5,7 @@
 
 calls=10000 as_of=2026-03-03T00:00:00Z
 
-new_server shared_preload_libraries=pg_cron cron.use_background_workers=on
+new_server "${with_pg_cron[@]}"
 sql "CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron; CREATE ROLE reader;
 	CREATE TABLE export (data) AS SELECT 'JobID|User|Account|Start|End|AllocTRES
 1|ana|bio|1772400000|1772403600|cpu=2

@@ -16,14 +16,15 @@ change_jobs() {
 		FROM fairshare.job WHERE raw_job_id LIKE '%$2'"
 }
 
-new_server wal_level=logical
+new_server wal_level=logical "${with_pg_cron[@]}"
 primary=$server
-sql 'CREATE EXTENSION fairshare'
+sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
 make_site
 make_roles
 grant_site
+schedule_site
 
-new_server
+new_server "${with_pg_cron[@]}"
 standby=$server
 test/server.sh halt "$standby"
 cp "$standby/run/data/postgresql.conf" "$scratch/standby.conf"
@@ -35,7 +36,7 @@ test/server.sh start "$standby"
 # Not repacked, so the standby must take these from the table.
 use_server "$primary"
 change_jobs 1 2
-for answer in answers stored_answers rights; do remember $answer; done
+for answer in answers stored_answers rights schedule; do remember $answer; done
 position=$(sql 'SELECT pg_current_wal_lsn()')
 
 use_server "$standby"
@@ -43,6 +44,7 @@ wait_for "SELECT pg_last_wal_replay_lsn() >= '$position'"
 same answers 'a standby gives every answer'
 same stored_answers 'and the standing'
 same rights 'to the same roles'
+same schedule 'and has the schedule, for the day that it is promoted'
 ok 'every view can be read there' sql "SELECT 'SELECT count(r) FROM ' || oid::regclass || ' r' FROM pg_class
 	WHERE relnamespace = 'fairshare'::regnamespace AND relkind = 'v' \\gexec" --output=/dev/null
 test/server.sh stop "$standby"
@@ -55,9 +57,9 @@ catch_up() {
 }
 
 use_server "$primary"
-sql 'CREATE PUBLICATION fairshare FOR ALL TABLES'
+sql 'CREATE PUBLICATION fairshare FOR TABLES IN SCHEMA fairshare, "Our site"'
 pg_dump --schema-only --no-publications --no-privileges --file="$scratch/schema.sql"
-new_server
+new_server "${with_pg_cron[@]}"
 replica=$server
 psql -Xq -v ON_ERROR_STOP=1 --file="$scratch/schema.sql" >/dev/null
 sql "SET client_min_messages = warning;
@@ -65,6 +67,9 @@ sql "SET client_min_messages = warning;
 wait_for "SELECT bool_and(srsubstate = 'r') FROM pg_subscription_rel"
 catch_up
 same answers 'a logical replica gives every answer'
+is "$(schedule)" '' 'it has no schedule'
+schedule_site
+same schedule 'until it is given its own'
 
 sql "SELECT fairshare_refresh('$site_time')" >/dev/null
 use_server "$primary"
@@ -84,5 +89,10 @@ sql 'TRUNCATE fairshare.job'
 fairshare load --cluster lab --as-of "$site_time" <(head -100 test/recordings/campus/sacct-epoch.txt) >/dev/null
 catch_up
 same answers 'and it follows a TRUNCATE and a load'
+
+sql "SET client_min_messages = warning; DROP SUBSCRIPTION copy;
+	SELECT setval('fairshare.load_id_seq', max(id)) FROM fairshare.load" >/dev/null
+run fairshare load --cluster lab --as-of "$site_time" test/recordings/campus/sacct-epoch.txt
+is "$status $err" '0 ' 'once it takes over, it loads'
 
 done_testing

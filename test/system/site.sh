@@ -33,6 +33,11 @@ grant_site() {
 	sql "SELECT fairshare_grant('$site_user', 'own'), fairshare_grant('grafana', 'read'), fairshare_grant('feeder', 'load')" >/dev/null
 }
 
+# It is not due while a test runs, but on a leap day.
+schedule_site() { sql "SELECT fairshare_schedule('0 3 29 2 *')" >/dev/null; }
+
+schedule() { sql 'SELECT jobname, schedule, command, database, username, nodeport, active FROM cron.job'; }
+
 # print_sorted QUERY...
 print_sorted() {
 	local query

@@ -3,34 +3,66 @@
 . test/lib.sh
 . test/system/site.sh
 
-# Both are conda-forge's. A minor release of 15 that is newer than the 18 can have column options
-# that it does not know, and then no database can be upgraded.
-old_config=$(test/conda.sh 15)
-new_config=$(test/conda.sh 18)
+old_bindir=$(pg_config --bindir)
+config_of_18=$(test/conda.sh 18)
 
-export PG_CONFIG=$old_config
-new_server
-old=$server old_bin=$server/root$("$PG_CONFIG" --bindir)
-sql 'CREATE EXTENSION fairshare'
+# The server's own programs, which find the extension in its folder.
+bin_of_server() { echo "$server/root$("$PG_CONFIG" --bindir)"; }
+
+# next_server PG_CONFIG [SETTING=VALUE...]: the server in use becomes the old one. Both are left halted.
+next_server() {
+	local checksums
+	old=$server checksums=$(sql 'SHOW data_checksums')
+	test/server.sh halt "$old"
+	export PG_CONFIG=$1
+	new_server "${@:2}"
+	checksums+=" $(sql 'SHOW data_checksums')"
+	test/server.sh halt "$server"
+	[ "$checksums" != 'off on' ] || as_server_user "$(bin_of_server)/pg_checksums" --disable --no-sync "$server/run/data" &>/dev/null
+}
+
+# upgrade NAME
+upgrade() {
+	run as_server_user env --chdir="$server/run" --unset=PGHOST "$(bin_of_server)/pg_upgrade" --no-sync --username=postgres \
+		--old-bindir="$old/root$old_bindir" --new-bindir="$(bin_of_server)" \
+		--old-datadir="$old/run/data" --new-datadir="$server/run/data"
+	is "$status" 0 "pg_upgrade succeeds $1"
+	[ "$status" = 0 ] || diag "$out" "$err" "$(grep -hi -A3 'error:' "$server"/run/data/pg_upgrade_output.d/*/log/pg_upgrade_dump_*.log)"
+	test/server.sh start "$server"
+}
+
+# From 15.20 on, PostgreSQL gives every column the option pg_attver, which an 18 from before that
+# release refuses in any database. A site would take a newer 18; conda-forge may not have one.
+hide_column_versions() {
+	grep -qs pg_attver "$("$config_of_18" --includedir-server)/catalog/pg_attribute.h" ||
+		sql "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ '^\\{pg_attver=\\d+\\}\$'"
+}
+
+new_server "${with_pg_cron[@]}"
+sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
 make_site
 make_roles
 grant_site
-for answer in answers stored_answers rights; do remember $answer; done
-checksums=$(sql 'SHOW data_checksums')
-test/server.sh halt "$old"
+schedule_site
+for answer in answers stored_answers rights schedule; do remember $answer; done
 
-export PG_CONFIG=$new_config
-new_server
-new_bin=$server/root$("$PG_CONFIG" --bindir)
-test/server.sh halt "$server"
-[ "$checksums" = on ] || as_server_user "$new_bin/pg_checksums" --disable --no-sync "$server/run/data" &>/dev/null
+if [ -e "$("$config_of_18" --sharedir)/extension/pg_cron.control" ]; then
+	hide_column_versions
+	next_server "$config_of_18" "${with_pg_cron[@]}"
+	upgrade 'to 18'
+	same schedule 'the schedule is kept'
+else
+	# conda-forge has no pg_cron, so the schedule takes an upgrade of its own, within 15.
+	next_server pg_config "${with_pg_cron[@]}"
+	upgrade 'with a schedule'
+	same schedule 'the schedule is kept'
 
-run as_server_user env --chdir="$server/run" --unset=PGHOST "$new_bin/pg_upgrade" --no-sync --username=postgres \
-	--old-bindir="$old_bin" --new-bindir="$new_bin" --old-datadir="$old/run/data" --new-datadir="$server/run/data"
-is "$status" 0 'pg_upgrade succeeds'
-[ "$status" = 0 ] || diag "$out" "$err" "$(grep -hi -A3 'error:' "$server"/run/data/pg_upgrade_output.d/*/log/pg_upgrade_dump_*.log)"
+	sql 'DROP EXTENSION pg_cron'
+	hide_column_versions
+	next_server "$config_of_18"
+	upgrade 'to 18'
+fi
 
-test/server.sh start "$server"
 like "$(sql 'SHOW server_version')" '^18' 'this is the new server'
 same answers 'every table and answer is the same'
 same stored_answers 'the standing and its history need no refresh'
