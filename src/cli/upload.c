@@ -8,13 +8,12 @@
 #include "port/pg_bswap.h"
 
 #include "cli/database.h"
+#include "cli/line_watch.h"
 #include "cli/message.h"
 #include "cli/terminal.h"
 #include "cli/upload.h"
 
 #define MEGABYTES(bytes) ((double) (bytes) / (1024 * 1024))
-
-#define MAX_UNBROKEN_MB 8
 
 /* The arguments after the data, and what is wanted of the result */
 #define LOAD_ARGUMENTS                                                                             \
@@ -57,32 +56,12 @@ put_int32(int value)
 	put(&bytes, sizeof(bytes));
 }
 
-/*
- * The server would refuse an endless line too, but only once it has it all. JSON may come as one
- * line, so a quote counts like a line end.
- */
-static bool
-line_is_endless(const Source *source, double *unbroken)
-{
-	const StringInfoData *chunk = &source->chunk;
-
-	*unbroken += chunk->len;
-	for (const char *mark = "\n\r\""; *mark && *unbroken > 0; mark++)
-		if (memchr(chunk->data, *mark, chunk->len))
-			*unbroken = 0;
-	if (MEGABYTES(*unbroken) <= MAX_UNBROKEN_MB)
-		return false;
-	report_error("%s: a line is too long for any export: over %d MB", source->name,
-				 MAX_UNBROKEN_MB);
-	return true;
-}
-
 /* The rows of a binary COPY, which spares escaping every byte. */
 static bool
 put_chunks(Source *source)
 {
 	static const char signature[] = "PGCOPY\n\377\r\n";
-	double unbroken = 0;
+	LineWatch watch = line_watch_begin(source);
 
 	put(signature, sizeof(signature));
 	put_int32(0); /* flags */
@@ -97,7 +76,7 @@ put_chunks(Source *source)
 		show_progress("sending %.0f MB: %s", MEGABYTES(source->bytes_read), source->name);
 		if (source->is_last)
 			break;
-		if (line_is_endless(source, &unbroken) || !source_next(source))
+		if (!line_watch_passes(&watch, source) || !source_next(source))
 			return false;
 	}
 	put_int16(-1);
@@ -110,8 +89,11 @@ send_chunks(Source *source)
 	PGresult *result;
 	bool succeeded;
 
-	/* A binary COPY holds 1,000 rows in memory whatever their size, unless a default is volatile.
-	 */
+	/* Chunks are not worth caching. A pooled session may be past the point where it can say so. */
+	execute("DO $$BEGIN SET LOCAL temp_buffers = '1MB';"
+			" EXCEPTION WHEN invalid_parameter_value THEN END$$",
+			NO_PARAMS);
+	/* A binary COPY holds 1,000 rows in memory, of any size, unless a default is volatile. */
 	execute("CREATE TEMPORARY TABLE chunk (number integer PRIMARY KEY, data bytea,"
 			" sent timestamptz DEFAULT pg_catalog.clock_timestamp()) ON COMMIT DROP",
 			NO_PARAMS);

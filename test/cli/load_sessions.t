@@ -27,8 +27,22 @@ exec 3>&-
 wait
 is "$(cat "$scratch/first") $(cat "$scratch/second")" '99 50' 'the second load adds only what the first has not'
 
-run fairshare load - < <(jobs_file a 1 200 && { tr '\0' x </dev/zero || true; })
-like "$status $err" '^2 .*a line is too long' 'an endless line is refused without waiting for its end'
+# endless FILE TEXT REASON NAME: after the file's megabytes, TEXT is repeated without end.
+endless() {
+	run fairshare load --cluster a - < <(cat "$scratch/$1" && { yes "$2" | tr -d '\n' || true; })
+	like "$status $err" "^2 .*$3" "$4"
+}
+jobs_file a 1 60000 >"$scratch/long_table"
+(echo '{"jobs": [' && seq 60000 | sed 's/.*/{"job_id": &, "user": "a\\"},{\\\\"},/') >"$scratch/long_json"
+(cat "$scratch/long_json" && printf '"') >"$scratch/open_string"
+endless long_table x 'line 60002: a line is too long' 'an endless line is refused without waiting for its end'
+endless long_table '{"a"},' 'line 60002: a line is too long' '... also with quotes'
+endless long_table $'x\r' 'line 60002: a line is too long' '... or carriage returns'
+endless long_json '"a":{},' 'line 60002: a JSON value is too long' '... and so is an endless JSON object'
+endless open_string '\"},{' 'line 60002: a JSON value is too long' '... or string'
+endless long_json '[{},{"a":' 'line 60002: the JSON is nested' '... or nesting'
+run fairshare load --cluster a - < <(echo '{"qos": [' && seq 200 | xargs printf '{"name": "q%s", "x": "%100000s\\\\"}, ' | sed 's/, $/]}/')
+like "$status $out" '^0 .* 100 rows' 'but a long list may stand on one line'
 
 role=loader_$$
 sql "CREATE ROLE $role; SELECT FROM fairshare_grant('$role', 'load')"
