@@ -60,9 +60,12 @@ DECLARE
     clusters text[];
 BEGIN
     IF NEW.cluster IS NULL THEN
-        INSERT INTO fairshare.cluster (name, provisional)
-        SELECT 'default', true WHERE NOT EXISTS (SELECT FROM fairshare.cluster)
-        ON CONFLICT DO NOTHING;
+        IF NOT EXISTS (SELECT FROM fairshare.cluster) THEN
+            INSERT INTO fairshare.cluster (name, provisional)
+            SELECT coalesce(k.name, 'default'), k.name IS NULL
+            FROM (SELECT) one LEFT JOIN fairshare.known_cluster k ON true
+            ON CONFLICT DO NOTHING;
+        END IF;
         clusters := ARRAY(SELECT name FROM fairshare.cluster ORDER BY name);
         IF cardinality(clusters) > 1 THEN
             RAISE EXCEPTION 'the job names no cluster, and there are several: %', array_to_string(clusters, ', ')

@@ -11,9 +11,9 @@
 
 #include "pg/load/driver.h"
 #include "pg/load/job_table.h"
+#include "pg/site.h"
 #include "pg/statement.h"
 
-#define PROVISIONAL_NAME "default"
 #define MAX_CLUSTERS 100 /* in one file */
 #define MAX_CLUSTER_NAME 255
 
@@ -51,17 +51,16 @@ load_peek_zone(Load *load)
 static const char *
 only_cluster(void)
 {
-	static Statement all = {"SELECT string_agg(name, ', ' ORDER BY name) FROM fairshare.cluster"
-							" HAVING count(*) > 1"};
-	static Statement one = {"SELECT name FROM fairshare.cluster"};
+	static Statement all = {"SELECT unnest(ARRAY[min(name), string_agg(name, ', ' ORDER BY name)])"
+							" FROM fairshare.known_cluster"};
 	List *names = NIL;
 
-	if (statement_write(&all, NULL, collect_strings, &names) > 0)
+	statement_write(&all, NULL, collect_strings, &names);
+	if (names && strcmp(linitial(names), lsecond(names)) != 0)
 		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
 				errmsg("the file does not name its cluster, and there are several: %s",
-					   (char *) linitial(names)),
+					   (char *) lsecond(names)),
 				errhint("Say which with --cluster or, in SQL, cluster => '...'."));
-	statement_write(&one, NULL, collect_strings, &names);
 	return names ? linitial(names) : NULL;
 }
 
@@ -78,7 +77,7 @@ name_provisional_cluster(Load *load, const char *name, bool from_file)
 		" AND NOT EXISTS (SELECT FROM fairshare.cluster WHERE NOT provisional)"
 		" AND ($2 OR NOT EXISTS (SELECT FROM fairshare.job)) AND name <> lower($1)",
 		{TEXTOID, BOOLOID}};
-	static Statement move = {"SELECT fairshare.move_cluster_rows('" PROVISIONAL_NAME "', $1)",
+	static Statement move = {"SELECT fairshare.move_cluster_rows('" DEFAULT_CLUSTER "', $1)",
 							 {TEXTOID}};
 	Datum args[] = {CStringGetTextDatum(name), BoolGetDatum(from_file)};
 
@@ -86,7 +85,7 @@ name_provisional_cluster(Load *load, const char *name, bool from_file)
 	if (load->clusters == NIL && statement_write(&rename, args, NULL, NULL) > 0)
 	{
 		statement_write(&move, args, NULL, NULL);
-		ereport(NOTICE, errmsg("cluster \"%s\" is now called \"%s\"", PROVISIONAL_NAME, name));
+		ereport(NOTICE, errmsg("cluster \"%s\" is now called \"%s\"", DEFAULT_CLUSTER, name));
 	}
 }
 
@@ -127,9 +126,9 @@ lock_cluster(const char *name)
 		Datum args[2];
 
 		if (nameless && (name = only_cluster()) == NULL)
-			name = PROVISIONAL_NAME;
+			name = DEFAULT_CLUSTER;
 		args[0] = CStringGetTextDatum(name);
-		args[1] = BoolGetDatum(nameless);
+		args[1] = BoolGetDatum(nameless && strcmp(name, DEFAULT_CLUSTER) == 0);
 		if (statement_write(&lock, args, take_cluster, &row) > 0)
 			return row;
 		statement_write(&create, args, NULL, NULL);
