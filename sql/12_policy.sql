@@ -7,7 +7,7 @@ CREATE TABLE fairshare.association (
     user_name text,
     partition text,
     parent_account text,
-    shares bigint DEFAULT 1 CHECK (shares BETWEEN 0 AND 4294967295),
+    shares bigint DEFAULT 1 CONSTRAINT association_shares_in_range CHECK (shares BETWEEN 0 AND 4294967295),
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
     priority bigint,
@@ -18,7 +18,7 @@ CREATE TABLE fairshare.association (
     max_jobs bigint,
     qos text,
     id uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid(),
-    CHECK (valid_from < valid_until)
+    CONSTRAINT association_period_not_empty CHECK (valid_from < valid_until)
 );
 CREATE UNIQUE INDEX association_name ON fairshare.association
     (cluster, account, coalesce(user_name, ''), coalesce(partition, ''), valid_from);
@@ -49,7 +49,7 @@ CREATE TABLE fairshare.setting (
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
     PRIMARY KEY (cluster, name, valid_from),
-    CHECK (valid_from < valid_until)
+    CONSTRAINT setting_period_not_empty CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.setting', '');
 
@@ -72,7 +72,7 @@ CREATE TABLE fairshare.partition (
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
     PRIMARY KEY (cluster, name, valid_from),
-    CHECK (valid_from < valid_until)
+    CONSTRAINT partition_period_not_empty CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.partition', '');
 
@@ -91,7 +91,8 @@ COMMENT ON COLUMN fairshare.partition.valid_until IS 'When it was replaced or re
 CREATE TABLE fairshare.qos (
     cluster text NOT NULL,
     name text NOT NULL,
-    usage_factor float8 NOT NULL DEFAULT 1 CHECK (usage_factor >= 0 AND usage_factor < 'Infinity'),
+    usage_factor float8 NOT NULL DEFAULT 1
+        CONSTRAINT qos_usage_factor_in_range CHECK (usage_factor >= 0 AND usage_factor < 'Infinity'),
     priority bigint,
     flags text,
     grp_tres_mins text,
@@ -103,7 +104,7 @@ CREATE TABLE fairshare.qos (
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
     PRIMARY KEY (cluster, name, valid_from),
-    CHECK (valid_from < valid_until)
+    CONSTRAINT qos_period_not_empty CHECK (valid_from < valid_until)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.qos', '');
 
@@ -124,7 +125,7 @@ COMMENT ON COLUMN fairshare.qos.valid_until IS 'When it was replaced or removed'
 
 CREATE TABLE fairshare.snapshot (
     cluster text NOT NULL,
-    topic text NOT NULL CHECK (topic IN ('association', 'setting', 'partition', 'qos')),
+    topic text NOT NULL,
     digest bigint NOT NULL,
     authority integer NOT NULL,
     carries text[] NOT NULL,
@@ -141,7 +142,7 @@ SELECT pg_catalog.pg_extension_config_dump('fairshare.snapshot', '');
 COMMENT ON TABLE fairshare.snapshot IS 'Each distinct snapshot of the tree or the policy, and when it was seen';
 COMMENT ON COLUMN fairshare.snapshot.cluster IS 'The cluster''s name';
 COMMENT ON COLUMN fairshare.snapshot.topic IS 'The table that holds what it said';
-COMMENT ON COLUMN fairshare.snapshot.digest IS 'A hash of what it said';
+COMMENT ON COLUMN fairshare.snapshot.digest IS 'A hash of what it said; it tells snapshots apart, and never decides whether rows change';
 COMMENT ON COLUMN fairshare.snapshot.authority IS 'Decides between snapshots of one moment: 0 and 1 for sshare, 2 for a configuration file, 3 for the output of a command';
 COMMENT ON COLUMN fairshare.snapshot.carries IS 'The columns, or the settings, that its format could hold';
 COMMENT ON COLUMN fairshare.snapshot.first_seen IS 'The earliest time at which it was seen';

@@ -99,13 +99,12 @@ CREATE TABLE fairshare.reported_share (
     effective_usage float8,
     fairshare float8,
     level_fs float8,
-    tres_minutes text,
     as_of timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (cluster, line)
 );
 SELECT pg_catalog.pg_extension_config_dump('fairshare.reported_share', '');
 
-COMMENT ON TABLE fairshare.reported_share IS 'The latest sshare that had shares or usage';
+COMMENT ON TABLE fairshare.reported_share IS 'The latest sshare that had shares or usage; its GrpTRESRaw is in reported_tres';
 COMMENT ON COLUMN fairshare.reported_share.cluster IS 'The cluster''s name';
 COMMENT ON COLUMN fairshare.reported_share.line IS 'The row''s position in sshare, from 1';
 COMMENT ON COLUMN fairshare.reported_share.account IS 'The account';
@@ -119,7 +118,6 @@ COMMENT ON COLUMN fairshare.reported_share.norm_usage IS 'NormUsage';
 COMMENT ON COLUMN fairshare.reported_share.effective_usage IS 'EffectvUsage';
 COMMENT ON COLUMN fairshare.reported_share.fairshare IS 'FairShare';
 COMMENT ON COLUMN fairshare.reported_share.level_fs IS 'LevelFS, which may be infinite';
-COMMENT ON COLUMN fairshare.reported_share.tres_minutes IS 'GrpTRESRaw, if this sshare had it; see also reported_tres';
 COMMENT ON COLUMN fairshare.reported_share.as_of IS 'When sshare was run';
 
 CREATE TABLE fairshare.reported_tres (

@@ -55,47 +55,42 @@ CREATE TRIGGER withdraw_sshare_balances AFTER INSERT OR UPDATE OF jobs, associat
 
 -- GrpTRESRaw needs -o, so it often comes from a second run of sshare. That counts if it is within
 -- Slurm's usual calculation period of the first.
-CREATE FUNCTION fairshare.reported_usage(cluster text) RETURNS SETOF fairshare.reported_share
+CREATE FUNCTION fairshare.reported_usage(cluster text)
+RETURNS TABLE (as_of timestamptz, account text, user_name text, partition text, raw_usage float8, tres_minutes text)
 LANGUAGE sql STABLE AS $$
-    SELECT s.cluster, s.line, s.account, s.user_name, s.partition, s.parent_account, s.raw_shares,
-           s.norm_shares, s.raw_usage, s.norm_usage, s.effective_usage, s.fairshare, s.level_fs,
-           coalesce(s.tres_minutes, s.counters), s.as_of
-    FROM (
+    SELECT * FROM (
         -- A window in place of a join, whose plan would depend on statistics that a load outruns.
-        SELECT u.*, CASE WHEN count(*) OVER same = 2 AND max(u.as_of) OVER same - min(u.as_of) OVER same <= '5 min'
-                         THEN max(u.tres_minutes) OVER same END AS counters
+        SELECT u.as_of, u.account, u.user_name, u.partition, u.raw_usage,
+               CASE WHEN count(*) OVER same = 2 AND max(u.as_of) OVER same - min(u.as_of) OVER same <= '5 min'
+                    THEN max(u.tres_minutes) OVER same END
         FROM (
-            SELECT r.* FROM fairshare.reported_share r WHERE r.cluster = $1
+            SELECT r.as_of, r.account, r.user_name, r.partition, r.raw_usage, NULL AS tres_minutes
+            FROM fairshare.reported_share r WHERE r.cluster = $1
             UNION ALL
-            SELECT t.cluster, NULL, t.account, t.user_name, t.partition, NULL, NULL, NULL, NULL, NULL,
-                   NULL, NULL, NULL, t.tres_minutes, t.as_of
+            SELECT t.as_of, t.account, t.user_name, t.partition, NULL, t.tres_minutes
             FROM fairshare.reported_tres t WHERE t.cluster = $1
         ) u
-        WINDOW same AS (PARTITION BY u.account, u.user_name, u.partition)
+        WINDOW same AS (PARTITION BY u.account COLLATE "C", u.user_name COLLATE "C", u.partition COLLATE "C")
     ) s
     WHERE s.raw_usage IS NOT NULL
 $$;
-COMMENT ON FUNCTION fairshare.reported_usage IS 'The latest sshare''s rows, with TRES counters where they are known';
+COMMENT ON FUNCTION fairshare.reported_usage IS 'The usage in the latest sshare, with TRES counters where they are known';
 
+-- A hash join takes linear time whatever the statistics say.
 CREATE FUNCTION fairshare.join_reported_tres(cluster text) RETURNS void
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET enable_nestloop = off SET enable_mergejoin = off SET work_mem = '512kB' AS $$
 #variable_conflict use_variable
-DECLARE
-    usage fairshare.reported_share;
 BEGIN
-    PERFORM FROM fairshare.balance b WHERE b.cluster = cluster AND b.provisional LIMIT 1;
-    IF NOT FOUND THEN
+    IF NOT EXISTS (SELECT FROM fairshare.balance b WHERE b.cluster = cluster AND b.provisional) THEN
         RETURN;
     END IF;
 
-    UPDATE fairshare.balance b SET tres_minutes = NULL
-    WHERE b.cluster = cluster AND b.provisional AND b.tres_minutes IS NOT NULL;
-    FOR usage IN SELECT * FROM fairshare.reported_usage(cluster) u WHERE u.tres_minutes IS NOT NULL LOOP
-        UPDATE fairshare.balance b SET tres_minutes = usage.tres_minutes
-        WHERE (b.cluster, b.at, coalesce(b.account, ''), coalesce(b.user_name, ''), coalesce(b.partition, ''))
-            = (cluster, usage.as_of, usage.account, coalesce(usage.user_name, ''), coalesce(usage.partition, ''))
-          AND b.provisional IS NOT FALSE;
-    END LOOP;
+    UPDATE fairshare.balance b SET tres_minutes = u.tres_minutes
+    FROM fairshare.balance p LEFT JOIN fairshare.reported_usage(cluster) u
+        ON (p.at, p.account, coalesce(p.user_name, ''), coalesce(p.partition, ''))
+         = (u.as_of, u.account, coalesce(u.user_name, ''), coalesce(u.partition, ''))
+    WHERE p.cluster = cluster AND p.provisional AND p.tres_minutes IS DISTINCT FROM u.tres_minutes
+      AND b.id = p.id;
 END
 $$;
 REVOKE EXECUTE ON FUNCTION fairshare.join_reported_tres FROM PUBLIC;

@@ -13,7 +13,7 @@
 
 #define MAX_DEPTH 32
 #define MAX_FILES 10000
-#define MAX_MEGABYTES 64
+#define MAX_MEGABYTES 16
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t"

@@ -13,9 +13,8 @@
 /* PostgreSQL's Levenshtein distance refuses longer strings. */
 #define LONGEST_NAME 255
 
-/* Ignores case. Returns NULL if the list is empty. */
-static const char *
-nearest_name(const char *name, List *candidates)
+const char *
+nearest_name(const char *name, List *candidates, int *edits)
 {
 	char *wanted = asc_tolower(name, strlen(name));
 	const char *best = NULL;
@@ -40,13 +39,15 @@ nearest_name(const char *name, List *candidates)
 		}
 		pfree(lower);
 	}
+	*edits = best_distance;
 	return best;
 }
 
 int
 errhint_nearest(const char *name, List *candidates)
 {
-	const char *nearest = nearest_name(name, candidates);
+	int edits;
+	const char *nearest = nearest_name(name, candidates, &edits);
 
 	return nearest ? errhint("Did you mean \"%s\"?", nearest) : 0;
 }

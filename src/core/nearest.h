@@ -7,7 +7,10 @@
 
 #include "nodes/pg_list.h"
 
-/* For use inside ereport(): a hint with the C string of the list that is most like "name". */
+/* The C string of the list that is most like "name" in any case, or NULL; and by how many edits. */
+extern const char *nearest_name(const char *name, List *candidates, int *edits);
+
+/* For use inside ereport(): a hint with that name. */
 extern int errhint_nearest(const char *name, List *candidates);
 
 #endif

@@ -4,7 +4,10 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "slurm/export.h"
+#include "slurm/field.h"
 #include "slurm/json_stream.h"
 #include "slurm/table_stream.h"
 
@@ -30,6 +33,7 @@ struct Export
 	bool (*recognized)(Input *input);
 
 	StringInfoData head;
+	int64 forwarded; /* bytes */
 	bool examined;
 	bool stopped;
 
@@ -191,6 +195,8 @@ recognize_text(Export *export, Span bytes)
 	Input *input = export->input;
 	StringInfoData lines;
 	const char *text;
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare head", ALLOCSET_DEFAULT_SIZES);
 
 	initStringInfo(&lines);
 	for_each_line(input, bytes, append_line, &lines);
@@ -198,11 +204,17 @@ recognize_text(Export *export, Span bytes)
 
 	for (const Reader *const *reader = export->readers; *reader; reader++)
 	{
+		MemoryContext old = MemoryContextSwitchTo(scratch);
 		Identity identity = {0};
+		bool accepted =
+			(*reader)->accepts_text && (*reader)->accepts_text(pstrdup(text), &identity);
 
-		if ((*reader)->accepts_text && (*reader)->accepts_text(text, &identity))
+		MemoryContextSwitchTo(old);
+		replace_value(old, &input->identity.cluster, accepted ? identity.cluster : NULL);
+		replace_value(old, &input->identity.printed_time, accepted ? identity.printed_time : NULL);
+		MemoryContextReset(scratch);
+		if (accepted)
 		{
-			input->identity = identity;
 			if (choose_reader(export, *reader))
 				export->lines = lines_begin(input, bytes, deliver_line, input);
 			return true;
@@ -290,6 +302,13 @@ recognize(Export *export, Span bytes)
 static void
 forward(Export *export, Span bytes)
 {
+	const Reader *reader = export->input->reader;
+
+	export->forwarded += bytes.length;
+	if (reader && reader->bounded && export->forwarded > (int64) MAX_BOUNDED_MB * 1024 * 1024)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the file is larger than the limit of %d MB for %s", MAX_BOUNDED_MB,
+					   reader->name));
 	if (export->json)
 		json_stream_push(export->json, bytes);
 	else if (export->lines)

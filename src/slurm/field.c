@@ -21,14 +21,31 @@
 /* Slurm's files and database hold the number. */
 #define PARENT_WORDS "parent|2147483647"
 
-uint64
-hash_values(uint64 hash, const char *const *values, int count)
+static uint64
+hash_text(const char *text, uint64 seed)
 {
+	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text), seed);
+}
+
+uint64
+hash_fields(uint64 hash, const Field *fields, const char *const *values, int count)
+{
+	uint64 sum = 0;
+
 	for (int i = 0; i < count; i++)
-		hash = values[i] ? hash_bytes_extended((const unsigned char *) values[i],
-											   (int) strlen(values[i]), hash)
-						 : hash_combine64(hash, 0);
-	return hash;
+		if (values[i])
+			sum += hash_text(values[i], hash_text(fields[i].name, hash));
+	return sum;
+}
+
+void
+replace_value(MemoryContext context, const char **value, const char *text)
+{
+	const char *old = *value;
+
+	*value = text ? MemoryContextStrdup(context, text) : NULL;
+	if (old)
+		pfree(unconstify(char *, old));
 }
 
 bool

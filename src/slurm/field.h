@@ -39,8 +39,14 @@ typedef struct Field
  */
 extern bool field_read(Input *input, const Field *field, const char *text, const char **value);
 
-/* Continues a hash over some values. */
-extern uint64 hash_values(uint64 hash, const char *const *values, int count);
+/*
+ * Continues a hash over a row. Such hashes are stored, so a field counts by its name and only if it
+ * has a value: one that a later version adds leaves the hash of a file without it as it was.
+ */
+extern uint64 hash_fields(uint64 hash, const Field *fields, const char *const *values, int count);
+
+/* Frees *value, and makes it a copy of "text". Either may be NULL. */
+extern void replace_value(MemoryContext context, const char **value, const char *text);
 
 /* Whether "key" is one of "keys", in any case. */
 extern bool key_is_one_of(const char *key, const char *keys);

@@ -16,17 +16,20 @@ trimmed(const char *start, size_t length)
 	return pnstrdup(start, length);
 }
 
-/* The trimmed line at *cursor, which moves past it; NULL at the end. */
+/* Cuts off the trimmed line at *cursor, which moves past it; NULL at the end. */
 static inline char *
-next_line(const char **cursor)
+next_line(char **cursor)
 {
-	const char *start = *cursor;
-	size_t length = strcspn(start, "\n");
+	char *start = *cursor + strspn(*cursor, " \t");
+	char *end = start + strcspn(start, "\n");
 
-	if (*start == '\0')
+	if (**cursor == '\0')
 		return NULL;
-	*cursor = start + length + (start[length] == '\n');
-	return trimmed(start, length);
+	*cursor = end + (*end == '\n');
+	while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	*end = '\0';
+	return start;
 }
 
 #endif

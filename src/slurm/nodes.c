@@ -13,6 +13,7 @@
 #include "core/tres.h"
 #include "slurm/nodes.h"
 #include "slurm/settings.h"
+#include "slurm/spool.h"
 
 /* Names in all host lists of a file; a few bytes of brackets can stand for billions. */
 #define MAX_EXPANSIONS 20000000
@@ -45,6 +46,13 @@ typedef struct Host
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
+/* What goes with a name in Nodes.tallied */
+typedef struct Mention
+{
+	int64 line;
+	double cpus;
+} Mention;
+
 struct Nodes
 {
 	Input *input;
@@ -55,6 +63,8 @@ struct Nodes
 	int64 expansions;
 	int total;	  /* numbers the calls of nodes_total() */
 	bool unknown; /* the current total names a node that is not defined */
+	Spool *tallied;
+	Mention mention;
 };
 
 typedef void (*HostCallback)(Nodes *nodes, const char *name);
@@ -146,6 +156,14 @@ keep(const Nodes *nodes, const char *text)
 	return text ? MemoryContextStrdup(nodes->input->context, text) : NULL;
 }
 
+static void
+check_count(int64 count)
+{
+	if (count > NODES_MAX)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the file has more than %d nodes", NODES_MAX));
+}
+
 /* NULL if the name is taken. */
 static Host *
 add_host(Nodes *nodes, const char *name)
@@ -155,9 +173,7 @@ add_host(Nodes *nodes, const char *name)
 
 	if (found)
 		return NULL;
-	if (nodes->hosts->members > NODES_MAX)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("the file has more than %d nodes", NODES_MAX));
+	check_count(nodes->hosts->members);
 	*host = (Host){.name = keep(nodes, name), .status = host->status};
 	return host;
 }
@@ -174,17 +190,73 @@ add_node(Nodes *nodes, const char *name)
 	nodes->cpus += host->group->type.cpus;
 }
 
+static bool
+same_type(const NodeType *a, const NodeType *b)
+{
+	return a->cpus == b->cpus && a->memory == b->memory &&
+		   compare_values(&a->gres, &b->gres, 1) == 0 &&
+		   compare_values(&a->features, &b->features, 1) == 0;
+}
+
 void
 nodes_add(Nodes *nodes, const char *hosts, const NodeType *type)
 {
-	MemoryContext old = MemoryContextSwitchTo(nodes->input->context);
-	Group *group = palloc0(sizeof(Group));
+	if (nodes->groups == NIL || !same_type(type, &((Group *) llast(nodes->groups))->type))
+	{
+		MemoryContext old = MemoryContextSwitchTo(nodes->input->context);
+		Group *group = palloc0(sizeof(Group));
 
-	group->type =
-		(NodeType){type->cpus, type->memory, keep(nodes, type->gres), keep(nodes, type->features)};
-	nodes->groups = lappend(nodes->groups, group);
-	MemoryContextSwitchTo(old);
+		group->type = (NodeType){type->cpus, type->memory, keep(nodes, type->gres),
+								 keep(nodes, type->features)};
+		nodes->groups = lappend(nodes->groups, group);
+		MemoryContextSwitchTo(old);
+	}
 	for_each_host(nodes, hosts, add_node);
+}
+
+static void
+tally_node(Nodes *nodes, const char *name)
+{
+	spool_add(nodes->tallied, &name, &nodes->mention);
+}
+
+void
+nodes_tally(Nodes *nodes, const char *hosts, double cpus)
+{
+	if (nodes->tallied == NULL)
+	{
+		MemoryContext old = MemoryContextSwitchTo(nodes->input->context);
+
+		nodes->tallied = spool_begin(1, sizeof(Mention));
+		MemoryContextSwitchTo(old);
+	}
+	nodes->mention = (Mention){nodes->input->line, cpus};
+	for_each_host(nodes, hosts, tally_node);
+}
+
+static void
+count_tallied(Nodes *nodes)
+{
+	char previous[NODE_MAX_NAME] = "";
+	Mention first = {0};
+	Mention mention;
+	const char *name;
+
+	while (spool_next(nodes->tallied, &name, &mention))
+	{
+		if (strcmp(name, previous) != 0)
+		{
+			check_count(++nodes->count);
+			strlcpy(previous, name, sizeof(previous));
+			first = (Mention){PG_INT64_MAX};
+		}
+		if (mention.line < first.line)
+		{
+			nodes->cpus += mention.cpus - first.cpus;
+			first = mention;
+		}
+	}
+	spool_end(nodes->tallied);
 }
 
 void
@@ -310,6 +382,8 @@ nodes_total(Nodes *nodes, const char *hosts)
 void
 nodes_put_size(Nodes *nodes)
 {
+	if (nodes->tallied)
+		count_tallied(nodes);
 	if (nodes->count == 0)
 		return;
 	if (nodes->cpus > PG_UINT32_MAX)

@@ -27,6 +27,9 @@ extern Nodes *nodes_create(Input *input);
 /* A node that is named again keeps its first type. */
 extern void nodes_add(Nodes *nodes, const char *hosts, const NodeType *type);
 
+/* The same for nodes that are only counted, which takes no memory. Not to be mixed with it. */
+extern void nodes_tally(Nodes *nodes, const char *hosts, double cpus);
+
 /* NodeSet: a name for some nodes, and for those that have a feature. Either may be NULL. */
 extern void nodes_add_set(Nodes *nodes, const char *name, const char *hosts, const char *feature);
 

@@ -16,10 +16,10 @@ typedef struct Outline
 	List *indents;
 } Outline;
 
-/* The account under which a row with this indentation stands, or NULL. */
+/* The account under which a row with this indentation stands, or NULL. Lasts for that row. */
 extern const char *outline_parent(Outline *outline, int indent);
 
-/* After outline_parent(), if the row is an account. Its name must last. */
+/* After outline_parent(), if the row is an account. */
 extern void outline_enter(Input *input, Outline *outline, int indent, const char *account);
 
 #endif

@@ -13,6 +13,8 @@
 #include "slurm/json.h"
 #include "slurm/table.h"
 
+#define MAX_BOUNDED_MB 16
+
 typedef struct Input Input;
 
 /* What the beginning of a file says about it. Either may stay NULL. */
@@ -30,12 +32,14 @@ typedef struct Reader
 {
 	const char *name;			 /* as the user knows it, such as "sacctmgr show assoc" */
 	bool lenient;				 /* a broken line is reported; otherwise it refuses the file */
+	bool bounded;				 /* it holds the file in memory, so MAX_BOUNDED_MB applies */
 	Size state_size;			 /* of input->state, which starts as zeroes */
 	void (*begin)(Input *input); /* optional */
 	void (*end)(Input *input);	 /* optional */
 
-	/* Lines, without their ends. "head" is the first megabyte, with \n for every line end. */
-	bool (*accepts_text)(const char *head, Identity *identity);
+	/* Lines, without their ends. "head" is a copy of the first megabyte, with \n for every line
+	 * end. */
+	bool (*accepts_text)(char *head, Identity *identity);
 	void (*line)(Input *input, char *line);
 
 	/*

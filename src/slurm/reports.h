@@ -72,7 +72,6 @@ enum
 	SHARE_ACCOUNT,
 	SHARE_USER,
 	SHARE_PARTITION,
-	SHARE_TRES_MINUTES,
 	SHARE_LINE,
 	SHARE_PARENT,
 	SHARE_RAW_SHARES,
@@ -83,19 +82,15 @@ enum
 	SHARE_FAIRSHARE,
 	SHARE_LEVEL_FS,
 	SHARE_GRP_TRES_MINS,
+	SHARE_TRES_MINUTES,
 	SHARE_FIELDS
 };
-
-typedef struct Share
-{
-	const char *values[SHARE_FIELDS];
-	int64 line;
-} Share;
 
 /* input->records of the readers of sshare */
 typedef struct Shares
 {
-	List *rows; /* of Share */
+	void (*add)(Input *input, const char *const *values); /* they do not last */
+	int rows;
 	bool carried[SHARE_FIELDS];
 	bool names_cut;
 	bool has_gaps; /* some rows stand under no account, as with "sshare -U" */

@@ -51,17 +51,20 @@ static const char *const flag_names[][2] = {
 	{"USAGE_FACTOR_SAFE", "UsageFactorSafe"},
 };
 
-/* Returns NULL for what has been deleted. */
-static Record *
-read_record(Input *input, TopicId topic, const Json *element, const char *const *paths)
+static bool
+is_deleted(const Json *element)
 {
 	const char *flags = json_string(element, "flags");
-	Record *record;
 
-	if (flags && strstr(flags, "DELETED"))
-		return NULL;
+	return flags && strstr(flags, "DELETED");
+}
+
+static Record
+read_record(Input *input, TopicId topic, const Json *element, const char *const *paths)
+{
+	Record record = record_make(topic, input->line);
+
 	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
-	record = record_add(input, topic);
 	for (int i = 0; i < topics[topic].field_count; i++)
 	{
 		FieldKind kind = topics[topic].fields[i].kind;
@@ -69,7 +72,7 @@ read_record(Input *input, TopicId topic, const Json *element, const char *const 
 		/* Older versions lack some of the limits. */
 		if (json_find(element, paths[i]) == NULL)
 			continue;
-		record_set(input, record, i,
+		record_set(input, &record, i,
 				   kind == FIELD_TRES_LIMITS ? json_tres(element, paths[i])
 				   : kind == FIELD_NAME || kind == FIELD_TEXT
 					   ? json_string(element, paths[i])
@@ -81,15 +84,15 @@ read_record(Input *input, TopicId topic, const Json *element, const char *const 
 static void
 read_association(Input *input, const Json *element)
 {
-	Record *record = read_record(input, TOPIC_ASSOCIATION, element, assoc_paths);
-	const char *cluster = json_string(element, "cluster");
+	Record record;
 
-	if (record == NULL)
+	if (is_deleted(element))
 		return;
-	if (record->values[ASSOC_USER])
-		record_set(input, record, ASSOC_PARENT, NULL);
-	if (cluster)
-		record->cluster = MemoryContextStrdup(input->context, cluster);
+	record = read_record(input, TOPIC_ASSOCIATION, element, assoc_paths);
+	if (record.values[ASSOC_USER])
+		record_set(input, &record, ASSOC_PARENT, NULL);
+	record.cluster = json_string(element, "cluster");
+	record_add(input, &record);
 }
 
 const Reader rest_assoc_reader = {
@@ -101,11 +104,12 @@ const Reader rest_assoc_reader = {
 static void
 read_qos(Input *input, const Json *element)
 {
-	Record *record = read_record(input, TOPIC_QOS, element, qos_paths);
+	Record record;
 	StringInfoData flags;
 
-	if (record == NULL)
+	if (is_deleted(element))
 		return;
+	record = read_record(input, TOPIC_QOS, element, qos_paths);
 	initStringInfo(&flags);
 	for (const Json *flag = json_first(element, "flags"); flag && flag->text; flag = flag->next)
 	{
@@ -117,7 +121,8 @@ read_qos(Input *input, const Json *element)
 		appendStringInfo(&flags, "%s%s", flags.len > 0 ? "," : "", name);
 	}
 	if (flags.len > 0)
-		record_set(input, record, QOS_FLAGS, flags.data);
+		record_set(input, &record, QOS_FLAGS, flags.data);
+	record_add(input, &record);
 }
 
 const Reader rest_qos_reader = {

@@ -15,6 +15,7 @@ typedef struct Dump
 {
 	const char *cluster;
 	const char *parent; /* of the lines that follow */
+	int64 associations;
 } Dump;
 
 /* Splits off "Kind - ". Returns NULL if the line does not begin like that. */
@@ -67,7 +68,7 @@ require_part(Input *input, const char **cursor, const char *ends)
 }
 
 static bool
-accepts_dump(const char *head, Identity *identity)
+accepts_dump(char *head, Identity *identity)
 {
 	bool accepted = false;
 
@@ -141,7 +142,7 @@ read_dump_line(Input *input, char *line)
 	const char *p = line + strspn(line, " \t");
 	const char *kind;
 	const char *name;
-	Record *record;
+	Record record;
 
 	if (*p == '\0' || *p == '#')
 		return;
@@ -154,41 +155,42 @@ read_dump_line(Input *input, char *line)
 
 	if (key_is_one_of(kind, "Parent"))
 	{
-		dump->parent = MemoryContextStrdup(input->context, name);
+		replace_value(input->context, &dump->parent, name);
 		return;
 	}
 
-	record = record_add(input, key_is_one_of(kind, "QOS") ? TOPIC_QOS : TOPIC_ASSOCIATION);
-	snapshot_carries_all(input, record->topic);
+	record = record_make(key_is_one_of(kind, "QOS") ? TOPIC_QOS : TOPIC_ASSOCIATION, input->line);
+	snapshot_carries_all(input, record.topic);
 	if (key_is_one_of(kind, "Cluster"))
 	{
-		dump->cluster = MemoryContextStrdup(input->context, name);
-		dump->parent = NULL;
-		record->values[ASSOC_ACCOUNT] = "root";
+		replace_value(input->context, &dump->cluster, name);
+		replace_value(input->context, &dump->parent, NULL);
+		record.values[ASSOC_ACCOUNT] = "root";
 	}
 	else if (key_is_one_of(kind, "QOS"))
-		record_set(input, record, QOS_NAME, name);
+		record_set(input, &record, QOS_NAME, name);
 	else
 	{
 		bool is_user = key_is_one_of(kind, "User");
 
-		record_set(input, record, is_user ? ASSOC_USER : ASSOC_ACCOUNT, name);
-		record->values[is_user ? ASSOC_ACCOUNT : ASSOC_PARENT] =
-			dump->parent ? dump->parent : "root";
+		record_set(input, &record, is_user ? ASSOC_USER : ASSOC_ACCOUNT, name);
+		record_set(input, &record, is_user ? ASSOC_ACCOUNT : ASSOC_PARENT,
+				   dump->parent ? dump->parent : "root");
 	}
-	record->cluster = dump->cluster;
-	read_options(input, record, p);
+	record.cluster = dump->cluster;
+	read_options(input, &record, p);
+	record_add(input, &record);
+	dump->associations += record.topic == TOPIC_ASSOCIATION;
 }
 
 static void
 end_dump(Input *input)
 {
-	SiteSnapshot *snapshot = input->records;
-
-	snapshot->authority = AUTHORITY_FILE;
-	/* A Cluster line alone is a file that was cut off. */
-	if (list_length(snapshot->records[TOPIC_ASSOCIATION]) == 1)
-		snapshot->records[TOPIC_ASSOCIATION] = NIL;
+	((SiteSnapshot *) input->records)->authority = AUTHORITY_FILE;
+	if (((Dump *) input->state)->associations == 1)
+		ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
+				errmsg("the tree in the output of sacctmgr dump is empty: it has only one line"),
+				errdetail("The file seems to be cut off. The tree stays as it was."));
 }
 
 const Reader sacctmgr_dump_reader = {

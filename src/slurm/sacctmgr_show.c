@@ -41,7 +41,6 @@ static const char *const assoc_columns[] = {
 typedef struct AssocTable
 {
 	Outline outline;
-	const char *cluster; /* of the latest row */
 	bool has_shares;
 	bool has_parents; /* in a column, or as indentation */
 	int accounts;	  /* other than root */
@@ -88,36 +87,15 @@ check_filled(Input *input, const TableRow *row, int column, const char *name)
 }
 
 static void
-read_assoc(Input *input, const TableRow *row)
+place_account(Input *input, const TableRow *row, Record *record)
 {
 	AssocTable *table = input->state;
-	Record *record = record_from_row(input, TOPIC_ASSOCIATION, row);
 	const char *account = record->values[ASSOC_ACCOUNT];
-	const char *cluster = table_value(row, COLUMN_CLUSTER);
-	const char *above = outline_parent(&table->outline, row->indent[ASSOC_ACCOUNT]);
+	bool is_root = strcmp(account, "root") == 0;
+	const char *above = outline_parent(&table->outline, is_root ? 0 : row->indent[ASSOC_ACCOUNT]);
 
-	if (account == NULL)
-	{
-		input_reject(input, "the association has no Account");
-		return;
-	}
-	if (cluster && row->cut[COLUMN_CLUSTER])
-		input_reject(input, "Cluster \"%s\" is cut short; print the table with -P", cluster);
-	if (cluster && (table->cluster == NULL || strcmp(cluster, table->cluster) != 0))
-		table->cluster = MemoryContextStrdup(input->context, cluster);
-	record->cluster = cluster ? table->cluster : NULL;
-
-	if (record->values[ASSOC_USER] || strcmp(account, "root") != 0)
-		check_filled(input, row, ASSOC_SHARES, "Share");
-	if (record->values[ASSOC_USER])
-	{
-		record_set(input, record, ASSOC_PARENT, NULL);
-		return;
-	}
 	record->values[ASSOC_PARTITION] = NULL;
-	if (strcmp(account, "root") == 0)
-		table->outline = (Outline){0};
-	else if (row->cells[ASSOC_PARENT] == NULL)
+	if (!is_root && row->cells[ASSOC_PARENT] == NULL)
 	{
 		/*
 		 * Names that are aligned to the right only look indented. In a tree, root stands at the
@@ -126,13 +104,35 @@ read_assoc(Input *input, const TableRow *row)
 		bool indented = above && linitial_int(table->outline.indents) == 0 &&
 						strcmp(linitial(table->outline.accounts), "root") == 0;
 
-		record_set(input, record, ASSOC_PARENT, "root");
-		if (indented)
-			record->values[ASSOC_PARENT] = above;
+		record_set(input, record, ASSOC_PARENT, indented ? above : "root");
 		table->has_parents |= indented;
 		table->accounts++;
 	}
 	outline_enter(input, &table->outline, row->indent[ASSOC_ACCOUNT], account);
+}
+
+static void
+read_assoc(Input *input, const TableRow *row)
+{
+	Record record = record_from_row(input, TOPIC_ASSOCIATION, row);
+	const char *account = record.values[ASSOC_ACCOUNT];
+
+	if (account == NULL)
+	{
+		input_reject(input, "the association has no Account");
+		return;
+	}
+	record.cluster = table_value(row, COLUMN_CLUSTER);
+	if (record.cluster && row->cut[COLUMN_CLUSTER])
+		input_reject(input, "Cluster \"%s\" is cut short; print the table with -P", record.cluster);
+
+	if (record.values[ASSOC_USER] || strcmp(account, "root") != 0)
+		check_filled(input, row, ASSOC_SHARES, "Share");
+	if (record.values[ASSOC_USER])
+		record_set(input, &record, ASSOC_PARENT, NULL);
+	else
+		place_account(input, row, &record);
+	record_add(input, &record);
 }
 
 static void
@@ -185,9 +185,11 @@ accepts_qos(const bool *present)
 static void
 read_qos(Input *input, const TableRow *row)
 {
+	Record record = record_from_row(input, TOPIC_QOS, row);
+
 	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
 	check_filled(input, row, QOS_USAGE_FACTOR, "UsageFactor");
-	record_from_row(input, TOPIC_QOS, row);
+	record_add(input, &record);
 }
 
 const Reader sacctmgr_qos_reader = {

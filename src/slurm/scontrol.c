@@ -32,7 +32,7 @@ split_setting(const char *line, char **value)
 
 /* Without the banner, as after grep, the blanks before the sign tell it from slurm.conf. */
 static bool
-accepts_config(const char *head, Identity *identity)
+accepts_config(char *head, Identity *identity)
 {
 	Identity found = {0};
 	bool padded = false;
@@ -102,7 +102,7 @@ end_config(Input *input)
 	bool has_priority = false;
 	ListCell *cell;
 
-	foreach(cell, snapshot->records[TOPIC_SETTING])
+	foreach(cell, snapshot->held[TOPIC_SETTING])
 		has_priority |= strstr(((Record *) lfirst(cell))->values[SETTING_NAME], "Priority") != NULL;
 	if (!has_priority)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
@@ -116,6 +116,7 @@ end_config(Input *input)
 
 const Reader scontrol_config_reader = {
 	.name = "scontrol show config",
+	.bounded = true,
 	.state_size = sizeof(int),
 	.accepts_text = accepts_config,
 	.line = read_config_line,
@@ -132,7 +133,7 @@ typedef struct PartitionBlock
 
 /* slurm.conf has PartitionName too, but no totals, and seldom this order of keys. */
 static bool
-accepts_partitions(const char *head, Identity *identity)
+accepts_partitions(char *head, Identity *identity)
 {
 	return strstr(head, "PartitionName=") != NULL && strstr(head, "NodeName=") == NULL &&
 		   strstr(head, "ClusterName=") == NULL && strstr(head, "\\\n") == NULL &&
@@ -170,7 +171,7 @@ read_partition_word(Input *input, const char *key, const char *value)
 	if (field == PARTITION_NAME)
 	{
 		end_partition(input);
-		*block = (PartitionBlock){record_add(input, TOPIC_PARTITION)};
+		*block = (PartitionBlock){record_hold(input, TOPIC_PARTITION)};
 		if (value[0] == '\0')
 			input_reject(input, "the partition has no name");
 	}
@@ -203,6 +204,7 @@ read_partition_line(Input *input, char *line)
 
 const Reader scontrol_partition_reader = {
 	.name = "scontrol show partition",
+	.bounded = true,
 	.state_size = sizeof(PartitionBlock),
 	.accepts_text = accepts_partitions,
 	.line = read_partition_line,

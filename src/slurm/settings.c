@@ -210,12 +210,22 @@ setting_is_kept(const char *key)
 	return find_kept(key) >= 0;
 }
 
+List *
+setting_names(void)
+{
+	List *names = NIL;
+
+	for (int i = 0; i < (int) lengthof(kept); i++)
+		names = lappend(names, unconstify(char *, kept[i].name));
+	return names;
+}
+
 static Record *
 find_setting(Input *input, const char *name)
 {
 	ListCell *cell;
 
-	foreach(cell, ((SiteSnapshot *) input->records)->records[TOPIC_SETTING])
+	foreach(cell, ((SiteSnapshot *) input->records)->held[TOPIC_SETTING])
 		if (strcmp(((Record *) lfirst(cell))->values[SETTING_NAME], name) == 0)
 			return lfirst(cell);
 	return NULL;
@@ -235,7 +245,7 @@ setting_put(Input *input, const char *name, const char *value)
 	Record *record = find_setting(input, name);
 
 	if (record == NULL)
-		record = record_add(input, TOPIC_SETTING);
+		record = record_hold(input, TOPIC_SETTING);
 	record_set(input, record, SETTING_NAME, name);
 	record_set(input, record, SETTING_VALUE, value);
 }

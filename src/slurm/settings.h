@@ -15,6 +15,7 @@
 
 /* Whether slurm.conf's "key" is one that we keep. */
 extern bool setting_is_kept(const char *key);
+extern List *setting_names(void);
 
 /* These work on the SiteSnapshot in input->records. Of two values of one setting the last wins. */
 extern void setting_read(Input *input, const char *key, const char *text);

@@ -36,19 +36,19 @@ static void
 add_nodes(Input *input, const char *hosts, const char *cpus)
 {
 	char *unit;
-	NodeType type = {.cpus = strtod(cpus, &unit)};
+	double count = strtod(cpus, &unit);
 
 	/* sinfo shortens 2048 to 2K, and 1536 to 1.50K. */
 	if (*unit == 'K')
 	{
-		type.cpus *= 1024;
+		count *= 1024;
 		unit++;
 	}
-	if (!isdigit((unsigned char) cpus[0]) || *unit != '\0' || type.cpus > PG_UINT16_MAX ||
-		type.cpus != floor(type.cpus))
+	if (!isdigit((unsigned char) cpus[0]) || *unit != '\0' || count > PG_UINT16_MAX ||
+		count != floor(count))
 		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
 					 SINFO_COMMAND);
-	nodes_add(*(Nodes **) input->state, hosts, &type);
+	nodes_tally(*(Nodes **) input->state, hosts, count);
 }
 
 static void
@@ -113,7 +113,7 @@ is_header(const char *hosts)
 }
 
 static bool
-accepts_list(const char *head, Identity *identity)
+accepts_list(char *head, Identity *identity)
 {
 	int pairs = 0;
 	char *hosts;

@@ -9,6 +9,7 @@
 
 #include "lib/stringinfo.h"
 
+#include "core/nearest.h"
 #include "slurm/conf_words.h"
 #include "slurm/head.h"
 #include "slurm/nodes.h"
@@ -17,6 +18,13 @@
 
 #define MAX_RECORD_BYTES (1024 * 1024)
 #define MAX_GRES 50
+
+/* How near to one of our keys an unknown one must be to count as misspelt */
+#define LETTERS_PER_SLIP 5
+#define MAX_SLIPS 3
+
+#define UNUSED_PRIORITY_KEYS                                                                       \
+	"PriorityParameters|PrioritySiteFactorParameters|PrioritySiteFactorPlugin"
 
 /* Only a whole slurm.conf has one of these, as opposed to a file that it includes. */
 #define MAIN_FILE_KEYS "ClusterName|SlurmctldHost|ControlMachine"
@@ -56,17 +64,22 @@ typedef struct SlurmConf
 	Record default_partition;
 	const char *default_hosts;
 	List *hosts; /* of each partition */
+
+	/* The keys that we use in each kind of line */
+	List *setting_keys;
+	List *node_keys;
+	List *partition_keys;
 } SlurmConf;
 
 static bool
-accepts_conf(const char *head, Identity *identity)
+accepts_conf(char *head, Identity *identity)
 {
 	bool accepted = false;
 
 	for (char *line; (line = next_line(&head)) != NULL;)
 	{
-		char *key = trimmed(line, strcspn(line, "="));
 		const char *value = line + strcspn(line, "=");
+		char *key = trimmed(line, value - line);
 
 		if (*value != '=')
 			accepted |= pg_strncasecmp(line, "Include ", strlen("Include ")) == 0;
@@ -85,8 +98,20 @@ accepts_conf(const char *head, Identity *identity)
 				!strstr(line, " Name=") && !strstr(line, " Arch=") && !strstr(line, " AutoDetect=");
 		else
 			accepted |= setting_is_kept(key) || key_is_one_of(key, MAIN_FILE_KEYS "|PartitionName");
+		pfree(key);
 	}
 	return accepted;
+}
+
+/* Slurm's names for some fields */
+static List *
+keys_of(const Field *fields, int count)
+{
+	List *keys = NIL;
+
+	for (int i = 0; i < count; i++)
+		keys = lappend(keys, pnstrdup(fields[i].keys, strcspn(fields[i].keys, "|")));
+	return keys;
 }
 
 static void
@@ -100,6 +125,11 @@ begin_conf(Input *input)
 	conf->default_partition.values[PARTITION_JOB_FACTOR] = "1";
 	conf->default_partition.values[PARTITION_TIER] = "1";
 	conf->default_hosts = "";
+	conf->setting_keys = list_concat(
+		setting_names(), list_make4("ClusterName", "NodeName", "NodeSet", "PartitionName"));
+	conf->node_keys = lappend(keys_of(node_fields, NODE_FIELDS), "Feature");
+	conf->partition_keys = list_concat(keys_of(topics[TOPIC_PARTITION].fields, PARTITION_FIELDS),
+									   list_make2("Nodes", "Priority"));
 }
 
 static double
@@ -260,7 +290,7 @@ read_partition(Input *input, const char *name, const List *words)
 
 		conf->hosts = lappend(conf->hosts, unconstify(char *, hosts));
 		MemoryContextSwitchTo(old);
-		record = record_add(input, TOPIC_PARTITION);
+		record = record_hold(input, TOPIC_PARTITION);
 		memcpy(record->values, conf->default_partition.values, sizeof(record->values));
 	}
 
@@ -293,8 +323,8 @@ assignments(Input *input, List *words)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("the server cannot read the file that line %lld includes",
 					   (long long) input->line),
-				errhint("Use \"fairshare load\", which follows Include lines, or put the file's "
-						"text in place of the line."));
+				errhint("Use \"fairshare load\", which follows Include lines in a file of up to "
+						"1 MB, or put the included text in place of the line."));
 	foreach(cell, words)
 	{
 		const ConfWord *word = lfirst(cell);
@@ -309,6 +339,29 @@ assignments(Input *input, List *words)
 	return words;
 }
 
+/*
+ * Most keys are of no use to us, and each release adds some, so an unknown one passes. But a slip
+ * in one of ours would bring in its default, where slurmctld would not have started at all.
+ */
+static void
+check_spelling(Input *input, const char *key, List *known)
+{
+	const char *nearest;
+	int distance;
+	ListCell *cell;
+
+	foreach(cell, known)
+		if (pg_strcasecmp(key, lfirst(cell)) == 0)
+			return;
+	nearest = nearest_name(key, known, &distance);
+	if (nearest && distance <= Min((int) strlen(nearest) / LETTERS_PER_SLIP, MAX_SLIPS))
+		ereport(ERROR, errcode(ERRCODE_CONFIG_FILE_ERROR), errmsg("unknown key \"%s\"", key),
+				errhint("Did you mean \"%s\"?", nearest));
+	if (nearest && pg_strncasecmp(key, "Priority", strlen("Priority")) == 0 &&
+		!key_is_one_of(key, UNUSED_PRIORITY_KEYS))
+		input_warn(input, "unknown key \"%s\" is ignored; did you mean \"%s\"?", key, nearest);
+}
+
 static void
 read_record(Input *input)
 {
@@ -316,6 +369,7 @@ read_record(Input *input)
 	const char *cursor = conf->pending.data;
 	List *words = conf_next_record(&cursor, '\0');
 	const ConfWord *first;
+	List *known;
 	ListCell *cell;
 
 	/* Text from a web page has these. Slurm would not split words at them either. */
@@ -326,6 +380,12 @@ read_record(Input *input)
 		return;
 	words = assignments(input, words);
 	first = linitial(words);
+	known = key_is_one_of(first->key, "NodeName|NodeSet") ? conf->node_keys
+			: key_is_one_of(first->key, "PartitionName")  ? conf->partition_keys
+														  : conf->setting_keys;
+	for_each_from(cell, words, known != conf->setting_keys)
+		check_spelling(input, ((ConfWord *) lfirst(cell))->key, known);
+
 	if (key_is_one_of(first->key, "NodeName"))
 		read_nodes(input, first->value, words);
 	else if (key_is_one_of(first->key, "PartitionName"))
@@ -386,7 +446,7 @@ end_conf(Input *input)
 	nodes_put_size(conf->nodes);
 
 	snapshot_carries_all(input, TOPIC_PARTITION);
-	forboth(record, snapshot->records[TOPIC_PARTITION], hosts, conf->hosts)
+	forboth(record, snapshot->held[TOPIC_PARTITION], hosts, conf->hosts)
 	{
 		const char *total = nodes_total(conf->nodes, lfirst(hosts));
 
@@ -399,6 +459,7 @@ end_conf(Input *input)
 
 const Reader slurm_conf_reader = {
 	.name = "slurm.conf",
+	.bounded = true,
 	.state_size = sizeof(SlurmConf),
 	.begin = begin_conf,
 	.accepts_text = accepts_conf,

@@ -1,10 +1,8 @@
 /*
  * snapshot.c
- *	  The records of the tree and the policy, and the checks that need all of them.
+ *	  The records of the tree and the policy.
  */
 #include "postgres.h"
-
-#include "miscadmin.h"
 
 #include "slurm/snapshot.h"
 
@@ -58,29 +56,34 @@ const Topic topics[TOPIC_COUNT] = {
 	{"qos", qos_fields, QOS_FIELDS, 1},
 };
 
-static Record *
-make_record(TopicId topic)
+Record
+record_make(TopicId topic, int64 line)
 {
-	Record *record = palloc0(sizeof(Record));
+	Record record = {.topic = topic, .line = line};
 
-	record->topic = topic;
 	for (int i = 0; i < topics[topic].field_count; i++)
-		record->values[i] = topics[topic].fields[i].initial;
+		record.values[i] = topics[topic].fields[i].initial;
 	return record;
 }
 
+void
+record_add(Input *input, const Record *record)
+{
+	((SiteSnapshot *) input->records)->add(input, record);
+}
+
 Record *
-record_add(Input *input, TopicId topic)
+record_hold(Input *input, TopicId topic)
 {
 	SiteSnapshot *snapshot = input->records;
 	MemoryContext old = MemoryContextSwitchTo(input->context);
-	Record *record = make_record(topic);
+	Record *record = palloc(sizeof(Record));
 
-	if (list_length(snapshot->records[topic]) == SNAPSHOT_MAX_RECORDS)
+	if (list_length(snapshot->held[topic]) == SNAPSHOT_MAX_HELD)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("the file has more than %d records", SNAPSHOT_MAX_RECORDS));
-	record->line = input->line;
-	snapshot->records[topic] = lappend(snapshot->records[topic], record);
+				errmsg("the file has more than %d %ss", SNAPSHOT_MAX_HELD, topics[topic].name));
+	*record = record_make(topic, input->line);
+	snapshot->held[topic] = lappend(snapshot->held[topic], record);
 	MemoryContextSwitchTo(old);
 	return record;
 }
@@ -89,10 +92,11 @@ void
 record_set(Input *input, Record *record, int field, const char *text)
 {
 	SiteSnapshot *snapshot = input->records;
+	bool is_held = record->topic == TOPIC_SETTING || record->topic == TOPIC_PARTITION;
 	const char *value;
 
 	field_read(input, &topics[record->topic].fields[field], text, &value);
-	record->values[field] = value ? MemoryContextStrdup(input->context, value) : NULL;
+	record->values[field] = value && is_held ? MemoryContextStrdup(input->context, value) : value;
 	snapshot->carried[record->topic] |= 1U << field;
 }
 
@@ -102,10 +106,10 @@ snapshot_carries_all(Input *input, TopicId topic)
 	((SiteSnapshot *) input->records)->carried[topic] = (1U << topics[topic].field_count) - 1;
 }
 
-Record *
+Record
 record_from_row(Input *input, TopicId topic, const TableRow *row)
 {
-	Record *record = record_add(input, topic);
+	Record record = record_make(topic, input->line);
 
 	for (int i = 0; i < topics[topic].field_count; i++)
 	{
@@ -117,7 +121,7 @@ record_from_row(Input *input, TopicId topic, const TableRow *row)
 		if (row->cut[i] && !(topic == TOPIC_ASSOCIATION && i == ASSOC_QOS))
 			input_reject(input, "%.*s \"%s\" is cut short; print the table with -P",
 						 (int) strcspn(field->keys, "|"), field->keys, row->cells[i]);
-		record_set(input, record, i, row->cells[i]);
+		record_set(input, &record, i, row->cells[i]);
 	}
 	return record;
 }
@@ -129,149 +133,4 @@ topic_field(TopicId topic, const char *key)
 		if (key_is_one_of(key, topics[topic].fields[i].keys))
 			return i;
 	return -1;
-}
-
-int
-compare_values(const char *const *a, const char *const *b, int count)
-{
-	for (int i = 0; i < count; i++)
-	{
-		int order = a[i] && b[i] ? strcmp(a[i], b[i]) : (a[i] != NULL) - (b[i] != NULL);
-
-		if (order != 0)
-			return order;
-	}
-	return 0;
-}
-
-static int
-compare_records(const ListCell *a, const ListCell *b)
-{
-	const Record *left = lfirst(a);
-	const Record *right = lfirst(b);
-
-	return compare_values(left->values, right->values, topics[left->topic].key_count);
-}
-
-static char *
-describe(const Record *record)
-{
-	const char *const *values = record->values;
-
-	if (record->topic != TOPIC_ASSOCIATION)
-		return psprintf("%s \"%s\"",
-						record->topic == TOPIC_QOS ? "QOS" : topics[record->topic].name, values[0]);
-	if (values[ASSOC_USER] == NULL)
-		return psprintf("account \"%s\"", values[ASSOC_ACCOUNT]);
-	return psprintf(
-		"user \"%s\" in account \"%s\"%s", values[ASSOC_USER], values[ASSOC_ACCOUNT],
-		values[ASSOC_PARTITION] ? psprintf(" and partition \"%s\"", values[ASSOC_PARTITION]) : "");
-}
-
-static void
-check_unique(const List *records)
-{
-	for (int i = 1; i < list_length(records); i++)
-	{
-		const Record *a = list_nth(records, i - 1);
-		const Record *b = list_nth(records, i);
-
-		if (compare_records(list_nth_cell(records, i - 1), list_nth_cell(records, i)) == 0)
-			ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
-					errmsg("duplicate %s: %s is on lines %lld and %lld", topics[a->topic].name,
-						   describe(a), (long long) Min(a->line, b->line),
-						   (long long) Max(a->line, b->line)),
-					a->topic == TOPIC_ASSOCIATION
-						? errhint("Export Cluster and Partition too; they tell such rows apart.")
-						: 0);
-	}
-}
-
-/* The position of an account's own record, or -1. */
-static int
-find_account(const List *records, const char *name)
-{
-	Record wanted = {.values = {name}, .topic = TOPIC_ASSOCIATION};
-	ListCell key = {.ptr_value = &wanted};
-	const ListCell *found = bsearch(&key, records->elements, records->length, sizeof(ListCell),
-									(int (*)(const void *, const void *)) compare_records);
-
-	return found ? list_cell_number(records, found) : -1;
-}
-
-static int
-find_parent(const List *records, const Record *record)
-{
-	const char *name = record->values[record->values[ASSOC_USER] ? ASSOC_ACCOUNT : ASSOC_PARENT];
-	int parent = name ? find_account(records, name) : -1;
-
-	if (name == NULL && strcmp(record->values[ASSOC_ACCOUNT], "root") != 0)
-		ereport(
-			ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
-			errmsg("%s on line %lld has no parent", describe(record), (long long) record->line));
-	if (name && parent < 0)
-		ereport(ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
-				errmsg("the parent of %s on line %lld is missing: there is no account \"%s\"",
-					   describe(record), (long long) record->line, name),
-				errhint("Export the whole tree, as an operator or as root."));
-	return parent;
-}
-
-/* Walks up from each record, as far as a record that an earlier walk has passed. */
-static void
-check_tree(const List *records)
-{
-	int *walk = palloc0(list_length(records) * sizeof(int));
-
-	for (int start = 0; start < list_length(records); start++)
-	{
-		int at = start;
-
-		CHECK_FOR_INTERRUPTS();
-		while (at >= 0 && walk[at] == 0)
-		{
-			walk[at] = start + 1;
-			at = find_parent(records, list_nth(records, at));
-		}
-		if (at >= 0 && walk[at] == start + 1)
-		{
-			const Record *record = list_nth(records, at);
-
-			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
-					errmsg("the tree has a cycle: %s on line %lld is its own ancestor",
-						   describe(record), (long long) record->line),
-					errdetail("Its parent is \"%s\".", record->values[ASSOC_PARENT]));
-		}
-	}
-}
-
-List *
-records_check(List *records)
-{
-	ListCell *cell;
-
-	foreach(cell, records)
-	{
-		const Record *record = lfirst(cell);
-
-		if (record->values[0] == NULL)
-			ereport(ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
-					errmsg("line %lld has no %s", (long long) record->line,
-						   topics[record->topic].fields[0].keys));
-	}
-	list_sort(records, compare_records);
-	check_unique(records);
-	if (((Record *) linitial(records))->topic != TOPIC_ASSOCIATION)
-		return records;
-
-	if (find_account(records, "root") < 0)
-	{
-		Record *root = make_record(TOPIC_ASSOCIATION);
-
-		root->values[ASSOC_ACCOUNT] = "root";
-		records = lappend(records, root);
-		list_sort(records, compare_records);
-	}
-	check_tree(records);
-	return records;
 }

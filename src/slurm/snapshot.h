@@ -10,6 +10,7 @@
 #include "slurm/field.h"
 
 #define SNAPSHOT_MAX_RECORDS 2000000
+#define SNAPSHOT_MAX_HELD 10000
 #define RECORD_MAX_FIELDS 12
 
 typedef enum TopicId
@@ -90,41 +91,43 @@ typedef struct Record
 	TopicId topic;
 } Record;
 
-/* Of two descriptions of one moment, that with the higher authority counts. */
+/* Of two descriptions of one moment, that with the higher authority counts. The numbers are stored.
+ */
 typedef enum Authority
 {
-	AUTHORITY_SSHARE_INEXACT, /* names are cut short, or partitions left out */
-	AUTHORITY_SSHARE,
-	AUTHORITY_FILE,	  /* what an administrator wrote, which may not be in force yet */
-	AUTHORITY_COMMAND /* what Slurm printed */
+	AUTHORITY_SSHARE_INEXACT = 0, /* names are cut short, or partitions left out */
+	AUTHORITY_SSHARE = 1,
+	AUTHORITY_FILE = 2,	  /* what an administrator wrote, which may not be in force yet */
+	AUTHORITY_COMMAND = 3 /* what Slurm printed */
 } Authority;
 
 typedef struct SiteSnapshot
 {
 	Authority authority;
-	List *records[TOPIC_COUNT];
 	uint32 carried[TOPIC_COUNT]; /* a bit for each field that the file can hold */
 	uint64 salt; /* tells apart files that differ only in what the records leave out */
+
+	/* Takes a record that is complete. Its values need not last. */
+	void (*add)(Input *input, const Record *record);
+	List *held[TOPIC_COUNT]; /* records that are added when the file ends */
 } SiteSnapshot;
 
-/* These work on the SiteSnapshot in input->records. A new record has Slurm's defaults. */
-extern Record *record_add(Input *input, TopicId topic);
+/* A record with Slurm's defaults */
+extern Record record_make(TopicId topic, int64 line);
+
+/*
+ * These work on the SiteSnapshot in input->records. Associations and QOS are added one by one.
+ * Settings and partitions, of which there are few, are held, so that later lines can change them.
+ */
+extern void record_add(Input *input, const Record *record);
+extern Record *record_hold(Input *input, TopicId topic);
 extern void record_set(Input *input, Record *record, int field, const char *text);
 extern void snapshot_carries_all(Input *input, TopicId topic);
 
-/* Adds a table's row, for a reader whose first columns are the topic's fields. */
-extern Record *record_from_row(Input *input, TopicId topic, const TableRow *row);
+/* A table's row, for a reader whose first columns are the topic's fields. */
+extern Record record_from_row(Input *input, TopicId topic, const TableRow *row);
 
 /* The field that Slurm calls "key", or -1. */
 extern int topic_field(TopicId topic, const char *key);
-
-/* Orders the first "count" values, with NULL first. */
-extern int compare_values(const char *const *a, const char *const *b, int count);
-
-/*
- * Sorts one cluster's records by their keys. Raises an error for a duplicate, and for
- * associations that are not a tree; adds the root account if it is only implied.
- */
-extern List *records_check(List *records);
 
 #endif

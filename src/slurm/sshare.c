@@ -16,7 +16,6 @@ const Field share_fields[SHARE_FIELDS] = {
 	{"account", "Account", FIELD_NAME},
 	{"user_name", "User", FIELD_NAME},
 	{"partition", "Partition", FIELD_NAME},
-	{"tres_minutes", "GrpTRESRaw", FIELD_TRES},
 	{"line", "Line", FIELD_COUNT},
 	{"parent_account", "Parent", FIELD_NAME},
 	{"raw_shares", "RawShares", FIELD_SHARES},
@@ -27,6 +26,7 @@ const Field share_fields[SHARE_FIELDS] = {
 	{"fairshare", "FairShare", FIELD_AMOUNT},
 	{"level_fs", "LevelFS", FIELD_RATIO},
 	{"grp_tres_mins", "GrpTRESMins", FIELD_TRES_LIMITS},
+	{"tres_minutes", "GrpTRESRaw", FIELD_TRES},
 };
 
 /* Flux prints the same table, with banks for accounts. */
@@ -34,7 +34,6 @@ static const char *const columns[] = {
 	[SHARE_ACCOUNT] = "Account|Bank",
 	[SHARE_USER] = "User|Username",
 	[SHARE_PARTITION] = "Partition",
-	[SHARE_TRES_MINUTES] = "GrpTRESRaw",
 	[SHARE_LINE] = "TRESRunMins",				  /* not read, but it marks the table as sshare's */
 	[SHARE_PARENT] = "JobID|JobIDRaw|ParentName", /* these mark it as another */
 	[SHARE_RAW_SHARES] = "RawShares",
@@ -45,21 +44,19 @@ static const char *const columns[] = {
 	[SHARE_FAIRSHARE] = "FairShare",
 	[SHARE_LEVEL_FS] = "LevelFS",
 	[SHARE_GRP_TRES_MINS] = "GrpTRESMins",
+	[SHARE_TRES_MINUTES] = "GrpTRESRaw",
 	NULL,
 };
 
 /* A NULL text is a field that the file does not have. */
-static Share *
-add_share(Input *input, const char **texts)
+static void
+read_values(Input *input, const char **texts, const char **values)
 {
 	Shares *shares = input->records;
-	const char *values[SHARE_FIELDS];
-	MemoryContext old;
-	Share *share;
 
-	if (list_length(shares->rows) == SNAPSHOT_MAX_RECORDS)
+	if (shares->rows == SNAPSHOT_MAX_RECORDS)
 		input_reject(input, "the file has more than %d rows", SNAPSHOT_MAX_RECORDS);
-	texts[SHARE_LINE] = psprintf("%d", list_length(shares->rows) + 1);
+	texts[SHARE_LINE] = psprintf("%d", ++shares->rows);
 	for (int i = 0; i < SHARE_FIELDS; i++)
 	{
 		field_read(input, &share_fields[i], texts[i], &values[i]);
@@ -67,15 +64,6 @@ add_share(Input *input, const char **texts)
 	}
 	if (values[SHARE_ACCOUNT] == NULL)
 		input_reject(input, "the row has no Account");
-
-	old = MemoryContextSwitchTo(input->context);
-	share = palloc(sizeof(Share));
-	share->line = input->line;
-	for (int i = 0; i < SHARE_FIELDS; i++)
-		share->values[i] = values[i] ? pstrdup(values[i]) : NULL;
-	shares->rows = lappend(shares->rows, share);
-	MemoryContextSwitchTo(old);
-	return share;
 }
 
 static bool
@@ -132,26 +120,26 @@ read_row(Input *input, const TableRow *row)
 	const char *above = outline_parent(outline, row->indent[SHARE_ACCOUNT]);
 	const char *account = row->cells[SHARE_ACCOUNT];
 	const char *texts[SHARE_FIELDS];
-	Share *share;
+	const char *values[SHARE_FIELDS];
 
 	memcpy(texts, row->cells, sizeof(texts));
 	handle_cut_cells(input, row, texts);
-	if (strcmp(account, "root") == 0 && table_value(row, SHARE_USER) == NULL && shares->rows != NIL)
+	if (strcmp(account, "root") == 0 && table_value(row, SHARE_USER) == NULL && shares->rows > 0)
 		input_reject(input, "a second tree begins here; load each from its own file");
 	/* Only root, which comes first, has no shares. */
 	for (int i = SHARE_RAW_SHARES; i <= SHARE_RAW_USAGE; i++)
-		if (i != SHARE_NORM_SHARES && texts[i] && texts[i][0] == '\0' && shares->rows != NIL)
+		if (i != SHARE_NORM_SHARES && texts[i] && texts[i][0] == '\0' && shares->rows > 0)
 			input_reject(input, "the row has no %s", share_fields[i].keys);
 
 	if (row->unterminated && table_value(row, SHARE_USER) && row->cells[SHARE_FAIRSHARE] &&
 		table_value(row, SHARE_FAIRSHARE) == NULL)
 		input_reject(input, "the last line is cut short");
 
-	share = add_share(input, texts);
-	account = share->values[SHARE_ACCOUNT];
-	if (share->values[SHARE_USER] == NULL)
+	read_values(input, texts, values);
+	account = values[SHARE_ACCOUNT];
+	if (values[SHARE_USER] == NULL)
 	{
-		share->values[SHARE_PARENT] = above;
+		values[SHARE_PARENT] = above;
 		outline_enter(input, outline, row->indent[SHARE_ACCOUNT], account);
 		shares->has_gaps |= above == NULL && strcmp(account, "root") != 0;
 	}
@@ -162,8 +150,9 @@ read_row(Input *input, const TableRow *row)
 		if (!row->cut[SHARE_ACCOUNT])
 			report_name(input, psprintf("user \"%s\" of account \"%s\" stands under account \"%s\"",
 										row->cells[SHARE_USER], row->cells[SHARE_ACCOUNT], above));
-		share->values[SHARE_ACCOUNT] = above;
+		values[SHARE_ACCOUNT] = above;
 	}
+	shares->add(input, values);
 }
 
 const Reader sshare_reader = {
@@ -228,10 +217,12 @@ read_element(Input *input, const Json *element)
 		[SHARE_LEVEL_FS] = json_number_text(element, "fairshare.level"),
 		[SHARE_GRP_TRES_MINS] = limits ? limits : "",
 	};
+	const char *values[SHARE_FIELDS];
 
 	if (name == NULL)
 		input_reject(input, "the association has no name");
-	add_share(input, texts);
+	read_values(input, texts, values);
+	((Shares *) input->records)->add(input, values);
 }
 
 const Reader sshare_json_reader = {

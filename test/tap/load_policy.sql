@@ -98,8 +98,24 @@ SELECT pg_temp.load('json', $${"qos": [{"name": "high", "flags": ["NO_DECAY", "O
 SELECT results_eq($$SELECT DISTINCT name, priority::int, usage_factor, flags, max_tres_per_user, grp_jobs::int FROM fairshare.qos$$,
     $$VALUES ('high', 100, 0.25::float8, 'NoDecay,OverPartQOS', 'gres/gpu=4', 60)$$, 'a QOS is the same from a spreadsheet and from JSON');
 
+SELECT is(problems, ARRAY['line 5: unknown key "PriorityHalfLife" is ignored; did you mean "PriorityDecayHalfLife"?'],
+          'keys that are only like ours pass, but for a warning on an unknown Priority key')
+FROM pg_temp.load('keys', $$
+PriorityParameters=x PrioritySiteFactorPlugin=x PreemptType=x AccountingStorageHost=x KeyOfNextYear=x
+NodeName=n1 NodeAddr=x CpuBind=core Procs=2 Feature=x Port=1
+NodeSet=s Nodes=n1
+PartitionName=a MaxNodes=1 DefaultTime=1 AllowQos=x DenyQos=y Priority=2
+PriorityHalfLife=1
+$$);
+
 SELECT pg_temp.refuses(file, message, name) FROM (VALUES
     (E'PriorityDecayHalfLife=soon\n', '%PriorityDecayHalfLife%"soon"%', 'a bad duration'),
+    (E'ClusterName=refusing\nPriorityDecayHalfLive=1-0\n', 'unknown key "PriorityDecayHalfLive"', 'a misspelt setting'),
+    (E'PriorityMaxAge=1 fairsharedampingfactor=2\n', 'unknown key "fairsharedampingfactor"', 'also in lower case and further on'),
+    (E'PartitionName=a TRESBillingWeight=CPU=2\n', 'unknown key "TRESBillingWeight"', 'or in a partition'),
+    (E'NodeName=a CoresPerSockets=2\n', 'unknown key "CoresPerSockets"', 'or a node'),
+    (E'ClusterName=refusing\n' || repeat('#' || repeat('-', 1000) || E'\n', 17000), '%limit of 16 MB for slurm.conf', 'a vast file'),
+    ((SELECT string_agg('PartitionName=p' || n, E'\n') FROM generate_series(0, 10000) n), '%more than 10000 partitions', 'too many partitions'),
     (E'PriorityWeightAge=-1\n', '%PriorityWeightAge%"-1"%', 'a negative weight'),
     (E'PriorityDecayHalfLife=7 days\n', '%"days"%', 'a word too many'),
     (E'PriorityMaxAge=1-0\nInclude nodes.conf\n', '%line 2 includes%', 'an Include'),

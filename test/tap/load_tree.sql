@@ -121,5 +121,25 @@ SELECT is(added, 10001::bigint, 'a tree 10,000 levels deep loads')
 FROM pg_temp.load('deep', :'header' || E'a1||root|1\n'
                   || (SELECT string_agg(format(E'a%s||a%s|1\n', n, n - 1), '') FROM generate_series(2, 10000) n));
 
+-- More rows than a sort holds in memory, the children before their parents.
+CREATE FUNCTION pg_temp.wide(users integer, more text DEFAULT '') RETURNS text LANGUAGE sql AS $$
+    SELECT E'Account|User|ParentName|Share\n' || string_agg(format(E'a%s|u%s||%s\n', n % 2, n, n), '')
+           || E'a0||a1|1\na1||root|1\n' || more
+    FROM generate_series(1, users) n
+$$;
+SELECT pg_temp.load('wide', pg_temp.wide(12000), 1);
+SELECT results_eq($$SELECT added, changed FROM pg_temp.load('wide', pg_temp.wide(9500), 1, force => true)$$,
+    'VALUES (0::bigint, 2500::bigint)', 'a wide tree is compared row by row');
+SELECT results_eq($$SELECT count(*), count(*) FILTER (WHERE user_name = 'u' || shares) FROM fairshare.association WHERE cluster = 'wide'$$,
+    'VALUES (9503::bigint, 9500::bigint)', 'and keeps each row whole');
+SELECT pg_temp.refuses(pg_temp.wide(12000, E'a1|u1||5\n'), 'duplicate%lines 2 and 12004', 'a duplicate far from its twin');
+
+SELECT pg_temp.load('wide', E'Name|Priority\nhigh|5\n', 1);
+UPDATE fairshare.snapshot SET digest = ~digest WHERE cluster = 'wide';
+SELECT results_eq($$SELECT added + changed, warnings FROM pg_temp.load('wide', E'Name|Priority\nhigh|5\n', 2)$$,
+    'VALUES (0::bigint, 0::bigint)', 'an unchanged file changes nothing, whatever digest was stored for it');
+SELECT results_eq($$SELECT added + changed, warnings FROM pg_temp.load('wide', E'Name|Priority|Flags\nhigh|5|\n', 2)$$,
+    'VALUES (0::bigint, 0::bigint)', 'nor if one more of its columns is read');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -6,7 +6,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -14,6 +13,8 @@
 
 #include "pg/load/periods.h"
 #include "pg/load/row_batch.h"
+
+#define DELETE_BATCH 1000
 
 typedef struct PeriodTable
 {
@@ -69,76 +70,88 @@ period_table(TopicId id)
 	return table;
 }
 
-typedef struct Reading
+/* What goes with a stored row's values through the sort */
+typedef struct Note
 {
-	const Topic *topic;
-	List *periods;
-} Reading;
+	TimestampTz from;
+	TimestampTz until;
+	ItemPointerData row;
+} Note;
 
-static void
-read_period(const Datum *values, const bool *nulls, void *arg)
+/* One side of the merge. Both come in order as a rule, which a sort notices. */
+typedef struct Side
 {
-	Reading *reading = arg;
-	Period *period = palloc0(sizeof(Period));
+	Spool *spool;
+	bool has_next;
+	const char *next[RECORD_MAX_FIELDS];
+	Note note;
+} Side;
 
-	period->row = *(ItemPointer) DatumGetPointer(values[0]);
-	period->from = DatumGetTimestampTz(values[1]);
-	period->until = DatumGetTimestampTz(values[2]);
-	for (int i = 0; i < reading->topic->field_count; i++)
-		period->values[i] = string_or_null(values[i + 3], nulls[i + 3]);
-	reading->periods = lappend(reading->periods, period);
-}
-
-static int
-compare_periods(const void *a, const void *b, void *topic)
+struct Lives
 {
-	const Period *left = lfirst((const ListCell *) a);
-	const Period *right = lfirst((const ListCell *) b);
-	int order = compare_values(left->values, right->values, ((Topic *) topic)->key_count);
+	Load *load;
+	const char *cluster;
+	TopicId topic;
+	MemoryContext scratch;
+	Side records;
+	Side stored;
+	RowBatch *batch;
+	ArrayBuildState *removed;
+};
 
-	return order != 0 ? order : timestamptz_cmp_internal(left->from, right->from);
-}
-
-/* Pairs two sorted lists by their keys. */
-static List *
-make_lives(const Topic *topic, const List *periods, const List *records)
+Lives *
+lives_begin(Load *load, const char *cluster, TopicId topic)
 {
-	List *lives = NIL;
-	int p = 0;
-	int r = 0;
+	Lives *lives = palloc(sizeof(Lives));
 
-	while (p < list_length(periods) || r < list_length(records))
-	{
-		Life *life = palloc0(sizeof(Life));
-		const Period *period = p < list_length(periods) ? list_nth(periods, p) : NULL;
-		const Record *record = r < list_length(records) ? list_nth(records, r) : NULL;
-		const char *const *key;
-
-		if (period == NULL ||
-			(record && compare_values(record->values, period->values, topic->key_count) <= 0))
-			life->record = list_nth(records, r++);
-		key = life->record ? life->record->values : period->values;
-		for (; p < list_length(periods); p++)
-		{
-			Period *next = list_nth(periods, p);
-
-			if (compare_values(next->values, key, topic->key_count) != 0)
-				break;
-			life->stored = lappend(life->stored, next);
-		}
-		life->periods = list_copy(life->stored);
-		lives = lappend(lives, life);
-	}
+	*lives = (Lives){
+		load,
+		cluster,
+		topic,
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare rows", ALLOCSET_DEFAULT_SIZES),
+		{spool_begin(topics[topic].field_count, 0)},
+		{spool_begin(topics[topic].field_count, sizeof(Note))},
+		.batch = row_batch_begin(&period_table(topic)->target),
+	};
 	return lives;
 }
 
-List *
-lives_read(const char *cluster, TopicId topic, const List *records, TimestampTz from,
-		   TimestampTz until, const TimestampTz *moments, int moment_count)
+void
+lives_add_record(Lives *lives, const Record *record)
 {
-	Reading reading = {&topics[topic]};
+	spool_add(lives->records.spool, record->values, "");
+}
+
+static void
+advance(Side *side)
+{
+	side->has_next = spool_next(side->spool, side->next, &side->note);
+}
+
+static void
+add_row(const Datum *values, const bool *nulls, void *arg)
+{
+	Lives *lives = arg;
+	MemoryContext old = MemoryContextSwitchTo(lives->scratch);
+	const char *texts[RECORD_MAX_FIELDS];
+	Note *note = palloc0(sizeof(Note));
+
+	note->row = *(ItemPointer) DatumGetPointer(values[0]);
+	note->from = DatumGetTimestampTz(values[1]);
+	note->until = DatumGetTimestampTz(values[2]);
+	for (int i = 0; i < topics[lives->topic].field_count; i++)
+		texts[i] = string_or_null(values[i + 3], nulls[i + 3]);
+	spool_add(lives->stored.spool, texts, note);
+	MemoryContextSwitchTo(old);
+	MemoryContextReset(lives->scratch);
+}
+
+void
+lives_add_stored(Lives *lives, TimestampTz from, TimestampTz until, const TimestampTz *moments,
+				 int moment_count)
+{
 	Datum times[RECORD_MAX_FIELDS] = {0};
-	Datum args[4] = {CStringGetTextDatum(cluster), TimestampTzGetDatum(from),
+	Datum args[4] = {CStringGetTextDatum(lives->cluster), TimestampTzGetDatum(from),
 					 TimestampTzGetDatum(until)};
 
 	for (int i = 0; i < moment_count; i++)
@@ -146,11 +159,58 @@ lives_read(const char *cluster, TopicId topic, const List *records, TimestampTz 
 	args[3] =
 		PointerGetDatum(construct_array(times, moment_count, TIMESTAMPTZOID, sizeof(TimestampTz),
 										FLOAT8PASSBYVAL, TYPALIGN_DOUBLE));
-	statement_write(&period_table(topic)->select, args, read_period, &reading);
-	if (reading.periods != NIL)
-		qsort_arg(reading.periods->elements, list_length(reading.periods), sizeof(ListCell),
-				  compare_periods, unconstify(Topic *, reading.topic));
-	return make_lives(reading.topic, reading.periods, records);
+	statement_write(&period_table(lives->topic)->select, args, add_row, lives);
+	advance(&lives->records);
+	advance(&lives->stored);
+}
+
+static int
+compare_periods(const ListCell *a, const ListCell *b)
+{
+	return timestamptz_cmp_internal(((Period *) lfirst(a))->from, ((Period *) lfirst(b))->from);
+}
+
+static void
+take_next(const Topic *topic, Side *side, const char **values)
+{
+	for (int i = 0; i < topic->field_count; i++)
+		values[i] = side->next[i] ? pstrdup(side->next[i]) : NULL;
+	advance(side);
+}
+
+Life *
+lives_next(Lives *lives)
+{
+	const Topic *topic = &topics[lives->topic];
+	Side *records = &lives->records;
+	Side *stored = &lives->stored;
+	const char *const *key = stored->next;
+	Life *life;
+
+	if (!records->has_next && !stored->has_next)
+		return NULL;
+	life = palloc0(sizeof(Life));
+	if (records->has_next &&
+		(!stored->has_next || compare_values(records->next, stored->next, topic->key_count) <= 0))
+	{
+		Record *record = palloc0(sizeof(Record));
+
+		take_next(topic, records, record->values);
+		life->record = record;
+		key = record->values;
+	}
+	while (stored->has_next && compare_values(stored->next, key, topic->key_count) == 0)
+	{
+		Period *period = palloc(sizeof(Period));
+
+		*period = (Period){{0}, stored->note.from, stored->note.until, stored->note.row};
+		take_next(topic, stored, period->values);
+		life->stored = lappend(life->stored, period);
+		key = period->values;
+	}
+	list_sort(life->stored, compare_periods);
+	life->periods = list_copy(life->stored);
+	return life;
 }
 
 const Period *
@@ -263,10 +323,21 @@ join_periods(const List *periods)
 	return joined;
 }
 
-/* A row keeps its identity as long as it keeps its beginning. */
 static void
-find_differences(Load *load, const Life *life, RowBatch *batch, ArrayBuildState *removed)
+delete_removed(Lives *lives)
 {
+	if (lives->removed)
+		statement_write(&period_table(lives->topic)->delete,
+						(Datum[]){makeArrayResult(lives->removed, lives->scratch)}, NULL, NULL);
+	lives->removed = NULL;
+	MemoryContextReset(lives->scratch);
+}
+
+/* A row keeps its identity as long as it keeps its beginning. */
+void
+lives_put(Lives *lives, const Life *life)
+{
+	Load *load = lives->load;
 	List *periods = join_periods(life->periods);
 	int s = 0;
 	int p = 0;
@@ -278,8 +349,8 @@ find_differences(Load *load, const Life *life, RowBatch *batch, ArrayBuildState 
 
 		if (new == NULL || (old && old->from < new->from))
 		{
-			accumArrayResult(removed, PointerGetDatum(&old->row), false, TIDOID,
-							 CurrentMemoryContext);
+			lives->removed = accumArrayResult(lives->removed, PointerGetDatum(&old->row), false,
+											  TIDOID, lives->scratch);
 			load->changed++;
 			s++;
 			continue;
@@ -295,26 +366,17 @@ find_differences(Load *load, const Life *life, RowBatch *batch, ArrayBuildState 
 		}
 		else
 			load->added++;
-		row_batch_add(batch, new->values, (TimestampTz[]){new->from, new->until});
+		row_batch_add(lives->batch, new->values, (TimestampTz[]){new->from, new->until});
 	}
-	list_free(periods);
+	if (lives->removed && lives->removed->nelems >= DELETE_BATCH)
+		delete_removed(lives);
 }
 
 void
-lives_write(Load *load, const char *cluster, TopicId topic, const List *lives)
+lives_end(Lives *lives)
 {
-	PeriodTable *table = period_table(topic);
-	RowBatch *batch = row_batch_begin(&table->target);
-	ArrayBuildState *removed = initArrayResult(TIDOID, CurrentMemoryContext, false);
-	ListCell *cell;
-
-	foreach(cell, lives)
-	{
-		CHECK_FOR_INTERRUPTS();
-		find_differences(load, lfirst(cell), batch, removed);
-	}
-	if (removed->nelems > 0)
-		statement_write(&table->delete, (Datum[]){makeArrayResult(removed, CurrentMemoryContext)},
-						NULL, NULL);
-	row_batch_write(batch, cluster);
+	spool_end(lives->records.spool);
+	spool_end(lives->stored.spool);
+	delete_removed(lives);
+	row_batch_write(lives->batch, lives->cluster);
 }

@@ -1,7 +1,7 @@
 /*
  * periods.h
- *	  The rows of the tree and the policy, with the periods in which they were in force: read into
- *	  memory, edited there, and written back as far as they differ.
+ *	  The rows of the tree and the policy, with the periods in which they were in force: read one
+ *	  name at a time, edited in memory, and written back as far as they differ.
  */
 #ifndef FAIRSHARE_PERIODS_H
 #define FAIRSHARE_PERIODS_H
@@ -11,6 +11,7 @@
 
 #include "pg/load/load.h"
 #include "slurm/snapshot.h"
+#include "slurm/spool.h"
 
 typedef struct Period
 {
@@ -28,13 +29,22 @@ typedef struct Life
 	List *periods;		  /* the same, as edited */
 } Life;
 
-/*
- * The Lives of all "records", which are sorted, and of all rows that touch [from, until] or are in
- * force at one of "moments".
- */
-extern List *lives_read(const char *cluster, TopicId topic, const List *records, TimestampTz from,
-						TimestampTz until, const TimestampTz *moments, int moment_count);
-extern void lives_write(Load *load, const char *cluster, TopicId topic, const List *lives);
+/* Pairs the records of a snapshot with the stored rows of one topic on one cluster. */
+typedef struct Lives Lives;
+
+extern Lives *lives_begin(Load *load, const char *cluster, TopicId topic);
+extern void lives_add_record(Lives *lives, const Record *record);
+
+/* After the records: the rows that touch [from, until] or are in force at one of "moments". */
+extern void lives_add_stored(Lives *lives, TimestampTz from, TimestampTz until,
+							 const TimestampTz *moments, int moment_count);
+
+/* Each Life in turn, in the current memory context; then NULL. */
+extern Life *lives_next(Lives *lives);
+
+/* The edits of the Lives that were put back are all written by the end. */
+extern void lives_put(Lives *lives, const Life *life);
+extern void lives_end(Lives *lives);
 
 /* NULL if nothing is in force then. */
 extern const Period *life_at(const Life *life, TimestampTz at);

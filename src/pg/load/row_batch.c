@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "executor/tuptable.h"
-#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
 #include "utils/memutils.h"
@@ -13,8 +12,9 @@
 #include "utils/tuplestore.h"
 
 #include "pg/load/row_batch.h"
+#include "slurm/spool.h"
 
-#define CHUNK_BYTES (256 * 1024)
+#define CHUNK_BYTES (128 * 1024)
 
 struct RowBatch
 {
@@ -50,14 +50,15 @@ static void
 prepare_insert(RowTarget *target)
 {
 	const char *columns = column_list(target, "");
-	const char *sql =
-		psprintf("INSERT INTO fairshare.%s (cluster, %s) SELECT $1, %s"
-				 " FROM json_populate_recordset(NULL::fairshare.%s, $2) ON CONFLICT %s",
-				 target->table, columns, columns, target->table,
-				 target->unique ? psprintf("(%s) DO UPDATE SET (%s) = ROW(%s)", target->unique,
-										   columns, column_list(target, "excluded."))
-								: "DO NOTHING");
+	const char *conflict = target->distinct ? "" : "ON CONFLICT DO NOTHING";
+	const char *sql;
 
+	if (target->unique)
+		conflict = psprintf("ON CONFLICT (%s) DO UPDATE SET (%s) = ROW(%s)", target->unique,
+							columns, column_list(target, "excluded."));
+	sql = psprintf("INSERT INTO fairshare.%s (cluster, %s) SELECT $1, %s"
+				   " FROM json_populate_recordset(NULL::fairshare.%s, $2) %s",
+				   target->table, columns, columns, target->table, conflict);
 	target->insert = (Statement){MemoryContextStrdup(TopMemoryContext, sql), {TEXTOID, JSONOID}};
 }
 
@@ -72,7 +73,7 @@ row_batch_begin(RowTarget *target)
 	initStringInfo(&batch->chunk);
 	batch->chunk_type = CreateTemplateTupleDesc(1);
 	TupleDescInitEntry(batch->chunk_type, 1, "rows", JSONOID, -1, 0);
-	batch->chunks = tuplestore_begin_heap(false, false, work_mem);
+	batch->chunks = tuplestore_begin_heap(false, false, SPOOL_KB);
 	return batch;
 }
 
@@ -96,9 +97,9 @@ row_batch_add(RowBatch *batch, const char *const *values, const TimestampTz *sta
 {
 	const RowTarget *target = batch->target;
 	StringInfo chunk = &batch->chunk;
-	const char *separator = "";
+	const char *separator = "\"";
 
-	batch->digest = hash_values(batch->digest, values, target->field_count);
+	batch->digest = hash_fields(batch->digest, target->fields, values, target->field_count);
 	appendStringInfoString(chunk, chunk->len == 0 ? "[{" : ",{");
 	for (int i = 0; column_name(target, i); i++)
 	{
@@ -108,9 +109,11 @@ row_batch_add(RowBatch *batch, const char *const *values, const TimestampTz *sta
 
 		if (value == NULL)
 			continue;
-		appendStringInfo(chunk, "%s\"%s\":", separator, column_name(target, i));
+		appendStringInfoString(chunk, separator);
+		appendStringInfoString(chunk, column_name(target, i));
+		appendStringInfoString(chunk, "\":");
 		escape_json(chunk, value);
-		separator = ",";
+		separator = ",\"";
 	}
 	appendStringInfoChar(chunk, '}');
 	if (chunk->len >= CHUNK_BYTES)

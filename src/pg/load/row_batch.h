@@ -16,6 +16,7 @@ typedef struct RowTarget
 	int field_count;
 	const char *stamps[2]; /* further columns, which hold times */
 	const char *unique;	   /* rows that repeat these expressions are updated; if NULL, skipped */
+	bool distinct;		   /* no row can repeat a key, which spares the search for one */
 	Statement insert;
 } RowTarget;
 

@@ -12,11 +12,16 @@
 #include "pg/load/snapshot_store.h"
 #include "slurm/reports.h"
 
-static RowTarget reported_share = {"reported_share", share_fields, SHARE_LEVEL_FS + 1, {"as_of"}};
-static RowTarget reported_tres = {"reported_tres", share_fields, SHARE_LINE + 1, {"as_of"}};
+static RowTarget reported_share = {
+	"reported_share", share_fields, SHARE_LEVEL_FS + 1, {"as_of"}, .distinct = true};
 
-static const Field balance_fields[] = {
-	{"account"}, {"user_name"}, {"partition"}, {"raw_usage"}, {"provisional"}};
+static const Field tres_fields[] = {
+	{"account"}, {"user_name"}, {"partition"}, {"line"}, {"tres_minutes"}};
+static RowTarget reported_tres = {
+	"reported_tres", tres_fields, lengthof(tres_fields), {"as_of"}, .distinct = true};
+
+static const Field balance_fields[] = {{"account"},	  {"user_name"},	{"partition"},
+									   {"raw_usage"}, {"tres_minutes"}, {"provisional"}};
 static RowTarget balance = {"balance", balance_fields, lengthof(balance_fields), {"at"}};
 
 static Statement lacks_tree = {"SELECT WHERE fairshare.lacks_tree($1)", {TEXTOID}};
@@ -26,157 +31,160 @@ static Statement clear_balances = {
 	{TEXTOID, TIMESTAMPTZOID}};
 static Statement join_tres = {"SELECT fairshare.join_reported_tres($1)", {TEXTOID}};
 
-static void *
-begin_shares(Load *load)
+typedef struct ShareStore
 {
-	return palloc0(sizeof(Shares));
-}
+	Shares shares; /* first, for the readers */
+	const char *cluster;
+	RowBatch *figures;
+	RowBatch *counters;
 
-static RowBatch *
-batch_of(Load *load, RowTarget *target)
-{
-	RowBatch *batch = row_batch_begin(target);
-	ListCell *cell;
-
-	foreach(cell, ((Shares *) load->input.records)->rows)
-		row_batch_add(batch, ((Share *) lfirst(cell))->values, &load->as_of);
-	return batch;
-}
-
-static bool
-same_user(const Record *a, const Record *b)
-{
-	return a->values[ASSOC_USER] && compare_values(a->values, b->values, ASSOC_PARTITION) == 0;
-}
+	/* If it stands in; else NULL. A row waits until the next shows whether its user has more. */
+	RecordSort *tree;
+	RowBatch *balances;
+	const char *waiting[SHARE_FIELDS];
+	int64 waiting_line;
+	int number; /* of the waiting row, among those of its user */
+} ShareStore;
 
 /* Without -m, one user's associations for several partitions look alike. They get numbers. */
 static void
-number_partitions(const List *records)
+pass_on_waiting(Load *load, bool user_has_more)
 {
-	int number = 1;
+	ShareStore *store = load->input.records;
+	const char *const *row = store->waiting;
+	const char *partition =
+		user_has_more || store->number > 1 ? psprintf("(%d)", store->number) : row[SHARE_PARTITION];
+	bool is_root = row[SHARE_USER] == NULL && row[SHARE_PARENT] == NULL;
+	Record record = {
+		{[ASSOC_ACCOUNT] = row[SHARE_ACCOUNT],
+		 [ASSOC_USER] = row[SHARE_USER],
+		 [ASSOC_PARTITION] = partition,
+		 [ASSOC_PARENT] = row[SHARE_PARENT],
+		 [ASSOC_SHARES] = is_root ? "1" : row[SHARE_RAW_SHARES],
+		 [ASSOC_GRP_TRES_MINS] = row[SHARE_GRP_TRES_MINS]},
+		.line = store->waiting_line,
+		.topic = TOPIC_ASSOCIATION,
+	};
 
-	for (int i = 1; i < list_length(records); i++)
-	{
-		Record *before = list_nth(records, i - 1);
-		Record *record = list_nth(records, i);
-
-		number = same_user(before, record) ? number + 1 : 1;
-		if (number == 2)
-			before->values[ASSOC_PARTITION] = "(1)";
-		if (number >= 2)
-			record->values[ASSOC_PARTITION] = psprintf("(%d)", number);
-	}
-}
-
-/* The records are in the order of the rows. */
-static List *
-tree_records(const Shares *shares)
-{
-	List *records = NIL;
-	ListCell *cell;
-
-	foreach(cell, shares->rows)
-	{
-		const Share *share = lfirst(cell);
-		Record *record = palloc(sizeof(Record));
-		bool is_root = share->values[SHARE_USER] == NULL && share->values[SHARE_PARENT] == NULL;
-
-		*record = (Record){
-			{[ASSOC_ACCOUNT] = share->values[SHARE_ACCOUNT],
-			 [ASSOC_USER] = share->values[SHARE_USER],
-			 [ASSOC_PARTITION] = share->values[SHARE_PARTITION],
-			 [ASSOC_PARENT] = share->values[SHARE_PARENT],
-			 [ASSOC_SHARES] = is_root ? "1" : share->values[SHARE_RAW_SHARES],
-			 [ASSOC_GRP_TRES_MINS] = share->values[SHARE_GRP_TRES_MINS]},
-			.line = share->line,
-			.topic = TOPIC_ASSOCIATION,
-		};
-		records = lappend(records, record);
-	}
-	if (!shares->carried[SHARE_PARTITION])
-		number_partitions(records);
-	return records;
+	if (row[SHARE_ACCOUNT])
+		record_sort_add(store->tree, store->cluster, &record);
+	if (row[SHARE_RAW_USAGE])
+		row_batch_add(store->balances,
+					  (const char *[]){row[SHARE_ACCOUNT], row[SHARE_USER], partition,
+									   row[SHARE_RAW_USAGE], row[SHARE_TRES_MINUTES], "true"},
+					  &load->as_of);
+	store->number = user_has_more ? store->number + 1 : 1;
 }
 
 static void
-store_balances(Load *load, const char *cluster, const List *records)
+add_share(Input *input, const char *const *row)
 {
-	RowBatch *batch = row_batch_begin(&balance);
-	Datum args[] = {CStringGetTextDatum(cluster), TimestampTzGetDatum(load->as_of)};
-	ListCell *share;
-	ListCell *record;
+	Load *load = (Load *) input;
+	ShareStore *store = input->records;
 
-	forboth(share, ((Shares *) load->input.records)->rows, record, records)
+	row_batch_add(store->figures, row, &load->as_of);
+	if (store->shares.carried[SHARE_TRES_MINUTES])
+		row_batch_add(store->counters,
+					  (const char *[]){row[SHARE_ACCOUNT], row[SHARE_USER], row[SHARE_PARTITION],
+									   row[SHARE_LINE], row[SHARE_TRES_MINUTES]},
+					  &load->as_of);
+	if (store->tree == NULL)
+		return;
+	pass_on_waiting(load, row[SHARE_USER] && !store->shares.carried[SHARE_PARTITION] &&
+							  compare_values(store->waiting, row, SHARE_PARTITION) == 0);
+	for (int i = 0; i < SHARE_FIELDS; i++)
+		replace_value(input->context, &store->waiting[i], row[i]);
+	store->waiting_line = input->line;
+}
+
+static void *
+begin_shares(Load *load)
+{
+	ShareStore *store = palloc(sizeof(ShareStore));
+
+	*store = (ShareStore){{add_share},
+						  load_cluster(load, NULL)->name,
+						  row_batch_begin(&reported_share),
+						  row_batch_begin(&reported_tres)};
+	if (statement_write(&lacks_tree, (Datum[]){CStringGetTextDatum(store->cluster)}, NULL, NULL) >
+		0)
 	{
-		const char *const *key = ((Record *) lfirst(record))->values;
-		const char *values[] = {key[ASSOC_ACCOUNT], key[ASSOC_USER], key[ASSOC_PARTITION],
-								((Share *) lfirst(share))->values[SHARE_RAW_USAGE], "true"};
-
-		if (values[3])
-			row_batch_add(batch, values, &load->as_of);
+		store->tree = record_sort_begin();
+		store->balances = row_batch_begin(&balance);
 	}
-	statement_write(&clear_balances, args, NULL, NULL);
-	row_batch_write(batch, cluster);
+	return store;
+}
+
+static bool
+gives_tree(Load *load, const Shares *shares)
+{
+	if (!shares->has_gaps && shares->carried[SHARE_RAW_SHARES])
+		return true;
+	input_warn(&load->input,
+			   "%s, so it does not give the tree; save \"sshare -a -l -m -P\" as it prints",
+			   shares->has_gaps ? "sshare is not indented from root" : "sshare has no RawShares");
+	return false;
 }
 
 static void
-stand_in(Load *load, const char *cluster, uint64 digest)
+stand_in(Load *load, bool has_figures)
 {
-	const Shares *shares = load->input.records;
-	Datum args[] = {CStringGetTextDatum(cluster)};
+	const ShareStore *store = load->input.records;
+	const Shares *shares = &store->shares;
+	Datum args[] = {CStringGetTextDatum(store->cluster), TimestampTzGetDatum(load->as_of)};
 	bool exact = !shares->names_cut && shares->carried[SHARE_PARTITION];
-	SiteSnapshot snapshot = {exact ? AUTHORITY_SSHARE : AUTHORITY_SSHARE_INEXACT, .salt = digest};
-	List *records;
+	SiteSnapshot snapshot = {exact ? AUTHORITY_SSHARE : AUTHORITY_SSHARE_INEXACT,
+							 {[TOPIC_ASSOCIATION] = 1U << ASSOC_PARENT | 1U << ASSOC_SHARES |
+													(uint32) shares->carried[SHARE_GRP_TRES_MINS]
+														<< ASSOC_GRP_TRES_MINS},
+							 row_batch_digest(store->figures)};
 
-	if (statement_write(&lacks_tree, args, NULL, NULL) == 0)
-		return;
-	if (shares->has_gaps || !shares->carried[SHARE_RAW_SHARES])
+	pass_on_waiting(load, false);
+	if (!has_figures || !gives_tree(load, shares))
+		record_sort_end(store->tree);
+	else if (snapshot_store(load, &snapshot, store->tree) &&
+			 statement_write(&lacks_jobs, args, NULL, NULL) > 0)
 	{
-		input_warn(&load->input,
-				   "%s, so it does not give the tree; save \"sshare -a -l -m -P\" as it prints",
-				   shares->has_gaps ? "sshare is not indented from root"
-									: "sshare has no RawShares");
+		statement_write(&clear_balances, args, NULL, NULL);
+		row_batch_write(store->balances, store->cluster);
 		return;
 	}
+	row_batch_discard(store->balances);
+}
 
-	snapshot.carried[TOPIC_ASSOCIATION] = 1U << ASSOC_PARENT | 1U << ASSOC_SHARES |
-										  (uint32) shares->carried[SHARE_GRP_TRES_MINS]
-											  << ASSOC_GRP_TRES_MINS;
-	records = tree_records(shares);
-	if (snapshot_store(load, &snapshot, cluster, list_copy(records)) &&
-		statement_write(&lacks_jobs, args, NULL, NULL) > 0)
-		store_balances(load, cluster, records);
+static void
+keep_if(bool wanted, Load *load, RowBatch *batch, int detail)
+{
+	if (wanted)
+		report_replace(load, batch, detail);
+	else
+		row_batch_discard(batch);
 }
 
 static void
 end_shares(Load *load)
 {
-	const Shares *shares = load->input.records;
-	const char *cluster = load_cluster(load, NULL)->name;
+	const ShareStore *store = load->input.records;
+	const Shares *shares = &store->shares;
 	int figures = 0;
 	int detail;
 
-	load->records = list_length(shares->rows);
+	load->records = shares->rows;
 	for (int i = SHARE_RAW_SHARES; i <= SHARE_LEVEL_FS; i++)
 		figures += shares->carried[i];
-	if (shares->rows == NIL || (figures == 0 && !shares->carried[SHARE_TRES_MINUTES]))
+	if (shares->rows == 0 || (figures == 0 && !shares->carried[SHARE_TRES_MINUTES]))
 		ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
 				errmsg("the output of sshare has no %s",
-					   shares->rows == NIL ? "rows" : "shares or usage"),
+					   shares->rows == 0 ? "rows" : "shares or usage"),
 				errhint("Run: sshare -a -l -m -P"));
 
 	/* Whole names count for most, then the partitions, then the number of columns. */
-	detail = 100 * !shares->names_cut + 10 * shares->carried[SHARE_PARTITION] + figures;
-	if (shares->carried[SHARE_TRES_MINUTES])
-		report_replace(load, batch_of(load, &reported_tres), detail);
-	if (figures > 0)
-	{
-		RowBatch *batch = batch_of(load, &reported_share);
-
-		stand_in(load, cluster, row_batch_digest(batch));
-		report_replace(load, batch, detail);
-	}
-	statement_write(&join_tres, (Datum[]){CStringGetTextDatum(cluster)}, NULL, NULL);
+	detail = 1000 * !shares->names_cut + 100 * shares->carried[SHARE_PARTITION] + figures;
+	if (store->tree)
+		stand_in(load, figures > 0);
+	keep_if(shares->carried[SHARE_TRES_MINUTES], load, store->counters, detail);
+	keep_if(figures > 0, load, store->figures, detail);
+	statement_write(&join_tres, (Datum[]){CStringGetTextDatum(store->cluster)}, NULL, NULL);
 }
 
 const Store share_store = {"shares", begin_shares, end_shares};

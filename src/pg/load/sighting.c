@@ -20,9 +20,9 @@
 	}
 
 /* Tests the cheap condition first. */
-#define SEEN_THEN(s)                                                                               \
-	"CASE WHEN $3 BETWEEN " s ".first_seen AND " s ".last_seen"                                    \
-	" THEN $3 = ANY (" s ".seen_earlier || " s ".seen_lately) ELSE false END"
+#define SEEN_THEN                                                                                  \
+	"CASE WHEN $3 BETWEEN s.first_seen AND s.last_seen"                                            \
+	" THEN $3 = ANY (s.seen_earlier || s.seen_lately) ELSE false END"
 
 /* Of n times, keeping about sqrt(2n) in the short array writes the least on average. */
 #define HAS_ROOM                                                                                   \
@@ -38,7 +38,7 @@ static Statement add_time = {
 	"                      ELSE s.seen_earlier || s.seen_lately END,"
 	"  seen_lately = CASE WHEN " HAS_ROOM " THEN s.seen_lately || $3"
 	"                     ELSE ARRAY[$3] END"
-	" WHERE NOT " SEEN_THEN("s"),
+	" WHERE NOT " SEEN_THEN,
 	ARGUMENT_TYPES};
 
 static Statement withdraw_rivals = {
@@ -46,19 +46,17 @@ static Statement withdraw_rivals = {
 	"  SELECT digest, array_remove(seen_earlier || seen_lately, $3) AS seen"
 	"  FROM fairshare.snapshot s"
 	"  WHERE cluster = $1 AND topic = $2 AND authority = $4 AND digest <> $6"
-	"    AND carries = string_to_array($5, '|') AND " SEEN_THEN(
-		"s") "),"
-			 " unseen AS ("
-			 "  DELETE FROM fairshare.snapshot s USING rival r"
-			 "  WHERE s.cluster = $1 AND s.topic = $2 AND s.digest = r.digest AND r.seen = '{}')"
-			 " UPDATE fairshare.snapshot s SET seen_earlier = r.seen, seen_lately = '{}',"
-			 "  (first_seen, last_seen) = (SELECT min(t), max(t) FROM unnest(r.seen) t)"
-			 " FROM rival r"
-			 " WHERE s.cluster = $1 AND s.topic = $2 AND s.digest = r.digest AND r.seen <> '{}'",
+	"    AND carries = string_to_array($5, '|') AND " SEEN_THEN "),"
+	" unseen AS ("
+	"  DELETE FROM fairshare.snapshot s USING rival r"
+	"  WHERE s.cluster = $1 AND s.topic = $2 AND s.digest = r.digest AND r.seen = '{}')"
+	" UPDATE fairshare.snapshot s SET seen_earlier = r.seen, seen_lately = '{}',"
+	"  (first_seen, last_seen) = (SELECT min(t), max(t) FROM unnest(r.seen) t)"
+	" FROM rival r"
+	" WHERE s.cluster = $1 AND s.topic = $2 AND s.digest = r.digest AND r.seen <> '{}'",
 	ARGUMENT_TYPES};
 
-/* Precedence: the authority, then the fuller file, then the digest, which is arbitrary but fixed.
- */
+/* Precedence: the authority, then the fuller file, then the arbitrary but fixed digest. */
 static Statement find_others = {
 	"WITH other AS MATERIALIZED ("
 	"  SELECT carries, authority, digest, first_seen,"

@@ -14,8 +14,8 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "pg/load/periods.h"
@@ -53,32 +53,50 @@ typedef struct Overlay
 	Column columns[RECORD_MAX_FIELDS];
 } Overlay;
 
-static Sighting
-make_sighting(const Load *load, const SiteSnapshot *snapshot, const char *cluster,
-			  const List *records)
+/* What is gathered from the records of one group as they pass */
+typedef struct Summary
 {
-	TopicId id = ((Record *) linitial(records))->topic;
-	const Topic *topic = &topics[id];
-	uint64 digest = snapshot->authority + snapshot->salt;
+	Lives *lives;
+	uint32 carried;
+	uint64 digest;
 	StringInfoData carries;
-	ListCell *cell;
+} Summary;
 
-	initStringInfo(&carries);
-	for (int i = 0; i < topic->field_count && id != TOPIC_SETTING; i++)
-		if (i < topic->key_count || snapshot->carried[id] & (1U << i))
-			appendStringInfo(&carries, "|%s", topic->fields[i].name);
-	foreach(cell, records)
-	{
-		const Record *record = lfirst(cell);
+static void
+sum_up(void *arg, const Record *record)
+{
+	Summary *summary = arg;
+	const Topic *topic = &topics[record->topic];
+	const char *values[RECORD_MAX_FIELDS];
 
-		if (id == TOPIC_SETTING)
-			appendStringInfo(&carries, "|%s", record->values[SETTING_NAME]);
-		digest = hash_values(digest, record->values, topic->field_count);
-	}
-	return (Sighting){
-		cluster,		  id,
-		load->as_of,	  snapshot->authority,
-		carries.data + 1, (int64) hash_values(digest, (const char **) &carries.data, 1)};
+	/* The default of a field that a later version adds must not change the digest. */
+	for (int i = 0; i < topic->field_count; i++)
+		values[i] = summary->carried & (1U << i) ? record->values[i] : NULL;
+	summary->digest = hash_fields(summary->digest, topic->fields, values, topic->field_count);
+	if (record->topic == TOPIC_SETTING)
+		appendStringInfo(&summary->carries, "|%s", record->values[SETTING_NAME]);
+	lives_add_record(summary->lives, record);
+}
+
+/* Moves the group's records into "lives". */
+static Sighting
+make_sighting(const Load *load, const SiteSnapshot *snapshot, RecordSort *records,
+			  const RecordGroup *group, Lives *lives)
+{
+	static const Field carries_field = {"carries"};
+	const Topic *topic = &topics[group->topic];
+	Summary summary = {lives, snapshot->carried[group->topic] | ((1U << topic->key_count) - 1),
+					   snapshot->authority + snapshot->salt};
+	Sighting sighting = {group->cluster, group->topic, load->as_of, snapshot->authority};
+
+	initStringInfo(&summary.carries);
+	for (int i = 0; i < topic->field_count && group->topic != TOPIC_SETTING; i++)
+		if (summary.carried & (1U << i))
+			appendStringInfo(&summary.carries, "|%s", topic->fields[i].name);
+	record_sort_read(records, group, sum_up, &summary);
+	sighting.carries = summary.carries.data + 1;
+	sighting.digest = (int64) hash_fields(summary.digest, &carries_field, &sighting.carries, 1);
+	return sighting;
 }
 
 static Column
@@ -144,26 +162,11 @@ overlay_life(const Overlay *overlay, Life *life)
 
 /* A command that was given a filter, or that PrivateData restricts, prints less and no error. */
 static void
-check_most_remain(Load *load, const Sighting *sighting, const List *lives)
+check_most_remain(Load *load, const Sighting *sighting, int before, int dropped)
 {
-	bool is_tree = sighting->topic == TOPIC_ASSOCIATION;
-	int before = 0;
-	int dropped = 0;
-	ListCell *cell;
-
-	foreach(cell, lives)
-	{
-		const Life *life = lfirst(cell);
-		const Period *period = life_at(life, sighting->at);
-
-		if (period == NULL || (is_tree && period->values[ASSOC_USER] == NULL))
-			continue;
-		before++;
-		dropped += life->record == NULL;
-	}
-	if (dropped * 2 <= before)
+	if (dropped * 2 <= before || load->force)
 		return;
-	if (!is_tree)
+	if (sighting->topic != TOPIC_ASSOCIATION)
 		input_warn(&load->input, "the file drops %d of the %d %s; each export must list them all",
 				   dropped, before, sighting->topic == TOPIC_QOS ? "QOS" : "partitions");
 	else
@@ -175,8 +178,34 @@ check_most_remain(Load *load, const Sighting *sighting, const List *lives)
 						"it with --force."));
 }
 
-static List *
-overlay_records(Load *load, const Sighting *sighting, const List *records)
+static void
+overlay_lives(Load *load, const Sighting *sighting, const Overlay *overlay, Lives *lives)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare life", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(scratch);
+	int before = 0;
+	int dropped = 0;
+
+	for (Life *life; (life = lives_next(lives)) != NULL; MemoryContextReset(scratch))
+	{
+		const Period *period = life_at(life, sighting->at);
+
+		if (period && (sighting->topic != TOPIC_ASSOCIATION || period->values[ASSOC_USER]))
+		{
+			before++;
+			dropped += life->record == NULL;
+		}
+		overlay_life(overlay, life);
+		lives_put(lives, life);
+	}
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(scratch);
+	check_most_remain(load, sighting, before, dropped);
+}
+
+static void
+overlay_records(Load *load, const Sighting *sighting, Lives *lives)
 {
 	const Topic *topic = &topics[sighting->topic];
 	Overlay overlay = {topic, sighting->at, sighting_neighbours(sighting, NULL)};
@@ -184,8 +213,6 @@ overlay_records(Load *load, const Sighting *sighting, const List *records)
 	TimestampTz until = overlay.others.next;
 	TimestampTz sources[RECORD_MAX_FIELDS];
 	int source_count = 0;
-	List *lives;
-	ListCell *cell;
 
 	for (int i = topic->key_count; i < topic->field_count; i++)
 	{
@@ -201,16 +228,8 @@ overlay_records(Load *load, const Sighting *sighting, const List *records)
 		overlay.columns[i] = column;
 	}
 
-	lives =
-		lives_read(sighting->cluster, sighting->topic, records, from, until, sources, source_count);
-	if (!load->force)
-		check_most_remain(load, sighting, lives);
-	foreach(cell, lives)
-	{
-		CHECK_FOR_INTERRUPTS();
-		overlay_life(&overlay, lfirst(cell));
-	}
-	return lives;
+	lives_add_stored(lives, from, until, sources, source_count);
+	overlay_lives(load, sighting, &overlay, lives);
 }
 
 static Life *
@@ -253,22 +272,22 @@ name_no_normal_flags(const List *lives, TimestampTz from, TimestampTz until)
 }
 
 /* A file lists only the settings that it can carry, so each has its own neighbours. */
-static List *
-overlay_settings(const Sighting *sighting, const List *records)
+static void
+overlay_settings(const Sighting *sighting, Lives *lives)
 {
 	TimestampTz at = sighting->at;
-	List *lives =
-		lives_read(sighting->cluster, TOPIC_SETTING, records, DT_NOBEGIN, DT_NOEND, NULL, 0);
 	Neighbours all = sighting_neighbours(sighting, NULL);
+	List *settings = NIL;
 	ListCell *cell;
 
-	foreach(cell, lives)
+	lives_add_stored(lives, DT_NOBEGIN, DT_NOEND, NULL, 0);
+	for (Life *life; (life = lives_next(lives)) != NULL;)
 	{
-		Life *life = lfirst(cell);
 		const char *name = life->record ? life->record->values[SETTING_NAME] : NULL;
 		Column column;
 		TimestampTz end;
 
+		settings = lappend(settings, life);
 		if (name == NULL)
 			continue;
 		column = make_column(sighting, &all, name);
@@ -285,20 +304,20 @@ overlay_settings(const Sighting *sighting, const List *records)
 		bool exact = key_is_one_of(SETTING_NO_NORMAL, sighting->carries);
 		Column column = make_column(sighting, &all, exact ? SETTING_NO_NORMAL : "PriorityFlags");
 
-		name_no_normal_flags(lives, column.from, column.until);
+		name_no_normal_flags(settings, column.from, column.until);
 	}
-	return lives;
+	foreach(cell, settings)
+		lives_put(lives, lfirst(cell));
 }
 
-bool
-snapshot_store(Load *load, const SiteSnapshot *snapshot, const char *cluster, List *records)
+static bool
+store_group(Load *load, const SiteSnapshot *snapshot, RecordSort *records, const RecordGroup *group)
 {
-	Sighting sighting;
-	Datum args[2] = {CStringGetTextDatum(cluster)};
+	Lives *lives = lives_begin(load, group->cluster, group->topic);
+	Sighting sighting = make_sighting(load, snapshot, records, group, lives);
+	Datum args[] = {CStringGetTextDatum(group->cluster),
+					CStringGetTextDatum(topics[group->topic].name)};
 
-	records = records_check(records);
-	sighting = make_sighting(load, snapshot, cluster, records);
-	args[1] = CStringGetTextDatum(topics[sighting.topic].name);
 	if (sighting.topic == TOPIC_ASSOCIATION && snapshot->authority > AUTHORITY_SSHARE)
 		statement_write(&withdraw_sshare, args, NULL, NULL);
 	statement_write(&forget_deleted, args, NULL, NULL);
@@ -308,64 +327,76 @@ snapshot_store(Load *load, const SiteSnapshot *snapshot, const char *cluster, Li
 				   "another file gives different %s records for the same moment, and stays in "
 				   "force; give this one a later --as-of, or load it with --force",
 				   topics[sighting.topic].name);
-	lives_write(load, cluster, sighting.topic,
-				sighting.topic == TOPIC_SETTING ? overlay_settings(&sighting, records)
-												: overlay_records(load, &sighting, records));
+	if (sighting.topic == TOPIC_SETTING)
+		overlay_settings(&sighting, lives);
+	else
+		overlay_records(load, &sighting, lives);
+	lives_end(lives);
 	return !sighting_neighbours(&sighting, NULL).outranked;
 }
 
-static int
-compare_clusters(const ListCell *a, const ListCell *b)
+bool
+snapshot_store(Load *load, const SiteSnapshot *snapshot, RecordSort *records)
 {
-	return strcmp(((Record *) lfirst(a))->cluster, ((Record *) lfirst(b))->cluster);
-}
-
-static void
-store_by_cluster(Load *load, const SiteSnapshot *snapshot, List *records)
-{
-	List *group = NIL;
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare snapshot", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(scratch);
+	bool in_force = true;
 	ListCell *cell;
 
-	foreach(cell, records)
+	record_sort_close(records);
+	foreach(cell, records->groups)
 	{
-		Record *record = lfirst(cell);
-
-		record->cluster = load_cluster(load, record->cluster)->name;
+		in_force &= store_group(load, snapshot, records, lfirst(cell));
+		MemoryContextReset(scratch);
 	}
-	list_sort(records, compare_clusters);
-	foreach(cell, records)
-	{
-		const Record *record = lfirst(cell);
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(scratch);
+	record_sort_end(records);
+	return in_force;
+}
 
-		group = lappend(group, lfirst(cell));
-		if (lnext(records, cell) == NULL || compare_clusters(cell, lnext(records, cell)) != 0)
-		{
-			snapshot_store(load, snapshot, record->cluster, group);
-			group = NIL;
-		}
-	}
+typedef struct SnapshotStore
+{
+	SiteSnapshot snapshot; /* first, for the readers */
+	RecordSort *records;
+} SnapshotStore;
+
+static void
+add_record(Input *input, const Record *record)
+{
+	Load *load = (Load *) input;
+
+	if (++load->records > SNAPSHOT_MAX_RECORDS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the file has more than %d records", SNAPSHOT_MAX_RECORDS));
+	record_sort_add(((SnapshotStore *) input->records)->records,
+					load_cluster(load, record->cluster)->name, record);
 }
 
 static void *
 begin_snapshot(Load *load)
 {
-	return palloc0(sizeof(SiteSnapshot));
+	SnapshotStore *store = palloc(sizeof(SnapshotStore));
+
+	*store = (SnapshotStore){{.add = add_record}, record_sort_begin()};
+	return store;
 }
 
 static void
 end_snapshot(Load *load)
 {
-	const SiteSnapshot *snapshot = load->input.records;
+	const SnapshotStore *store = load->input.records;
+	ListCell *cell;
 
 	for (int i = 0; i < TOPIC_COUNT; i++)
-	{
-		load->records += list_length(snapshot->records[i]);
-		store_by_cluster(load, snapshot, snapshot->records[i]);
-	}
+		foreach(cell, store->snapshot.held[i])
+			add_record(&load->input, lfirst(cell));
 	if (load->records == 0)
 		ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
 				errmsg("the output of %s is empty", load->input.reader->name),
 				errdetail("The %s stays as it was.", load->store->kind));
+	snapshot_store(load, &store->snapshot, store->records);
 }
 
 const Store tree_store = {"tree", begin_snapshot, end_snapshot};

@@ -6,14 +6,15 @@
 #define FAIRSHARE_SNAPSHOT_STORE_H
 
 #include "pg/load/load.h"
-#include "slurm/snapshot.h"
+#include "slurm/record_sort.h"
 
 extern const Store tree_store;
 extern const Store policy_store;
 
-/* Checks and stores all that a snapshot says of one topic on one cluster. Returns false if another
- * snapshot of its moment has precedence. */
-extern bool snapshot_store(Load *load, const SiteSnapshot *snapshot, const char *cluster,
-						   List *records);
+/*
+ * Checks and stores all records, and ends the sort. Returns false if another snapshot of their
+ * moment has precedence.
+ */
+extern bool snapshot_store(Load *load, const SiteSnapshot *snapshot, RecordSort *records);
 
 #endif
