@@ -96,8 +96,7 @@ extern List *limit_parse(List *limits, const char *text, SlurmLimit model);
 extern void limit_book_open(LimitBook *book);
 extern const Tree *limit_book_tree(const LimitBook *book);
 
-/* Lists of SlurmLimit, which belong to the book. A QOS has one list for all, and one for each user.
- */
+/* Lists of SlurmLimit, which belong to the book. A QOS has one for all, and one for each user. */
 extern List *limits_of_node(LimitBook *book, int node);
 extern List *limits_of_qos(LimitBook *book, const QosPolicy *qos);
 extern List *limits_of_qos_user(LimitBook *book, const QosPolicy *qos, const char *user);
@@ -128,8 +127,7 @@ extern double limit_headroom(const LimitBook *book, const SlurmLimit *limit);
 extern bool limit_admits(const LimitBook *book, const SlurmLimit *limit, double used,
 						 double running, double asked);
 
-/* The Obstacles to a job in one of its partitions and QOS, in the order in which Slurm meets them.
- */
+/* The Obstacles to a job in one partition and QOS, in the order in which Slurm meets them. */
 extern List *job_obstacles(LimitBook *book, const QueuedJob *job, const char *partition,
 						   const char *qos);
 

@@ -37,8 +37,7 @@ sorted_jobs(List *jobs, JobOrder order)
 	return sorted;
 }
 
-/* The first of the sorted jobs that is not before "key"; with "past", the first that is after it.
- */
+/* The first of the sorted jobs that is not before "key"; with "past", the first after it. */
 static RunningJob **
 search_jobs(const LimitBook *book, RunningJob **jobs, JobOrder order, RunningJob key, bool past)
 {

@@ -425,7 +425,7 @@ job_priorities(PriorityScale *scale, const QueuedJob *jobs, int count, PriorityC
 	const char *accounts[MOST_JOBS_AT_ONCE];
 	const char *users[MOST_JOBS_AT_ONCE];
 	int slots[MOST_JOBS_AT_ONCE];
-	AssociationFactors associations[MOST_JOBS_AT_ONCE];
+	int nodes[MOST_JOBS_AT_ONCE];
 	int size = 0;
 
 	Assert(count <= MOST_JOBS_AT_ONCE);
@@ -443,9 +443,12 @@ job_priorities(PriorityScale *scale, const QueuedJob *jobs, int count, PriorityC
 		return;
 	ledger_find_users(scale->forest->ledger, accounts, users, size, slots);
 	for (int i = 0; i < size; i++)
-		associations[i] = scale->associations[node_of_job(scale->forest, listed[i], slots[i])];
+	{
+		nodes[i] = node_of_job(scale->forest, listed[i], slots[i]);
+		__builtin_prefetch(&scale->associations[nodes[i]]);
+	}
 	for (int i = 0; i < size; i++)
-		pass_priorities(scale, listed[i], &associations[i], callback, arg);
+		pass_priorities(scale, listed[i], &scale->associations[nodes[i]], callback, arg);
 }
 
 static void

@@ -9,6 +9,7 @@
 
 #include "core/priority_order.h"
 
+#define LOOK_AHEAD 32
 #define DIGIT_BITS 10
 #define DIGIT_MASK ((1 << DIGIT_BITS) - 1)
 
@@ -110,8 +111,14 @@ turns_sort(List *turns)
 		differing &= ~((uint64) DIGIT_MASK << shift);
 	}
 
-	for (int first = 0, end = 1; first < count; first = end++)
+	for (int first = 0, end = 1, fetched = 1; first < count; first = end++)
 	{
+		for (; fetched < Min(first + LOOK_AHEAD, count); fetched++)
+			if (items[fetched].key == items[fetched - 1].key)
+			{
+				__builtin_prefetch(items[fetched - 1].turn);
+				__builtin_prefetch(items[fetched].turn);
+			}
 		while (end < count && items[end].key == items[first].key)
 			end++;
 		if (end - first > 1)

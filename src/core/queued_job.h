@@ -8,6 +8,7 @@
 #include "core/seconds.h"
 
 #define NO_PRIORITY (-1)
+#define THROTTLE_REASON "JobArrayTaskLimit"
 
 typedef struct QueuedJob
 {

@@ -92,7 +92,7 @@ typedef struct Census
 	Seconds as_of;
 	Seconds known_at; /* as_of, or the end of the data if that comes first */
 	List *running;
-	List *accounted; /* keys of the runs that were seen, if squeue may know others */
+	KeyMap *accounted; /* the runs that were seen, if squeue may know others */
 	bool trust_queue;
 } Census;
 
@@ -126,6 +126,19 @@ submission_key(const char *user, Seconds submit)
 	return psprintf(INT64_FORMAT " %s", submit, user ? user : "");
 }
 
+static bool
+is_accounted(const Census *census, const char *key)
+{
+	return key_map_find(census->accounted, key, (int) strlen(key)) != NULL;
+}
+
+static void
+note_accounted(Census *census, const char *key)
+{
+	if (!is_accounted(census, key))
+		key_map_add(census->accounted, &key, (int) strlen(key));
+}
+
 /* An open run is not taken to have ended just because the data does. */
 static void
 count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
@@ -136,33 +149,15 @@ count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	Seconds charged_until = run_charged_until(run, eras, census->known_at);
 
 	if (census->trust_queue && id)
-		census->accounted = lappend(census->accounted, id);
+		note_accounted(census, id);
 	if (census->trust_queue && !nulls[RUN_SUBMIT_TIME])
-		census->accounted = lappend(
-			census->accounted,
-			submission_key(run->user,
-						   seconds_from_timestamp(DatumGetTimestampTz(values[RUN_SUBMIT_TIME]))));
+		note_accounted(census, submission_key(run->user, seconds_from_timestamp(DatumGetTimestampTz(
+															 values[RUN_SUBMIT_TIME]))));
 
 	if (charged_until > census->as_of ||
 		(run->end == SECONDS_MAX && !run_is_runaway(run, eras, census->known_at) &&
 		 run_deadline(run, eras) + RUNAWAY_GRACE >= census->known_at))
 		add_running(census, id, run, charged_until);
-}
-
-static int
-compare_keys(const void *a, const void *b)
-{
-	return strcmp(lfirst((const ListCell *) a), lfirst((const ListCell *) b));
-}
-
-static bool
-is_accounted(const Census *census, const char *key)
-{
-	ListCell cell = {.ptr_value = unconstify(char *, key)};
-
-	return census->accounted != NIL &&
-		   bsearch(&cell, list_head(census->accounted), list_length(census->accounted),
-				   sizeof(ListCell), compare_keys) != NULL;
 }
 
 /* A job that squeue saw running counts if accounting does not have it yet. */
@@ -224,6 +219,7 @@ running_jobs(const Site *site, Seconds as_of)
 	Census census = {.site = site,
 					 .as_of = as_of,
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
+					 .accounted = key_map_create(0),
 					 .trust_queue = reach.jobs < reach.queue && reach.queue <= as_of};
 
 	source_scan(
@@ -234,10 +230,7 @@ running_jobs(const Site *site, Seconds as_of)
 				 source_time_literal(ended_by)),
 		count_run, &census);
 	if (census.trust_queue)
-	{
-		list_sort(census.accounted, (list_sort_comparator) compare_keys);
 		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_jobs, &census});
-	}
 	return census.running;
 }
 

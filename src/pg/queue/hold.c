@@ -7,8 +7,6 @@
 #include "pg/queue/hold.h"
 #include "pg/queue/words.h"
 
-#define THROTTLE_REASON "JobArrayTaskLimit"
-
 static bool
 has_reason(const Obstacle *obstacle, const char *reason)
 {

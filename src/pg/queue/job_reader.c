@@ -131,12 +131,6 @@ reader_flush(JobReader *reader)
 }
 
 static bool
-starts_with(const char *string, const char *prefix)
-{
-	return string && strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
-static bool
 state_is_pending(const char *state)
 {
 	return state == NULL || strcmp(state, "PENDING") == 0 || strcmp(state, "PD") == 0 ||
@@ -192,7 +186,7 @@ add_kind(KeyMap *kinds, const char *key, int length)
 	kind->running = !kind->pending && state_is_running(state);
 	kind->held = starts_with(kind->reason, "JobHeld");
 	kind->dependent =
-		starts_with(kind->reason, "Dependency") || starts_with(kind->reason, "JobArrayTaskLimit");
+		starts_with(kind->reason, "Dependency") || starts_with(kind->reason, THROTTLE_REASON);
 	kind->begins_later = starts_with(kind->reason, "BeginTime");
 	return kind;
 }

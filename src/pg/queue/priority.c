@@ -4,9 +4,8 @@
  */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-
 #include "core/prefetch.h"
+#include "pg/compat.h"
 #include "pg/queue/job_reader.h"
 #include "pg/row_stream.h"
 #include "pg/statement.h"
@@ -14,8 +13,7 @@
 
 PG_FUNCTION_INFO_V1(fairshare_priority_rows);
 
-/* How many rows ahead their data is fetched. */
-#define PREFETCH_DISTANCE 4
+#define ROWS_FETCHED_AT_ONCE 64
 
 #define ROW_BLOCK_BYTES ((size_t) 64 * 1024)
 
@@ -50,8 +48,10 @@ typedef struct Row
 	bool is_sum;
 	bool competes;
 	bool is_visible;
-	char names[FLEXIBLE_ARRAY_MEMBER]; /* the id, account and user, each terminated */
+	int32 names[FLEXIBLE_ARRAY_MEMBER]; /* id, account and user as texts, each with a terminator */
 } Row;
+
+#define NAME_BYTES(length) INTALIGN(VARHDRSZ + (length) + 1)
 
 /* What the rows of one placement have in common. */
 typedef struct SharedTexts
@@ -123,14 +123,15 @@ add_row(const Priority *priority, void *arg)
 	Listing *listing = arg;
 	const QueuedJob *job = priority->job;
 	const char *names[] = {job->id, job->account ? job->account : "", job->user ? job->user : ""};
-	size_t sizes[] = {strlen(names[0]) + 1, strlen(names[1]) + 1, strlen(names[2]) + 1};
-	Row *row = allocate_row(listing, offsetof(Row, names) + sizes[0] + sizes[1] + sizes[2]);
-	char *next = row->names;
+	size_t lengths[] = {strlen(names[0]), strlen(names[1]), strlen(names[2])};
+	Row *row = allocate_row(listing, offsetof(Row, names) + NAME_BYTES(lengths[0]) +
+										 NAME_BYTES(lengths[1]) + NAME_BYTES(lengths[2]));
+	char *next = (char *) row->names;
 
 	if (priority->turn.placement->number >= list_length(listing->shared))
 		add_placement(listing, priority->turn.placement, job->reason);
 	row->turn = priority->turn;
-	row->turn.job_id = row->names;
+	row->turn.job_id = next + VARHDRSZ;
 	memcpy(row->terms, priority->terms, sizeof(row->terms));
 	row->site = job->site;
 	row->nice = job->nice;
@@ -138,8 +139,11 @@ add_row(const Priority *priority, void *arg)
 	row->is_sum = priority->is_sum;
 	row->competes = priority->competes;
 	row->is_visible = viewer_sees(listing->site, job->user);
-	for (size_t i = 0; i < lengthof(names); next += sizes[i++])
-		memcpy(next, names[i], sizes[i]);
+	for (size_t i = 0; i < lengthof(names); next += NAME_BYTES(lengths[i++]))
+	{
+		SET_VARSIZE(next, VARHDRSZ + lengths[i]);
+		memcpy(next + VARHDRSZ, names[i], lengths[i] + 1);
+	}
 	listing->rows = lappend(listing->rows, row);
 }
 
@@ -181,15 +185,14 @@ listing_rewind(void *state)
 	memset(listing->positions, 0, listing->line_count * sizeof(int));
 }
 
-/* The text lasts until the executor asks for the next row. */
-static Datum
+static inline Datum
 next_name(const char **names)
 {
 	const char *name = *names;
-	int length = (int) strlen(name);
+	size_t length = VARSIZE(name) - VARHDRSZ;
 
-	*names += length + 1;
-	return length > 0 ? PointerGetDatum(cstring_to_text_with_len(name, length)) : (Datum) 0;
+	*names += NAME_BYTES(length);
+	return length > 0 ? PointerGetDatum(name) : (Datum) 0;
 }
 
 static inline void
@@ -204,7 +207,7 @@ write_row(const Listing *listing, const Row *row, Datum *values, bool *nulls)
 {
 	const Placement *placement = row->turn.placement;
 	const SharedTexts *shared = list_nth(listing->shared, placement->number);
-	const char *names = row->names;
+	const char *names = (const char *) row->names;
 	Datum id = next_name(&names);
 
 	memset(nulls, false, COLUMN_COUNT);
@@ -243,10 +246,11 @@ listing_next(void *state, Datum *values, bool *nulls)
 	{
 		int index = listing->next_row++;
 		const Row *row = list_nth(listing->rows, index);
-		const char *later = list_nth(listing->rows, Min(index + PREFETCH_DISTANCE, count - 1));
 
-		/* Sorted, the rows lie all over memory. */
-		prefetch(later, sizeof(Row) + CACHE_LINE_BYTES + 1);
+		/* Sorted, the rows lie all over memory. The waits for many of them overlap. */
+		if (index % ROWS_FETCHED_AT_ONCE == 0)
+			for (int i = index; i < Min(index + ROWS_FETCHED_AT_ONCE, count); i++)
+				prefetch(list_nth(listing->rows, i), sizeof(Row) + CACHE_LINE_BYTES + 1);
 		listing->positions[row->turn.placement->line] += row->competes;
 		if (row->is_visible)
 		{

@@ -26,6 +26,12 @@ typedef struct Reach
 extern Reach queue_reach(const Site *site);
 
 static inline bool
+starts_with(const char *string, const char *prefix)
+{
+	return string && strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool
 viewer_sees(const Site *site, const char *user)
 {
 	return site->viewer == NULL || (user && strcmp(site->viewer, user) == 0);

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "pg/queue/queue.h"
 #include "pg/queue/words.h"
 
 typedef struct Meaning
@@ -72,7 +73,7 @@ static const char *
 meaning_of(const char *reason)
 {
 	for (size_t i = 0; i < lengthof(meanings); i++)
-		if (strncmp(reason, meanings[i].prefix, strlen(meanings[i].prefix)) == 0)
+		if (starts_with(reason, meanings[i].prefix))
 			return meanings[i].words;
 	return NULL;
 }

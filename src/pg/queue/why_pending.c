@@ -68,9 +68,8 @@ is_about_its_turn(const char *reason)
 static bool
 is_about_a_limit(const char *reason)
 {
-	return reason &&
-		   (strncmp(reason, "Assoc", strlen("Assoc")) == 0 ||
-			strncmp(reason, "QOS", strlen("QOS")) == 0 || is_reason(reason, "JobArrayTaskLimit"));
+	return starts_with(reason, "Assoc") || starts_with(reason, "QOS") ||
+		   is_reason(reason, THROTTLE_REASON);
 }
 
 /* Whether the data bears out squeue's reason at the time that it was given. */
