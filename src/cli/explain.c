@@ -39,9 +39,9 @@ static const char *planned_time;
 	"what_if => $5::text"
 #define OF_SUBJECT_THEN OF_SUBJECT ", as_of => $6::timestamptz"
 
-/* The jobs that count for most; "weight" is their part of the whole usage. */
+/* The jobs that count for most; "weight" is their part of the whole usage, which is $7. */
 #define HEAVIEST_JOBS                                                                              \
-	"SELECT *, remains / sum(remains) OVER () AS weight"                                           \
+	"SELECT *, remains / nullif($7::float8, 0) AS weight"                                          \
 	" FROM @extschema@.fairshare_job_usage(" OF_SUBJECT_THEN ") WHERE remains > 0"                 \
 	" ORDER BY remains DESC, start_time, job_id LIMIT " JOBS_SHOWN
 
@@ -72,10 +72,10 @@ query_forecast(const char *user)
 }
 
 static PGresult *
-query_jobs(const char *user)
+query_jobs(const char *user, const char *usage)
 {
 	if (common_options.json)
-		return query(HEAVIEST_JOBS, PARAMS(SUBJECT(user)));
+		return query(HEAVIEST_JOBS, PARAMS(SUBJECT(user), usage));
 	return query("SELECT coalesce(job_id, kind) AS \"Job\", partition AS \"Partition\","
 				 " to_char(start_time, 'YYYY-MM-DD HH24:MI') AS \"Started\","
 				 " round((rate * usage_factor)::numeric, 1) AS \"Rate\","
@@ -83,7 +83,7 @@ query_jobs(const char *user)
 				 " round(remains::numeric / 3600, 1) AS \"Remains\","
 				 " round(100 * weight::numeric, 1) AS \"% of usage\""
 				 " FROM (" HEAVIEST_JOBS ") j ORDER BY remains DESC, start_time, job_id",
-				 PARAMS(SUBJECT(user)));
+				 PARAMS(SUBJECT(user), usage));
 }
 
 static void
@@ -239,7 +239,7 @@ run_explain(int operand_count, char **operands)
 		execute("SET LOCAL client_min_messages = error", NO_PARAMS);
 		sections[FORECAST] = query_forecast(user);
 		sections[HISTORY] = query_history(user);
-		sections[JOBS] = query_jobs(user);
+		sections[JOBS] = query_jobs(user, field(sections[LEVELS], last, "raw_usage"));
 		if (common_options.json)
 			print_json_sections(SECTION_COUNT, names, sections);
 		else

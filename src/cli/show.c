@@ -21,19 +21,39 @@
 #define UNDEFINED_OBJECT "42704"
 
 #define RANKING "@extschema@.fairshare_rank($1::timestamptz, $2::text, $3::text)"
-#define COLUMNS                                                                                    \
-	"cluster, account, user_name, partition, parent_account, depth, raw_shares, norm_shares, "     \
-	"raw_usage, norm_usage, effective_usage, level_fs, fairshare, rank, user_count"
 
 static const char *as_of;
 static const char *what_if;
 static const char *depth;
 
+/* Sending numbers as text is much of the work, so a drawing gets only those that it shows. */
+static const char *
+columns(void)
+{
+	if (common_options.csv || common_options.json)
+		return "cluster, account, user_name, partition, parent_account, depth, raw_shares, "
+			   "norm_shares, raw_usage, norm_usage, effective_usage, level_fs, fairshare, rank, "
+			   "user_count";
+	return "cluster, account, user_name, partition, depth, raw_shares, norm_shares, "
+		   "effective_usage, fairshare, rank";
+}
+
+static PGresult *
+query_tree(void)
+{
+	char *sql =
+		psprintf("SELECT %s FROM " RANKING " WHERE depth <= coalesce($4::int, depth)", columns());
+	PGresult *tree = query(sql, PARAMS(as_of, common_options.cluster, what_if, depth));
+
+	pg_free(sql);
+	return tree;
+}
+
 /* A name can be both a user's and an account's. Each comes with the accounts above it. */
 static PGresult *
 query_branch(const char *name)
 {
-	return query(
+	char *sql = psprintf(
 		"WITH RECURSIVE r AS (SELECT * FROM " RANKING " WITH ORDINALITY),"
 		" a AS (SELECT cluster, account, parent_account FROM r WHERE user_name IS NULL),"
 		" above AS (SELECT cluster, account FROM r WHERE coalesce(user_name, account) = $5::text"
@@ -41,11 +61,15 @@ query_branch(const char *name)
 		" below AS (SELECT cluster, account FROM a WHERE account = $5"
 		"  UNION SELECT a.cluster, a.account FROM below b"
 		"  JOIN a ON (a.cluster, a.parent_account) = (b.cluster, b.account))"
-		" SELECT " COLUMNS " FROM r WHERE depth <= coalesce($4::int, depth) AND (user_name = $5"
+		" SELECT %s FROM r WHERE depth <= coalesce($4::int, depth) AND (user_name = $5"
 		"  OR (cluster, account) IN (TABLE below)"
 		"  OR (user_name IS NULL AND (cluster, account) IN (TABLE above)))"
 		" ORDER BY ordinality",
-		PARAMS(as_of, common_options.cluster, what_if, depth, name));
+		columns());
+	PGresult *tree = query(sql, PARAMS(as_of, common_options.cluster, what_if, depth, name));
+
+	pg_free(sql);
+	return tree;
 }
 
 /* The server knows the nearest name of each kind, and gives it when asked for a history. */
@@ -162,11 +186,7 @@ run_show(int operand_count, char **operands)
 	PGresult *tree;
 
 	as_of = moment_in_view(as_of, common_options.cluster);
-	if (operand_count > 0)
-		tree = query_branch(operands[0]);
-	else
-		tree = query("SELECT " COLUMNS " FROM " RANKING " WHERE depth <= coalesce($4::int, depth)",
-					 PARAMS(as_of, common_options.cluster, what_if, depth));
+	tree = operand_count > 0 ? query_branch(operands[0]) : query_tree();
 
 	if (PQntuples(tree) == 0 && operand_count > 0)
 		fail_unknown(operands[0]);
