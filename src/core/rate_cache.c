@@ -13,6 +13,7 @@
 
 #define MOST_REMEMBERED_RATES 50000
 
+/* All that run_base_rate() depends on. The QOS bears only on the factor. */
 typedef struct RateKey
 {
 	const Policy *prices;
@@ -91,12 +92,16 @@ rate_cache_get(RateCache *cache, const Run *run, const Policy *prices)
 		MemoryContextReset(cache->context);
 		cache->map = rate_map_create(cache->context, 64, NULL);
 	}
-	entry = rate_map_insert(cache->map, key, &found);
-	if (!found)
+	entry = rate_map_lookup(cache->map, key);
+	if (entry == NULL)
 	{
-		entry->key.alloc_tres = MemoryContextStrdup(cache->context, key.alloc_tres);
-		entry->key.partition = MemoryContextStrdup(cache->context, key.partition);
-		entry->rate = run_base_rate(run, prices, cache->measure);
+		/* First, so that a list that cannot be read leaves no entry behind. */
+		double rate = run_base_rate(run, prices, cache->measure);
+
+		key.alloc_tres = MemoryContextStrdup(cache->context, key.alloc_tres);
+		key.partition = MemoryContextStrdup(cache->context, key.partition);
+		entry = rate_map_insert(cache->map, key, &found);
+		entry->rate = rate;
 	}
 	return entry->rate;
 }

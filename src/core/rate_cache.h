@@ -9,6 +9,7 @@
 
 typedef struct RateCache RateCache;
 
+/* The measure, and all prices that are asked for, must last as long as the cache. */
 extern RateCache *rate_cache_create(const Measure *measure);
 extern double rate_cache_get(RateCache *cache, const Run *run, const Policy *prices);
 

@@ -55,28 +55,4 @@ extern Tree *usage_compute(Site *site, const UsageQuery *query);
 /* The ranked tree at one time. */
 extern Tree *site_rank(Site *site, Seconds as_of);
 
-/* The value of single runs at one time. */
-typedef struct Valuer Valuer;
-
-typedef struct RunValue
-{
-	int node;		/* in valuer_tree() */
-	double rate;	/* at its start, without the factor */
-	double factor;	/* at its start */
-	double charged; /* billing-seconds up to as_of, before any decay or reset */
-	LongDouble remains;
-} RunValue;
-
-/*
- * With "remains", where there are balances, it takes one pass over all runs and its tree has usage:
- * what a node's runs leave unexplained of that is a balance. Without, it reads no run and
- * RunValue.remains is NaN.
- */
-extern Valuer *valuer_create(Site *site, Seconds as_of, bool remains);
-extern Tree *valuer_tree(const Valuer *valuer);
-extern RunValue valuer_value(Valuer *valuer, const Run *run);
-
-/* The time of the last balance that replaced the node's usage, or SECONDS_MIN. */
-extern Seconds valuer_balance_time(Valuer *valuer, int node);
-
 #endif

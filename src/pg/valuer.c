@@ -9,6 +9,7 @@
 
 #include "core/rate_cache.h"
 #include "pg/usage_pass.h"
+#include "pg/valuer.h"
 
 struct Valuer
 {

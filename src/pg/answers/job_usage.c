@@ -10,7 +10,7 @@
 #include "pg/lookup.h"
 #include "pg/rank.h"
 #include "pg/source.h"
-#include "pg/usage.h"
+#include "pg/valuer.h"
 
 enum
 {

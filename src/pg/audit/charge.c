@@ -14,7 +14,7 @@
 #include "pg/audit/report.h"
 #include "pg/rank.h"
 #include "pg/source.h"
-#include "pg/usage.h"
+#include "pg/valuer.h"
 
 /* The attributes of fairshare.charge */
 enum

@@ -12,6 +12,7 @@
 #include "pg/audit/report.h"
 #include "pg/statement.h"
 #include "pg/usage.h"
+#include "pg/valuer.h"
 
 const Measure hour_measures[HOUR_KINDS] = {
 	[HOURS_BILLING] = {.plain = true},
