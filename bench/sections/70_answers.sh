@@ -7,7 +7,17 @@ within 'history: 365 daily points of one account' \
 # answer NAME FACTOR CALL
 answer() { within "$1" "$(time_sql "SELECT * FROM $3")" "$2" "$(rank_ms)" 'a ranking'; }
 answer explain 1.5 "fairshare_explain('$user', as_of => '$as_of')"
-answer 'job usage' 1.5 "fairshare_job_usage('$user', as_of => '$as_of')"
+
+# The time goes by the number of jobs, and for the heaviest user mostly to sending their rows.
+median_user=$(sql "WITH active AS (
+		SELECT user_name, count(*) AS jobs FROM site_job GROUP BY user_name
+		HAVING max(start_time) > timestamptz '$as_of' - interval '30 days')
+	SELECT user_name FROM active ORDER BY jobs, user_name OFFSET (SELECT count(*) / 2 FROM active) LIMIT 1")
+answer 'job usage of the median active user' 1.5 "fairshare_job_usage('$median_user', as_of => '$as_of')"
+answer 'job usage of the heaviest user' 1.5 "fairshare_job_usage('$user', as_of => '$as_of')"
+within 'those rows from a temporary table' "$(time_sql 'TABLE ready' "SET temp_buffers = '64MB';
+	CREATE TEMP TABLE ready AS SELECT * FROM fairshare_job_usage('$user', as_of => '$as_of')")" '' "$(rank_ms)" 'a ranking'
+
 answer compare 2.5 "fairshare_compare('PriorityDecayHalfLife=14-0', as_of => '$as_of')"
 answer 'a 30-day forecast' 3 "fairshare_forecast('$user', as_of => '$as_of')"
 
