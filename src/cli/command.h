@@ -58,6 +58,9 @@ typedef struct CommonOptions
 
 extern CommonOptions common_options;
 
+/* Fails unless the value of an option is a plain number from 0 to "most", or was not given. */
+extern void check_number(const char *option, const char *value, double most, bool whole);
+
 /* Each is defined in the file of its name, and listed in main.c. */
 extern const Command load_command;
 extern const Command sync_command;

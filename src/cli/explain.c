@@ -19,6 +19,8 @@
 #define PAST_DAYS 28
 #define DAYS_AHEAD 30
 #define JOBS_SHOWN "5"
+#define MOST_BILLING 1e12
+#define MOST_HOURS 100000
 #define LABEL_WIDTH 10
 #define NAME_WIDTH 14
 
@@ -216,6 +218,8 @@ run_explain(int operand_count, char **operands)
 
 	if ((planned_billing == NULL) != (planned_time == NULL))
 		fail("a planned job needs both --planned-billing and --planned-hours");
+	check_number("--planned-billing", planned_billing, MOST_BILLING, false);
+	check_number("--planned-hours", planned_time, MOST_HOURS, false);
 	as_of = moment_in_view(as_of, common_options.cluster);
 	/* All parts tell of the same jobs, even while a load commits. */
 	execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", NO_PARAMS);

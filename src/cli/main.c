@@ -179,6 +179,17 @@ read_options(const Command *command, int argc, char **argv)
 	}
 }
 
+void
+check_number(const char *option, const char *value, double most, bool whole)
+{
+	char *end;
+
+	if (value && (value[strspn(value, whole ? "0123456789" : "0123456789.e+")] != '\0' ||
+				  strtod(value, &end) > most || end == value || *end != '\0'))
+		fail("%s must be a %snumber from 0 to %.0f, not \"%s\"", option, whole ? "whole " : "",
+			 most, value);
+}
+
 static void
 check_usage(const Command *command, int operand_count, char **operands)
 {

@@ -185,6 +185,7 @@ run_show(int operand_count, char **operands)
 {
 	PGresult *tree;
 
+	check_number("--depth", depth, PG_INT32_MAX, true);
 	as_of = moment_in_view(as_of, common_options.cluster);
 	tree = operand_count > 0 ? query_branch(operands[0]) : query_tree();
 

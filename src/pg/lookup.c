@@ -61,18 +61,24 @@ static void
 report_unknown(const Site *site, const Tree *tree, const char *name, bool is_user)
 {
 	List *known = NIL;
+	bool is_other_kind = false;
 	ListCell *cell;
 
 	foreach(cell, lookup_nodes(site, tree, (Names){0}))
 	{
 		const TreeNode *node = &tree->nodes[lfirst_int(cell)];
+		char *own = unconstify(char *, node->user ? node->user : node->account);
 
 		if ((node->user != NULL) == is_user)
-			known = lappend(known, unconstify(char *, is_user ? node->user : node->account));
+			known = lappend(known, own);
+		else
+			is_other_kind |= strcmp(own, name) == 0;
 	}
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 			errmsg("%s \"%s\" is not in the tree of cluster \"%s\"", is_user ? "user" : "account",
 				   name, site->cluster),
+			is_other_kind ? errdetail("That is the name of %s.", is_user ? "an account" : "a user")
+						  : 0,
 			errhint_nearest(name, known));
 }
 

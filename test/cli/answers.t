@@ -40,6 +40,13 @@ is "$(json "jsonb_array_length(j->'history'), jsonb_array_length(j->'forecast'),
 like "$(json "j#>>'{forecast,0,assumption}'")" '8 billing units for 2.5 hours' 'a planned job'
 run fairshare explain u02 --planned-billing 8
 like "$status $err" '^2 .*--planned-hours' 'half a planned job is refused'
+run fairshare explain u02 --planned-billing 8 --planned-hours 2:30
+like "$status $err" '^2 .*--planned-hours must be a number.*"2:30"' 'a bad number is refused by the name of its option'
+run fairshare show --depth -1
+like "$status $err" '^2 .*--depth must be a whole number' 'and so is a bad depth'
+run fairshare explain "${at[@]}" u05
+shown=$(sed -n '/^\$ fairshare explain u05/,/^$/{/^  [^.]/p}' README.md)
+is "$(grep -Fxf <(echo "$shown") <<<"$out")" "${shown:-some lines}" 'the README shows real output'
 run fairshare explain "${at[@]}" u02 --versus u10 --csv
 like "$out" '^depth,.*You ran nothing, but depta is behind deptb_lab0' '--csv, and --versus'
 run fairshare explain "${at[@]}" u01

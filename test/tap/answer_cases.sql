@@ -61,6 +61,7 @@ SELECT alike((SELECT explanation FROM fairshare_explain('cy', as_of => '2026-03-
 SELECT is(pg_temp.hint(format('SELECT %s(user_name => ''anna'')', f)), 'user "anna" is not in the tree of cluster "hpc" | Did you mean "ana"?', f || ' gives the nearest user')
 FROM unnest('{fairshare_explain, fairshare_history, fairshare_forecast, fairshare_job_usage}'::text[]) f;
 SELECT alike(pg_temp.hint($$SELECT fairshare_history(account => 'LAB_B')$$), '%Did you mean "lab_b"?', 'and the nearest account');
+SELECT alike(pg_temp.hint($$SELECT fairshare_job_usage('lab_b')$$), '%That is the name of an account.%', 'an account in place of a user');
 SELECT alike(pg_temp.hint($$SELECT fairshare_explain('ana', 'lab_b')$$), '%The user has: account "lab_a".', 'the wrong account');
 SELECT throws_ok($$SELECT fairshare_explain('ana', versus => 'ana')$$, '22023', NULL, 'versus oneself');
 
