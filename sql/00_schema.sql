@@ -14,3 +14,7 @@ COMMENT ON SCHEMA fairshare IS 'Tables and views of the fairshare extension';
 
 -- Rights are given object by object; see fairshare_grant().
 GRANT USAGE ON SCHEMA fairshare TO PUBLIC;
+
+-- An update that changes what the library reads, writes or returns renames this type first.
+CREATE TYPE fairshare.layout_1 AS ();
+COMMENT ON TYPE fairshare.layout_1 IS 'Its name tells the library that these definitions are the ones it was built for';

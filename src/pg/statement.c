@@ -74,6 +74,21 @@ extension_owner(void)
 	return owner;
 }
 
+/*
+ * A connection keeps the library that it has loaded, so during an update an old one can meet new
+ * tables, or a new one old tables. Either would misread the packed copy.
+ */
+static void
+check_layout(void)
+{
+	if (!OidIsValid(get_relname_relid("layout_1", get_namespace_oid("fairshare", false))))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("library version %s does not match this database's fairshare",
+				   FAIRSHARE_VERSION),
+			errhint("Connect again. If the error remains, run ALTER EXTENSION fairshare UPDATE."));
+}
+
 typedef struct SavedRole
 {
 	Oid user;
@@ -87,6 +102,7 @@ role_enter(Oid role)
 {
 	SavedRole saved;
 
+	check_layout();
 	GetUserIdAndSecContext(&saved.user, &saved.security_context);
 	SetUserIdAndSecContext(role, saved.security_context | SECURITY_LOCAL_USERID_CHANGE);
 	saved.guc_level = NewGUCNestLevel();
