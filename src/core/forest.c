@@ -21,7 +21,7 @@ forest_create(Ledger *ledger, const Eras *eras)
 	Forest *forest = palloc0(sizeof(Forest));
 
 	forest->ledger = ledger;
-	forest->eras = eras;
+	forest->by_path = eras->policies[eras->count - 1].settings.version >= PATH_ORDER_VERSION;
 	forest->capacity = 128;
 	forest->memberships = palloc(forest->capacity * sizeof(Membership));
 	forest->first_snapshot = SECONDS_MAX;
@@ -31,14 +31,22 @@ forest_create(Ledger *ledger, const Eras *eras)
 }
 
 Forest *
-forest_fork(const Forest *forest)
+forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
 {
-	Forest *fork = forest_create(forest->ledger, forest->eras);
+	Forest *fork = forest_create(ledger, eras);
 
 	fork->count = forest->count;
 	fork->memberships = forest->memberships;
 	fork->first_snapshot = forest->first_snapshot;
 	return fork;
+}
+
+void
+forest_pass_loan(Forest *from, Forest *to)
+{
+	to->lender = from->lender;
+	from->lender = NULL;
+	from->tree = NULL;
 }
 
 void
@@ -155,8 +163,6 @@ group_children(const Forest *forest, int *first)
 	const Membership *current = forest->current;
 	int count = forest->current_count;
 	Child *children = palloc(count * sizeof(Child));
-	bool by_path =
-		forest->eras->policies[forest->eras->count - 1].settings.version >= PATH_ORDER_VERSION;
 
 	for (int i = ROOT_SLOT + 1; i < count; i++)
 	{
@@ -176,8 +182,8 @@ group_children(const Forest *forest, int *first)
 		{
 			const char *name = slots[i].user ? slots[i].user : slots[i].account;
 
-			children[--first[current[i].parent]] =
-				(Child){by_path && !slots[i].user ? psprintf("%s/", name) : name, &slots[i]};
+			children[--first[current[i].parent]] = (Child){
+				forest->by_path && !slots[i].user ? psprintf("%s/", name) : name, &slots[i]};
 		}
 	return children;
 }
@@ -248,6 +254,30 @@ build_tree(Forest *forest)
 	return tree;
 }
 
+static Tree *
+borrow_tree(Forest *forest, Seconds time)
+{
+	Forest *lender = forest->lender;
+	Tree *tree;
+
+	if (lender->by_path != forest->by_path)
+		lender->tree = NULL;
+	lender->by_path = forest->by_path;
+	tree = forest_tree_at(lender, time);
+
+	/* Nothing of an earlier call's result may show. */
+	for (int i = 0; i < tree->count; i++)
+		memset(&tree->nodes[i], 0, offsetof(TreeNode, account));
+	forest->from = lender->from;
+	forest->until = lender->until;
+	forest->current = lender->current;
+	forest->current_count = lender->current_count;
+	forest->node_of_slot = lender->node_of_slot;
+	forest->has_node = lender->has_node;
+	forest->depth = lender->depth;
+	return forest->tree = tree;
+}
+
 Tree *
 forest_tree_at(Forest *forest, Seconds time)
 {
@@ -258,6 +288,8 @@ forest_tree_at(Forest *forest, Seconds time)
 		return forest->tree;
 
 	forest->tree = NULL;
+	if (forest->lender && forest->editor == NULL)
+		return borrow_tree(forest, time);
 	MemoryContextReset(forest->context);
 	old = MemoryContextSwitchTo(forest->context);
 	forest->from = SECONDS_MIN;

@@ -30,14 +30,16 @@ typedef void (*ForestEditor)(Forest *forest, Seconds time);
 struct Forest
 {
 	Ledger *ledger;
-	const Eras *eras;
-	int count; /* with none, the tree is made of the ledger's slots */
+	bool by_path; /* how sshare orders accounts */
+	int count;	  /* with none, the tree is made of the ledger's slots */
 	int capacity;
 	Membership *memberships;
 	Seconds first_snapshot; /* before this, the tree is assumed */
 
 	ForestEditor editor; /* a what-if on the tree, or NULL */
 	List *edits;
+
+	Forest *lender; /* see forest_fork() */
 
 	/* The version last asked for, which holds for from <= time < until. */
 	MemoryContext context;
@@ -57,8 +59,14 @@ struct Forest
 
 extern Forest *forest_create(Ledger *ledger, const Eras *eras);
 
-/* The same memberships, for other edits. No more may be added to either. */
-extern Forest *forest_fork(const Forest *forest);
+/*
+ * The same memberships, for other edits, with the same ledger or a fork of it. No more may be added
+ * to either. While a fork has no edits it can use the trees of its original, which is then its
+ * "lender" and must be left to it.
+ */
+extern Forest *forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras);
+
+extern void forest_pass_loan(Forest *from, Forest *to);
 
 extern void forest_add(Forest *forest, Membership membership);
 

@@ -7,9 +7,9 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "utils/memutils.h"
 
+#include "core/hash_text.h"
 #include "core/ledger.h"
 
 #define KEY_BLOCK_BYTES 8192
@@ -113,14 +113,47 @@ make_name(const char *account, const char *user, const char *partition)
 Ledger *
 ledger_create(void)
 {
+	static uint64 lineages;
 	Ledger *ledger = palloc0(sizeof(Ledger));
 
+	ledger->lineage = ++lineages;
 	ledger->context = CurrentMemoryContext;
 	ledger->capacity = 128;
 	ledger->slots = palloc(ledger->capacity * sizeof(Slot));
 	ledger->map = slot_map_create(ledger->context, ledger->capacity, NULL);
 	ledger_add(ledger, ROOT_ACCOUNT, NULL, NULL);
 	return ledger;
+}
+
+Ledger *
+ledger_fork(const Ledger *base)
+{
+	Ledger *ledger = palloc(sizeof(Ledger));
+
+	*ledger = *base;
+	ledger->context = CurrentMemoryContext;
+	ledger->free_bytes = 0;
+	ledger->inherited = base->count;
+	return ledger;
+}
+
+static void *
+copy_bytes(const Ledger *ledger, const void *bytes, size_t size, size_t room)
+{
+	return memcpy(MemoryContextAllocHuge(ledger->context, room), bytes, size);
+}
+
+/* Most forks never get a slot of their own, so each shares its base's memory until it does. */
+static void
+stop_sharing(Ledger *ledger)
+{
+	size_t map_bytes = ledger->map->size * sizeof(SlotEntry);
+
+	ledger->slots = copy_bytes(ledger, ledger->slots, ledger->count * sizeof(Slot),
+							   ledger->capacity * sizeof(Slot));
+	ledger->map = copy_bytes(ledger, ledger->map, sizeof(slot_map_hash), sizeof(slot_map_hash));
+	ledger->map->data = copy_bytes(ledger, ledger->map->data, map_bytes, map_bytes);
+	ledger->map->ctx = ledger->context;
 }
 
 int
@@ -163,6 +196,8 @@ add_new(Ledger *ledger, const SlotName *name, uint32 hash)
 	SlotEntry *entry;
 	bool found;
 
+	if (ledger->map->ctx != ledger->context)
+		stop_sharing(ledger);
 	if (slot.user)
 	{
 		slot.wider = ledger_add(ledger, slot.account, slot.partition ? slot.user : NULL, NULL);
@@ -170,7 +205,11 @@ add_new(Ledger *ledger, const SlotName *name, uint32 hash)
 		slot.account = ledger->slots[slot.wider].account;
 	}
 	if (slot.partition)
+	{
 		ledger->slots[slot.wider].has_partitions = ledger->has_partitions = true;
+		ledger->partitions_print +=
+			hash_text(slot.partition, hash_text(slot.user, hash_text(slot.account, 0)));
+	}
 
 	if (ledger->count == ledger->capacity)
 	{
@@ -241,6 +280,29 @@ void
 ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
 {
 	look_up_users(ledger, accounts, users, count, slots, true);
+}
+
+UserList
+user_list_create(int count)
+{
+	return (UserList){count, palloc(count * sizeof(char *)), palloc(count * sizeof(char *)),
+					  palloc(count * sizeof(int))};
+}
+
+const int *
+ledger_add_list(Ledger *ledger, UserList *users)
+{
+	if (users->lineage != ledger->lineage || ledger->inherited == 0)
+	{
+		users->lineage = 0;
+		ledger_add_users(ledger, users->accounts, users->names, users->count, users->slots);
+		users->lineage = ledger->lineage;
+		return users->slots;
+	}
+	for (int i = 0; i < users->count; i++)
+		if (users->slots[i] >= ledger->inherited)
+			users->slots[i] = ledger_add(ledger, users->accounts[i], users->names[i], NULL);
+	return users->slots;
 }
 
 int

@@ -56,31 +56,33 @@ same_text(const char *a, const char *b)
 	return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-bool
-policy_prices_alike(const Policy *a, const Policy *b)
+/* For the partitions and QOS that "a" lists. */
+static bool
+lists_same_prices(const Policy *a, const Policy *b)
 {
-	if (((a->settings.flags ^ b->settings.flags) & FLAGS_OF_BILLING) || a->reprice != b->reprice)
-		return false;
-	for (int i = 0; i < Max(a->partition_count, b->partition_count); i++)
+	for (const PartitionPolicy *x = a->partitions; x < a->partitions + a->partition_count; x++)
 	{
-		const char *name = (a->partition_count >= b->partition_count ? a : b)->partitions[i].name;
-		const PartitionPolicy *x = policy_partition(a, name);
-		const PartitionPolicy *y = policy_partition(b, name);
+		const PartitionPolicy *y = policy_partition(b, x->name);
 
 		if (x->reprice != y->reprice || !same_text(x->billing_weights, y->billing_weights) ||
 			!same_text(x->qos, y->qos))
 			return false;
 	}
-	for (int i = 0; i < Max(a->qos_count, b->qos_count); i++)
+	for (const QosPolicy *x = a->qos; x < a->qos + a->qos_count; x++)
 	{
-		const char *name = (a->qos_count >= b->qos_count ? a : b)->qos[i].name;
-		const QosPolicy *x = policy_qos(a, name);
-		const QosPolicy *y = policy_qos(b, name);
+		const QosPolicy *y = policy_qos(b, x->name);
 
 		if (x->reprice != y->reprice || x->usage_factor != y->usage_factor)
 			return false;
 	}
 	return true;
+}
+
+bool
+policy_prices_alike(const Policy *a, const Policy *b)
+{
+	return !((a->settings.flags ^ b->settings.flags) & FLAGS_OF_BILLING) &&
+		   a->reprice == b->reprice && lists_same_prices(a, b) && lists_same_prices(b, a);
 }
 
 bool

@@ -25,6 +25,19 @@ tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, i
 	return tally;
 }
 
+Tally
+tally_part(const Tally *tally, int first, int count)
+{
+	Tally part = *tally;
+
+	part.windows += first;
+	part.sums += first;
+	part.capacities += first;
+	part.overdue += first;
+	part.count = count;
+	return part;
+}
+
 Sum *
 tally_grow(Tally *tally, int window)
 {

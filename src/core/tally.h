@@ -42,6 +42,9 @@ typedef struct Tally
 extern Tally *tally_create(const TallyRules *rules, const Eras *eras, const Window *windows,
 						   int count, Ledger *ledger);
 
+/* Some of a tally's windows, for runs that have ended. What it is charged goes to the whole. */
+extern Tally tally_part(const Tally *tally, int first, int count);
+
 /* A window's sums, with room for every slot of the ledger. */
 extern Sum *tally_grow(Tally *tally, int window);
 

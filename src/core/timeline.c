@@ -16,12 +16,7 @@
 #define WINDOW_HALF_LIVES 600
 #define WINDOWS_WORTH_KEEPING 27
 
-/*
- * The last four years are also cut at fixed times, 194 days apart. Timelines that end at different
- * times then share their earlier windows, whose sums can be kept.
- */
-#define LANDMARK_SECONDS (INT64CONST(1) << 24)
-#define LANDMARKS 8
+#define LONGEST_LANDMARK_STEP (INT64CONST(1) << 31)
 
 const Eras *
 eras_for_measure(const Eras *eras, const Measure *measure)
@@ -53,6 +48,7 @@ typedef struct Cuts
 	Seconds *times;
 	int count;
 	int capacity;
+	int era; /* the next to begin */
 } Cuts;
 
 static void
@@ -83,27 +79,31 @@ cut_at(Cuts *cuts, const Eras *eras, Seconds time)
 	append_cut(cuts, time);
 }
 
+/* Cuts at "time", and before it where the charges change. */
+static void
+cut_through(Cuts *cuts, const Eras *eras, Seconds time)
+{
+	for (; cuts->era < eras->count && eras->policies[cuts->era].from <= time; cuts->era++)
+		if (!policy_charges_alike(&eras->policies[cuts->era - 1], &eras->policies[cuts->era]))
+			cut_at(cuts, eras, eras->policies[cuts->era].from - 1);
+	cut_at(cuts, eras, time);
+}
+
 int
 timeline_cut(const Eras *eras, Seconds start, const Seconds *stops, int stop_count,
 			 Seconds **result)
 {
-	Cuts cuts = {palloc(16 * sizeof(Seconds)), 0, 16};
-	Seconds landmark =
-		(floor_divide(stops[stop_count - 1], LANDMARK_SECONDS) - LANDMARKS + 1) * LANDMARK_SECONDS;
-	int era = 1;
+	Cuts cuts = {palloc(16 * sizeof(Seconds)), 0, 16, 1};
 
 	append_cut(&cuts, start);
-	for (int i = 0; i < stop_count;)
+	for (int i = 0; i < stop_count; i++)
 	{
-		Seconds stop = landmark < stops[i] ? landmark : stops[i++];
-
 		CHECK_FOR_INTERRUPTS();
-		for (; era < eras->count && eras->policies[era].from <= stop; era++)
-			if (!policy_charges_alike(&eras->policies[era - 1], &eras->policies[era]))
-				cut_at(&cuts, eras, eras->policies[era].from - 1);
-		cut_at(&cuts, eras, stop);
-		if (stop == landmark)
-			landmark += LANDMARK_SECONDS;
+		for (Seconds step = LONGEST_LANDMARK_STEP; stops[i] > 0 && step >= LANDMARK_SECONDS;
+			 step /= 2)
+			if (stops[i] & step)
+				cut_through(&cuts, eras, stops[i] & -step);
+		cut_through(&cuts, eras, stops[i]);
 	}
 	if (cuts.count == 1)
 		cut_at(&cuts, eras, start + 1);

@@ -11,6 +11,13 @@
 #include "core/billing.h"
 #include "core/decay.h"
 
+/*
+ * Time is also cut at landmarks: a stop's time with more and more of its binary digits kept, down
+ * to this one (24 days). Few windows then lead to within that much of any stop, and timelines with
+ * different stops share them, so that their sums can be kept.
+ */
+#define LANDMARK_SECONDS (INT64CONST(1) << 21)
+
 /* It holds the ticks, and the ends of runs, at after < time <= through. */
 typedef struct Window
 {

@@ -5,18 +5,17 @@
  */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "pg/access.h"
+#include "pg/statement.h"
 
 static bool
 may_select(const char *name)
 {
-	Oid table = get_relname_relid(name, get_namespace_oid("fairshare", false));
+	Oid table = own_relation(name);
 
 	return OidIsValid(table) && pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 }

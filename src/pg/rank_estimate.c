@@ -5,13 +5,13 @@
 #include "postgres.h"
 
 #include "access/relation.h"
-#include "catalog/namespace.h"
 #include "catalog/pg_class.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
 #include "storage/bufmgr.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
+
+#include "pg/statement.h"
 
 #define ASSOCIATIONS_ARGUMENT 4
 
@@ -60,9 +60,6 @@ fairshare_rank_support(PG_FUNCTION_ARGS)
 	if (!IsA(request, SupportRequestRows) || request->root == NULL || !IsA(request->node, FuncExpr))
 		PG_RETURN_POINTER(NULL);
 	table = table_argument(request, ASSOCIATIONS_ARGUMENT);
-	request->rows =
-		estimate_rows(OidIsValid(table) ? table
-										: get_relname_relid("association",
-															get_namespace_oid("fairshare", false)));
+	request->rows = estimate_rows(OidIsValid(table) ? table : own_relation("association"));
 	PG_RETURN_POINTER(request->rows > 0 ? request : NULL);
 }

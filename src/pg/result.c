@@ -35,8 +35,7 @@ result_begin(FunctionCallInfo fcinfo)
 	old = MemoryContextSwitchTo(info->econtext->ecxt_per_query_memory);
 	if (get_call_result_type(fcinfo, NULL, &result->columns) != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "return type must be a row type");
-	/* A large site's ranking is just over the default work_mem, and a file would double its cost.
-	 */
+	/* A large ranking is just over the default work_mem, and a file would double its cost. */
 	result->store = tuplestore_begin_heap((info->allowedModes & SFRM_Materialize_Random) != 0,
 										  false, Max(work_mem, 32 * 1024));
 	MemoryContextSwitchTo(old);
@@ -79,18 +78,10 @@ to_float8(LongDouble value)
 	return narrow;
 }
 
-double
-narrow_to_float8(long double value)
-{
-	double narrow = to_float8(value);
-
-	return narrow;
-}
-
 void
 result_float8(ResultSet *result, LongDouble value)
 {
-	double narrow = narrow_to_float8(value);
+	double narrow = to_float8(value);
 
 	result_datum(result, Float8GetDatum(narrow), isnan(narrow));
 }

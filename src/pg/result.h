@@ -41,9 +41,6 @@ result_null(ResultSet *result)
 /* Keeps a positive value positive, and a finite one finite. */
 extern double to_float8(LongDouble value);
 
-/* What is positive stays positive, and what is finite stays finite. */
-extern double narrow_to_float8(long double value);
-
 /* A NULL pointer, or a NaN, is written as NULL. */
 extern void result_text(ResultSet *result, const char *string);
 extern void result_float8(ResultSet *result, LongDouble value);

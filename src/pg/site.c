@@ -20,6 +20,12 @@
 #define LATEST_TIME INT64CONST(253402300799)
 
 Seconds
+transaction_time(void)
+{
+	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
+}
+
+Seconds
 time_argument(FunctionCallInfo fcinfo, int n)
 {
 	TimestampTz timestamp =
@@ -150,8 +156,10 @@ apply_what_if(Site *site, const SiteRequest *request)
 		!charged_alike_from_starts_of(site->eras, stored))
 		site->stored_eras = stored;
 
-	site->forest = forest_fork(site->stored_forest);
+	site->forest = forest_fork(site->stored_forest, site->ledger, stored);
 	forest_set_edits(site->forest, site->changes, ORIGIN_WHAT_IF);
+	if (site->forest->editor == NULL)
+		forest_pass_loan(site->stored_forest, site->forest);
 	site->what_if_adds = site->ledger->count > stored_names;
 }
 
@@ -198,10 +206,14 @@ site_open(const SiteRequest *request)
 	site->changes = site_stored_changes(site);
 	site->eras = eras_build(site->changes, ORIGIN_OVERRIDE);
 	require_zone_for_resets(site);
-	site->ledger = ledger_create();
-	site->forest = site->stored_forest = request->only_policy
-											 ? forest_create(site->ledger, site->eras)
-											 : site_read_forest(site, request->for_queue);
+	if (request->only_policy)
+		site->forest = forest_create(ledger_create(), site->eras);
+	else if (OidIsValid(site->associations.table))
+		site->forest = site_read_forest(site, request->for_queue);
+	else
+		site->forest = site_borrow_forest(site, request->for_queue);
+	site->stored_forest = site->forest;
+	site->ledger = site->forest->ledger;
 	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);
 	if (has_what_if)
 		apply_what_if(site, request);

@@ -68,6 +68,9 @@ extern Site *site_without_what_if(const Site *site);
 /* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
 extern bool *site_visible_nodes(const Site *site, const Tree *tree);
 
+/* now() */
+extern Seconds transaction_time(void);
+
 /* An as_of argument. NULL is now; an infinite or absurd time is an error. */
 extern Seconds time_argument(FunctionCallInfo fcinfo, int n);
 

@@ -132,7 +132,7 @@ site_read_forest(const Site *site, bool with_policy)
 		"SELECT " TREE_COLUMNS ", priority, qos, grp_tres_mins, grp_tres_run_mins, grp_tres,"
 		" grp_jobs::text, max_jobs::text FROM fairshare.association WHERE cluster = $1",
 		{TEXTOID}};
-	TreeReader reader = {forest_create(site->ledger, site->eras),
+	TreeReader reader = {forest_create(ledger_create(), site->eras),
 						 OidIsValid(site->associations.table), with_policy};
 	Datum cluster = CStringGetTextDatum(site->cluster);
 

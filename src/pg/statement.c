@@ -59,11 +59,17 @@ check_result(int result, const char *sql)
 		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(result));
 }
 
+Oid
+own_relation(const char *name)
+{
+	return get_relname_relid(name, get_namespace_oid("fairshare", false));
+}
+
 /* Whoever owns our tables: pg_extension has no cache before PostgreSQL 18. */
 Oid
 extension_owner(void)
 {
-	Oid table = get_relname_relid("cluster", get_namespace_oid("fairshare", false));
+	Oid table = own_relation("cluster");
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
 	Oid owner;
 
@@ -81,7 +87,7 @@ extension_owner(void)
 static void
 check_layout(void)
 {
-	if (!OidIsValid(get_relname_relid("layout_1", get_namespace_oid("fairshare", false))))
+	if (!OidIsValid(own_relation("layout_1")))
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("library version %s does not match this database's fairshare",

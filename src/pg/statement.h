@@ -52,6 +52,8 @@ extern void take_int64(const Datum *values, const bool *nulls, void *arg);
 extern uint64 statement_read_in_trigger(TriggerData *trigger, const char *sql, RowCallback callback,
 										void *arg);
 
+/* A table, view or index in the schema fairshare; InvalidOid if there is none. */
+extern Oid own_relation(const char *name);
 extern Oid extension_owner(void);
 
 /* Conversions in which a NULL pointer stands for SQL's NULL. */

@@ -12,15 +12,10 @@
 
 #include "pg/compat.h"
 #include "pg/tally_message.h"
+#include "pg/text_buffer.h"
 #include "slurm/what_if.h"
 
 #define MOST_WINDOWS 100000
-
-static void
-put_string(StringInfo message, const char *string)
-{
-	pq_sendbytes(message, string ? string : "", (int) strlen(string ? string : "") + 1);
-}
 
 static void
 require(bool condition)
@@ -63,9 +58,9 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	ListCell *cell;
 
 	pq_begintypsend(&message);
-	put_string(&message, FAIRSHARE_VERSION);
-	put_string(&message, rules->measure.tres);
-	put_string(&message, rules->measure.qos);
+	append_string(&message, FAIRSHARE_VERSION);
+	append_string(&message, rules->measure.tres);
+	append_string(&message, rules->measure.qos);
 	pq_sendbyte(&message, rules->measure.without_factor);
 	pq_sendbyte(&message, rules->measure.without_decay);
 	pq_sendbyte(&message, rules->measure.plain);
@@ -86,10 +81,10 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 		if (change->origin > origin || change->key->subject == SUBJECT_ASSOCIATION)
 			continue;
 		pq_sendbyte(&message, change->key->subject);
-		put_string(&message, change->key->name);
+		append_string(&message, change->key->name);
 		pq_sendbyte(&message, change->op);
-		put_string(&message, change->value);
-		put_string(&message, change->name);
+		append_string(&message, change->value);
+		append_string(&message, change->name);
 		pq_sendint64(&message, change->from);
 		pq_sendint64(&message, change->until);
 		pq_sendbyte(&message, change->origin);
@@ -163,9 +158,9 @@ tally_write_sums(const Tally *tally)
 	{
 		const Slot *name = &tally->ledger->slots[slot];
 
-		put_string(&message, name->account);
-		put_string(&message, name->user);
-		put_string(&message, name->partition);
+		append_string(&message, name->account);
+		append_string(&message, name->user);
+		append_string(&message, name->partition);
 		for (int i = 0; i < tally->count; i++)
 			if (slot < tally->capacities[i] && tally->sums[i][slot].sum != 0)
 			{
@@ -179,15 +174,13 @@ tally_write_sums(const Tally *tally)
 }
 
 void
-tally_read_some_sums(Tally *tally, const bytea *sums, bool by_partition, const int *windows,
-					 int count)
+tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
 {
 	StringInfoData message;
 
 	open_message(&message, sums);
-	for (int i = 0; i < count; i++)
-		if (pq_getmsgbyte(&message) != 0 && windows[i] >= 0)
-			tally->overdue[windows[i]] = true;
+	for (int i = 0; i < tally->count; i++)
+		tally->overdue[i] |= pq_getmsgbyte(&message) != 0;
 	while (message.cursor < message.len)
 	{
 		const char *account = pq_getmsgrawstring(&message);
@@ -200,26 +193,14 @@ tally_read_some_sums(Tally *tally, const bytea *sums, bool by_partition, const i
 		uint32 window;
 
 		CHECK_FOR_INTERRUPTS();
-		while ((window = pq_getmsgint(&message, 4)) < (uint32) count)
+		while ((window = pq_getmsgint(&message, 4)) < (uint32) tally->count)
 		{
 			Sum sum;
 
 			sum.sum = pq_getmsgfloat8(&message);
 			sum.error = pq_getmsgfloat8(&message);
-			if (windows[window] >= 0)
-				sum_merge(&tally_sums(tally, windows[window])[slot], sum);
+			sum_merge(&tally_sums(tally, (int) window)[slot], sum);
 		}
 	}
 	pfree(message.data);
-}
-
-void
-tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
-{
-	int *windows = palloc(tally->count * sizeof(int));
-
-	for (int i = 0; i < tally->count; i++)
-		windows[i] = i;
-	tally_read_some_sums(tally, sums, by_partition, windows, tally->count);
-	pfree(windows);
 }

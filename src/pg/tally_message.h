@@ -15,12 +15,7 @@ extern Tally *tally_read_orders(const bytea *orders, bool *by_partition);
 
 extern bytea *tally_write_sums(const Tally *tally);
 
-/* Adds to a tally with the same windows. Unless "by_partition", it keeps to the ledger's
- * partitions. */
+/* Adds to a tally with the same windows. Only "by_partition" adds partitions to its ledger. */
 extern void tally_read_sums(Tally *tally, const bytea *sums, bool by_partition);
-
-/* The same from a tally of "count" windows, each of which is the given one here, or -1 if none. */
-extern void tally_read_some_sums(Tally *tally, const bytea *sums, bool by_partition,
-								 const int *windows, int count);
 
 #endif

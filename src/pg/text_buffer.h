@@ -34,4 +34,21 @@ append_text(StringInfo buffer, Datum datum, bool is_null)
 	return length > 0 ? offset : -1;
 }
 
+/* Appends a string and its terminator; NULL as "". */
+static inline void
+append_string(StringInfo buffer, const char *string)
+{
+	appendBinaryStringInfo(buffer, string ? string : "", (int) strlen(string ? string : "") + 1);
+}
+
+/* Steps over one that append_string() wrote. */
+static inline const char *
+next_string(const char **cursor)
+{
+	const char *string = *cursor;
+
+	*cursor += strlen(string) + 1;
+	return string;
+}
+
 #endif

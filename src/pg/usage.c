@@ -270,18 +270,16 @@ fill_tally(const Pass *pass, const Window *windows, int count)
 	return tally;
 }
 
-static Window *
-plan_windows(Pass *pass, Seconds start, int *count)
+static int
+plan_cuts(Pass *pass, Seconds start, Seconds **cuts)
 {
 	Seconds *stops;
-	Seconds *cuts;
 
 	plan_events(pass, start);
 	stops = palloc(pass->event_count * sizeof(Seconds));
 	for (int i = 0; i < pass->event_count; i++)
 		stops[i] = pass->events[i].time;
-	*count = timeline_cut(pass->eras, start, stops, pass->event_count, &cuts);
-	return timeline_windows(pass->eras, cuts, *count);
+	return timeline_cut(pass->eras, start, stops, pass->event_count, cuts);
 }
 
 static void
@@ -289,8 +287,9 @@ run_pass(Pass *pass, Seconds start)
 {
 	MemoryContext batch =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare tally", ALLOCSET_DEFAULT_SIZES);
-	int count;
-	Window *windows = plan_windows(pass, start, &count);
+	Seconds *cuts;
+	int count = plan_cuts(pass, start, &cuts);
+	Window *windows = timeline_windows(pass->eras, cuts, count);
 
 	for (int first = 0, size; first < count; first += size)
 	{
@@ -389,15 +388,26 @@ usage_compute(Site *site, const UsageQuery *query)
 	return compute(site, query, NULL);
 }
 
-Window *
-usage_windows(Site *site, Seconds as_of, int *count)
+void
+usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds until,
+					 WindowCallback callback, void *arg)
 {
-	UsageQuery query = {&as_of, 1};
-	Pass pass;
-	Seconds start = begin_pass(&pass, site, site->eras, &query);
+	const Eras *eras = eras_for_measure(site->eras, measure);
+	List *sheets = site_read_balances(site, measure, SECONDS_MIN, until + LANDMARK_SECONDS);
 
-	pass.sheets = site_read_balances(site, &query.measure, start, as_of);
-	return plan_windows(&pass, start, count);
+	for (Seconds landmark = since & -LANDMARK_SECONDS; landmark <= until;
+		 landmark += LANDMARK_SECONDS)
+	{
+		/* Any result from then until the next landmark has these windows before it. */
+		UsageQuery query = {&landmark, 1, *measure, .live = true};
+		Pass pass = {site, &query, .eras = eras, .sheets = sheets};
+		Seconds *cuts;
+		int count = plan_cuts(&pass, eras_last_reset(eras, landmark, site->zone), &cuts);
+
+		for (int i = 0; i < count; i++)
+			callback(eras, measure, &cuts[i], arg);
+		pfree(cuts);
+	}
 }
 
 Tree *

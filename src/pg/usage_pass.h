@@ -22,8 +22,13 @@ typedef struct UsageTrace
 	bool has_usage; /* the runs are read only if balances or the tree depend on them */
 } UsageTrace;
 
-/* The windows of a ranking at that time. */
-extern Window *usage_windows(Site *site, Seconds as_of, int *count);
+/* Gets a window's two cuts. */
+typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const Seconds *cuts,
+							   void *arg);
+
+/* The windows up to each landmark between two times. Most come several times. */
+extern void usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds until,
+								 WindowCallback callback, void *arg);
 
 /* usage_compute() for one time, keeping its trace. */
 extern Tree *usage_trace(Site *site, Seconds as_of, UsageTrace *trace);

@@ -46,17 +46,26 @@ SELECT fairshare.repack();
 SELECT cmp_ok(count(*), '<=', 6::bigint, 'small segments are merged') FROM fairshare.pack_segment;
 SELECT agrees('after a merge');
 
-CALL add_jobs(140000, 1000000, '60 years');
+CALL add_jobs(140000, 1000000);
+CALL add_jobs(2000, 9, '60 years');
 SELECT isnt_empty('SELECT FROM fairshare.pack_segment WHERE is_full', 'a full dictionary ends a segment');
 SELECT agrees('with many shapes and long runs');
 
 -- Old windows of large segments are not read again, unless the policy, the tree or the runs differ.
 SELECT fairshare.repack();
-SELECT is(count(*), 2::bigint, 'totals are kept') FROM fairshare.pack_total;
+SELECT is(count(DISTINCT cluster), 2::bigint, 'totals are kept') FROM fairshare.pack_total;
 SELECT agrees('with totals');
+UPDATE fairshare.association SET grp_tres_mins = 'CPU=5' WHERE user_name = 'u2';
+SELECT count(*) AS kept FROM fairshare.pack_total \gset
+SELECT fairshare.repack();
+SELECT is(count(*), 2 * :kept::bigint, 'for a TRES that has a limit too') FROM fairshare.pack_total;
+CREATE TABLE limits AS SELECT * FROM fairshare_limits('u2', 'a0', '2026-06-01', 'c0');
+SET fairshare.use_pack = off;
+SELECT results_eq('TABLE limits', $$SELECT * FROM fairshare_limits('u2', 'a0', '2026-06-01', 'c0') WHERE used > 0$$, 'whose counter they give');
+RESET fairshare.use_pack;
 CREATE TABLE pages AS TABLE fairshare.pack_page;
 DELETE FROM fairshare.pack_page;
-SELECT cmp_ok(min(raw_usage), '>', 0::float8, 'which are used') FROM fairshare_rank('2085-01-01') WHERE depth = 0;
+SELECT cmp_ok(min(raw_usage), '>', 0::float8, 'which are used') FROM fairshare_rank('2026-06-01') WHERE depth = 0;
 INSERT INTO fairshare.pack_page TABLE pages;
 INSERT INTO fairshare.override (cluster, change) VALUES ('c0', 'TRESBillingWeights=CPU=3'), ('c1', 'PriorityDecayHalfLife=900-0');
 SELECT agrees('totals of another policy are not');

@@ -4,8 +4,7 @@
  *
  * An attached table has no triggers, so a change must show in the data itself. A print is a sum,
  * modulo 2^64, of a term for each association in force, and for each era, balance and run so far.
- * Each term is added on the day that it begins to count, and a running sum gives all prints at
- *once.
+ * Each term is added on the day that it begins to count, and a running sum gives all prints.
  *
  * A run's term at time t is h * (min(end, t)^2 - start^2), where h hashes its names and resources.
  * So the end of a long run changes none of the days through which it was known to be running.
@@ -14,12 +13,12 @@
 
 #include <math.h>
 
-#include "common/hashfn.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "core/hash_text.h"
 #include "pg/audit/days.h"
-#include "pg/audit/visit.h"
+#include "pg/pack/visit.h"
 
 typedef struct Printer
 {
@@ -39,13 +38,6 @@ typedef struct Printer
 } Printer;
 
 /* NULL and "" are alike. */
-static uint64
-hash_name(const char *name, uint64 seed)
-{
-	return hash_bytes_extended((const unsigned char *) (name ? name : ""),
-							   name ? (int) strlen(name) : 0, seed);
-}
-
 #define HASH_NUMBERS(seed, ...)                                                                    \
 	hash_bytes_extended((const unsigned char *) (double[]){__VA_ARGS__},                           \
 						sizeof((double[]){__VA_ARGS__}), seed)
@@ -99,7 +91,7 @@ hash_user(const Printer *printer, const char *account, const char *user)
 {
 	int slot = ledger_find(printer->calendar->site->ledger, account, NULL, NULL);
 
-	return hash_name(user, hash_name(account, slot == NO_SLOT ? 0 : printer->parents[slot])) | 1;
+	return hash_text(user, hash_text(account, slot == NO_SLOT ? 0 : printer->parents[slot])) | 1;
 }
 
 /* The order of the list does not matter. "counts" replace its values, unless NULL. */
@@ -120,7 +112,7 @@ add_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	Printer *printer = arg;
 	const Calendar *calendar = printer->calendar;
-	uint64 seed = hash_name(run->qos, hash_name(run->partition, 0));
+	uint64 seed = hash_text(run->qos, hash_text(run->partition, 0));
 	TresList tres;
 
 	if (!isnan(run->billing) || !isnan(run->usage_factor))
@@ -138,13 +130,14 @@ hash_dictionary(const Dictionary *dictionary, void *arg)
 	const double *counts = dictionary->counts;
 	uint64 *shape = printer->shapes = palloc(dictionary->shape_count * sizeof(uint64));
 
-	printer->users = palloc(dictionary->user_count * sizeof(uint64));
-	for (int i = 0; i < dictionary->user_count; i++)
-		printer->users[i] = hash_user(printer, dictionary->accounts[i], dictionary->users[i]);
+	printer->users = palloc(dictionary->users.count * sizeof(uint64));
+	for (int i = 0; i < dictionary->users.count; i++)
+		printer->users[i] =
+			hash_user(printer, dictionary->users.accounts[i], dictionary->users.names[i]);
 	for (int i = 0; i < dictionary->class_count; i++)
 	{
 		const ShapeClass *shapes = &dictionary->classes[i];
-		uint64 seed = hash_name(shapes->qos, hash_name(shapes->partition, 0));
+		uint64 seed = hash_text(shapes->qos, hash_text(shapes->partition, 0));
 		TresList names;
 
 		tres_parse(shapes->names, TRES_COUNTS, &names);
@@ -199,7 +192,7 @@ add_tree(Printer *printer, const Forest *forest)
 		const Slot *slot = &ledger->slots[i];
 
 		printer->names[i] =
-			hash_name(slot->partition, hash_name(slot->user, hash_name(slot->account, 0)));
+			hash_text(slot->partition, hash_text(slot->user, hash_text(slot->account, 0)));
 		joined[i] = SECONDS_MAX;
 		if (forest->count == 0)
 			printer->terms[0] += printer->names[i];
@@ -232,11 +225,11 @@ hash_policy(const Policy *policy)
 
 	for (int i = 0; i < policy->partition_count; i++)
 		if (policy->partitions[i].billing_weights)
-			hash = hash_name(policy->partitions[i].billing_weights,
-							 hash_name(policy->partitions[i].name, hash));
+			hash = hash_text(policy->partitions[i].billing_weights,
+							 hash_text(policy->partitions[i].name, hash));
 	for (int i = 0; i < policy->qos_count; i++)
 		if (policy->qos[i].usage_factor != 1 || policy->qos[i].reprice)
-			hash = HASH_NUMBERS(hash_name(policy->qos[i].name, hash), policy->qos[i].usage_factor,
+			hash = HASH_NUMBERS(hash_text(policy->qos[i].name, hash), policy->qos[i].usage_factor,
 								policy->qos[i].reprice);
 	return hash;
 }
@@ -258,13 +251,13 @@ calendar_take_prints(Calendar *calendar)
 	static Statement events = {
 		"SELECT at, hashfloat8extended(raw_usage + 1, hashtextextended(concat_ws('/', account, user_name, partition), 0)),"
 		" raw_usage > 0 FROM fairshare.balance WHERE cluster = $1 AND account IS NOT NULL "
-		"UNION ALL SELECT '-infinity', hashtextextended(change || row_number() OVER (ORDER BY added, id), 0), false"
+		"UNION ALL SELECT '-infinity', hashtextextended(change || row_number() OVER (ORDER BY added, change), 0), false"
 		" FROM fairshare.override WHERE cluster = $1",
 		{TEXTOID}};
 	const Site *site = calendar->site;
 	size_t size = (calendar->count + 1) * sizeof(uint64);
 	Printer printer = {calendar, SECONDS_MAX, palloc0(size), palloc0(size)};
-	uint64 terms = 0;
+	uint64 terms = hash_text(FAIRSHARE_VERSION, 0); /* it may have mended the arithmetic */
 	uint64 running = 0;
 
 	add_tree(&printer, site->forest);

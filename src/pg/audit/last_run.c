@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "pg/audit/report.h"
-#include "pg/audit/visit.h"
+#include "pg/pack/visit.h"
 
 typedef struct LastRuns
 {
@@ -13,9 +13,8 @@ typedef struct LastRuns
 	Seconds as_of;
 	BySlot times;
 
-	/* Of the dictionary in use */
-	int *slots;				 /* by user */
-	const char **partitions; /* by shape */
+	const Dictionary *dictionary;
+	int *slots; /* by its users */
 } LastRuns;
 
 /* A name that the ledger lacks is not in the tree either. */
@@ -54,7 +53,7 @@ note_packed(const PackedRun *runs, int count, void *arg)
 	LastRuns *last = arg;
 
 	for (const PackedRun *run = runs; run < runs + count; run++)
-		note(last, last->slots[run->user], last->partitions[run->shape],
+		note(last, last->slots[run->user], shape_partition(last->dictionary, run->shape),
 			 (Seconds) run->end - run->length, run->end);
 }
 
@@ -62,15 +61,12 @@ static void
 read_dictionary(const Dictionary *dictionary, void *arg)
 {
 	LastRuns *last = arg;
-	int shape = 0;
+	const UserList *users = &dictionary->users;
 
-	last->slots = palloc(dictionary->user_count * sizeof(int));
-	for (int i = 0; i < dictionary->user_count; i++)
-		last->slots[i] = user_slot(last, dictionary->accounts[i], dictionary->users[i]);
-	last->partitions = palloc(dictionary->shape_count * sizeof(char *));
-	for (int i = 0; i < dictionary->class_count; i++)
-		for (int n = 0; n < dictionary->classes[i].shape_count; n++)
-			last->partitions[shape++] = dictionary->classes[i].partition;
+	last->dictionary = dictionary;
+	last->slots = palloc(users->count * sizeof(int));
+	for (int i = 0; i < users->count; i++)
+		last->slots[i] = user_slot(last, users->accounts[i], users->names[i]);
 }
 
 BySlot

@@ -28,12 +28,6 @@ audited_site(FunctionCallInfo fcinfo, bool for_queue)
 		.cluster = ARG_STRING(0), .as_of = transaction_time(), .for_queue = for_queue});
 }
 
-Seconds
-transaction_time(void)
-{
-	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
-}
-
 Tree *
 current_tree(Site *site)
 {

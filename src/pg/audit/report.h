@@ -23,8 +23,6 @@ extern const Measure hour_measures[HOUR_KINDS];
 /* The cluster that a function's first argument names, for a caller who may see everything. */
 extern Site *audited_site(FunctionCallInfo fcinfo, bool for_queue);
 
-extern Seconds transaction_time(void);
-
 /* Today's tree, without usage. */
 extern Tree *current_tree(Site *site);
 

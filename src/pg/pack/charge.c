@@ -85,7 +85,7 @@ prefetch(const char *start, size_t size)
 
 int
 charge_packed_runs(const Window *window, const PackPage *page, const char *words, int count,
-				   const double *rates, Sum *sums, int *left_out)
+				   Charges *charges, int *left_out)
 {
 	const Decay *decay = window->decay;
 	int left_out_count = 0;
@@ -116,7 +116,9 @@ charge_packed_runs(const Window *window, const PackPage *page, const char *words
 				discounts[i] = decay_power(decay, ticks_after + cut.ticks[i]);
 				cut.ticks[i] = i;
 			}
-		add_runs(decay, &cut, size, discounts, rates, sums);
+		if (charges->redirect)
+			charges->redirect(charges, cut.user, cut.shape, size);
+		add_runs(decay, &cut, size, discounts, charges->rates, charges->sums);
 	}
 	return left_out_count;
 }

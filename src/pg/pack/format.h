@@ -22,7 +22,9 @@
 #define FAIRSHARE_PACK_FORMAT_H
 
 #include "access/htup_details.h"
+#include "libpq/pqformat.h"
 
+#include "core/ledger.h"
 #include "core/run.h"
 #include "core/tres.h"
 
@@ -89,10 +91,8 @@ unpack_word(const PackPage *page, const char *words, int index)
  *
  * The column "users" holds account and user name, each terminated, for every user. "classes" holds
  * partition, QOS and a TRES list with the names, each terminated, and then the number of shapes as
- * an int32. "counts" holds a double for each name of each shape, after padding that aligns them.
+ * an int32. "counts" holds a double for each name of each shape.
  */
-#define COUNTS_OFFSET sizeof(double)
-
 typedef struct ShapeClass
 {
 	const char *partition;
@@ -103,24 +103,40 @@ typedef struct ShapeClass
 
 typedef struct Segment
 {
-	int64 id;
+	int64 id; /* random, so that it never comes to mean another */
 	int runs;
 	bool full;
 	Seconds first_start;
 	Seconds first_end;
 	Seconds last_end;
+	Seconds longest; /* of its runs */
 } Segment;
 
 typedef struct Dictionary
 {
-	int user_count;
-	const char **accounts;
-	const char **users;
+	UserList users;
 	int class_count;
 	ShapeClass *classes;
 	int shape_count;
+	uint16 *shape_classes;
 	const double *counts;
 } Dictionary;
+
+static inline const char *
+shape_partition(const Dictionary *dictionary, int shape)
+{
+	return dictionary->classes[dictionary->shape_classes[shape]].partition;
+}
+
+/* In a bytea of doubles, padding aligns the first. */
+#define DOUBLES_OFFSET sizeof(double)
+
+static inline void
+begin_doubles(StringInfo buffer)
+{
+	pq_begintypsend(buffer);
+	appendStringInfoSpaces(buffer, DOUBLES_OFFSET - VARHDRSZ);
+}
 
 /* Ended runs with since <= end < until. Marks are sorted and do not overlap. */
 typedef struct Mark

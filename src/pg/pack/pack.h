@@ -14,24 +14,45 @@ extern bool use_pack;
 
 /* store.c: all in the active snapshot. */
 extern List *pack_segments(const char *cluster);
-extern Dictionary *pack_dictionary(const Segment *segment);
+extern void *pack_read_dictionary(int64 id);
 
+/* All pages of a segment, or at least those with runs that end after one time and start before
+ * another. */
 typedef void (*PageCallback)(const PackPage *page, const char *words, int count, void *arg);
 extern void pack_pages(const Segment *segment, PageCallback callback, void *arg);
+extern void pack_pages_between(const Segment *segment, Seconds after, Seconds before,
+							   PageCallback callback, void *arg);
 
 extern Marks pack_marks(const char *cluster);
 extern bool marks_overlap(const Marks *marks, Seconds first, Seconds last);
 
-/* The runs of fairshare.job that ended in a range; and its open ones, started or "pending" too. */
+/* The runs of fairshare.job that ended in a range. */
 extern void job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg);
-extern void job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg);
 
-/* read.c: charges the unmarked runs. With "all_names", even idle users enter the ledger. */
-extern void charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names);
+/*
+ * Begins a walk over a cluster's runs. Those that the packed copy does not cover go to the
+ * callback, except maybe some that ended before "since". The others are the unmarked runs of the
+ * segments returned. With "all_names", pending jobs count too, and every name in a dictionary is
+ * some job's.
+ */
+extern List *pack_open(const char *cluster, Seconds since, bool all_names, Marks *marks,
+					   RunCallback callback, void *arg);
 
-/* totals.c: charges the segments whose sums are kept, if any are, and returns the others. */
-extern List *charge_kept_segments(const char *cluster, Tally *tally, List *segments,
-								  const Marks *marks);
+/* cache.c: what "read" gives for this id, which may be NULL. It lasts until room is made again. */
+extern void pack_cache_make_room(void);
+extern void *pack_cache_get(int64 id, void *(*read)(int64 id));
+
+static inline Dictionary *
+pack_dictionary(const Segment *segment)
+{
+	return pack_cache_get(segment->id, pack_read_dictionary);
+}
+
+/* read.c: charges the unmarked runs. */
+extern void charge_segments(Tally *tally, List *segments, const Marks *marks);
+
+/* totals.c: the same, from totals where there are some. */
+extern void charge_with_totals(Tally *tally, List *segments, const Marks *marks);
 extern void keep_totals(const char *cluster);
 
 /* write.c: makes as many segments as its runs need. */

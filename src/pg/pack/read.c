@@ -6,11 +6,14 @@
 
 #include <math.h>
 
+#include "common/hashfn.h"
 #include "utils/memutils.h"
 
 #include "pg/pack/charge.h"
 #include "pg/pack/pack.h"
 #include "pg/scan.h"
+
+#define NO_WINDOW (-1)
 
 bool use_pack = true;
 
@@ -21,19 +24,43 @@ typedef struct PriceList
 	double rates[FLEXIBLE_ARRAY_MEMBER];
 } PriceList;
 
+/* A user who has associations for partitions gets a further number for each class of shapes. */
+typedef struct ClassUser
+{
+	uint32 key; /* class and user */
+	int number : 30;
+	unsigned int status : 2;
+} ClassUser;
+
+#define SH_PREFIX class_users
+#define SH_ELEMENT_TYPE ClassUser
+#define SH_KEY_TYPE uint32
+#define SH_KEY key
+#define SH_HASH_KEY(table, key) murmurhash32(key)
+#define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
 typedef struct SegmentScan
 {
+	/* Its sums are what one window has charged so far. Unlike the tally's, they stay in the cache.
+	 */
+	Charges charges;
+	int window;
+
 	Tally *tally;
 	const Marks *marks;
 	const Dictionary *dictionary;
-	int *slots;					   /* by user; NO_SLOT for those whose partition matters */
-	const char **shape_partitions; /* only if there are such users */
 	List *price_lists;
 
-	/* What one window has charged so far, by user: unlike the tally's sums, these stay in the
-	 * cache. */
-	int window;
-	Sum *sums;
+	/* Of the sums: the dictionary's users come first. */
+	int count;
+	int capacity;
+	int *slots;
+	bool *by_class; /* by user; NULL if none is */
+	class_users_hash *class_users;
 } SegmentScan;
 
 static const double *
@@ -82,39 +109,65 @@ rate_of_shape(const Policy *prices, const void *arg)
 	return shape_rates(shape->scan, prices)[shape->shape];
 }
 
-static int
-slot_in_partition(const SegmentScan *scan, PackedRun run)
+static pg_noinline int
+add_class_user(SegmentScan *scan, int user, int shape)
 {
-	const Dictionary *dictionary = scan->dictionary;
-	Ledger *ledger = scan->tally->ledger;
+	if (scan->count == scan->capacity)
+	{
+		scan->capacity *= 2;
+		scan->slots = repalloc(scan->slots, scan->capacity * sizeof(int));
+		scan->charges.sums = repalloc(scan->charges.sums, scan->capacity * sizeof(Sum));
+	}
+	scan->slots[scan->count] = ledger_narrow(scan->tally->ledger, scan->slots[user],
+											 shape_partition(scan->dictionary, shape));
+	scan->charges.sums[scan->count] = (Sum){0};
+	return scan->count++;
+}
 
-	return ledger_narrow(
-		ledger,
-		ledger_find(ledger, dictionary->accounts[run.user], dictionary->users[run.user], NULL),
-		scan->shape_partitions[run.shape]);
+static inline int
+sum_of_run(SegmentScan *scan, int user, int shape)
+{
+	ClassUser *entry;
+	bool found;
+
+	if (scan->by_class == NULL || !scan->by_class[user])
+		return user;
+	entry = class_users_insert(
+		scan->class_users, (uint32) scan->dictionary->shape_classes[shape] << 16 | user, &found);
+	if (!found)
+		entry->number = add_class_user(scan, user, shape);
+	return entry->number;
+}
+
+static void
+redirect_by_class(Charges *charges, int32 *users, const int32 *shapes, int count)
+{
+	for (int i = 0; i < count; i++)
+		users[i] = sum_of_run((SegmentScan *) charges, users[i], shapes[i]);
 }
 
 static pg_noinline void
 charge_any_run(SegmentScan *scan, PackedRun run)
 {
-	int slot = scan->slots[run.user];
+	int sum = sum_of_run(scan, (int) run.user, (int) run.shape);
 
-	tally_add(scan->tally, slot == NO_SLOT ? slot_in_partition(scan, run) : slot,
-			  (Seconds) run.end - run.length, Min(run.end, scan->tally->rules.until), rate_of_shape,
+	tally_add(scan->tally, scan->slots[sum], (Seconds) run.end - run.length,
+			  Min(run.end, scan->tally->rules.until), rate_of_shape,
 			  &(ShapeInScan){scan, run.shape});
 }
 
 static void
 hand_over_sums(SegmentScan *scan)
 {
-	for (int user = 0; user < scan->dictionary->user_count; user++)
-		if (scan->sums[user].sum != 0)
-		{
-			if (scan->slots[user] != NO_SLOT)
-				sum_merge(&tally_sums(scan->tally, scan->window)[scan->slots[user]],
-						  scan->sums[user]);
-			scan->sums[user] = (Sum){0};
-		}
+	Sum *sums = scan->charges.sums;
+	Sum *totals;
+
+	if (scan->window == NO_WINDOW)
+		return;
+	totals = tally_sums(scan->tally, scan->window);
+	for (int i = 0; i < scan->count; i++)
+		sum_merge(&totals[scan->slots[i]], sums[i]);
+	memset(sums, 0, scan->count * sizeof(Sum));
 }
 
 /* For runs that end between the window's first tick and its end. */
@@ -128,18 +181,10 @@ charge_in_window(SegmentScan *scan, int number, const PackPage *page, const char
 	if (number != scan->window)
 		hand_over_sums(scan);
 	scan->window = number;
-	left_out_count = charge_packed_runs(window, page, words, count,
-										shape_rates(scan, window->prices), scan->sums, left_out);
+	scan->charges.rates = shape_rates(scan, window->prices);
+	left_out_count = charge_packed_runs(window, page, words, count, &scan->charges, left_out);
 	for (int i = 0; i < left_out_count; i++)
-	{
-		PackedRun run = unpack_word(page, words, left_out[i]);
-
-		if (scan->slots[run.user] != NO_SLOT)
-			charge_any_run(scan, run);
-	}
-	for (int i = 0; scan->shape_partitions && i < count; i++)
-		if (scan->slots[unpack_word(page, words, i).user] == NO_SLOT)
-			charge_any_run(scan, unpack_word(page, words, i));
+		charge_any_run(scan, unpack_word(page, words, left_out[i]));
 }
 
 /* How many of the runs have ended by this time. */
@@ -160,11 +205,11 @@ count_ended_by(const PackPage *page, const char *words, int count, Seconds time)
 	return low;
 }
 
-static bool
-may_be_charged(const Tally *tally, Seconds first_start, Seconds last_end)
+/* Runs that start from then on are not charged. */
+static Seconds
+horizon(const Tally *tally)
 {
-	return last_end > tally->windows[0].after &&
-		   first_start < Min(tally->windows[tally->count - 1].through, tally->rules.until);
+	return Min(tally->windows[tally->count - 1].through, tally->rules.until);
 }
 
 static void
@@ -173,86 +218,83 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 	SegmentScan *scan = arg;
 	const Tally *tally = scan->tally;
 	bool marked = marks_overlap(scan->marks, page->first_end, page->last_end);
+	Seconds last = horizon(tally);
+	int ended = count_ended_by(page, words, count, last);
 
-	if (!may_be_charged(tally, page->first_start, page->last_end))
-		return;
-	while (count > 0)
+	for (int i = count_ended_by(page, words, ended, tally->windows[0].after), done; i < ended;
+		 i += done)
 	{
-		PackedRun run = unpack_word(page, words, 0);
+		const char *rest = words + i * sizeof(uint64);
+		PackedRun run = unpack_word(page, rest, 0);
 		int number = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
-		int done = 1;
 
-		if (!marked && number < tally->count && run.end >= tally->windows[number].first_tick &&
-			run.end <= tally->rules.until)
+		done = 1;
+		if (!marked && run.end >= tally->windows[number].first_tick)
 		{
-			Seconds through = Min(tally->windows[number].through, tally->rules.until);
-
-			done = count_ended_by(page, words, count,
-								  Min(through, (Seconds) run.end + CHARGE_LONGEST_SPAN));
-			charge_in_window(scan, number, page, words, done);
+			done = count_ended_by(
+				page, rest, ended - i,
+				Min(tally->windows[number].through, (Seconds) run.end + CHARGE_LONGEST_SPAN));
+			charge_in_window(scan, number, page, rest, done);
 		}
 		else if (!marks_overlap(scan->marks, run.end, run.end))
 			charge_any_run(scan, run);
-		words += done * sizeof(uint64);
-		count -= done;
+	}
+
+	/* Few of the others had begun. */
+	for (int i = ended; i < count; i++)
+	{
+		PackedRun run = unpack_word(page, words, i);
+
+		if (run.end - run.length < last && !marks_overlap(scan->marks, run.end, run.end))
+			charge_any_run(scan, run);
 	}
 }
 
 static void
-find_slots(SegmentScan *scan)
+charge_segment(Tally *tally, const Segment *segment, const Marks *marks)
 {
-	const Dictionary *dictionary = scan->dictionary;
-	Ledger *ledger = scan->tally->ledger;
-	bool by_partition = false;
+	Ledger *ledger = tally->ledger;
+	Dictionary *dictionary = pack_dictionary(segment);
+	int count = dictionary->users.count;
+	SegmentScan scan = {.charges.sums = palloc0(count * sizeof(Sum)),
+						.window = NO_WINDOW,
+						.tally = tally,
+						.marks = marks,
+						.dictionary = dictionary,
+						.count = count,
+						.capacity = count,
+						.slots = palloc(count * sizeof(int))};
 
-	scan->slots = palloc(dictionary->user_count * sizeof(int));
-	ledger_add_users(ledger, dictionary->accounts, dictionary->users, dictionary->user_count,
-					 scan->slots);
-	for (int i = 0; ledger->has_partitions && i < dictionary->user_count; i++)
-		if (ledger->slots[scan->slots[i]].has_partitions)
-		{
-			scan->slots[i] = NO_SLOT;
-			by_partition = true;
-		}
-	if (by_partition)
+	memcpy(scan.slots, ledger_add_list(ledger, &dictionary->users), count * sizeof(int));
+	if (ledger->has_partitions)
 	{
-		const char **partition = scan->shape_partitions =
-			palloc(dictionary->shape_count * sizeof(char *));
-
-		for (int i = 0; i < dictionary->class_count; i++)
-			for (int shape = 0; shape < dictionary->classes[i].shape_count; shape++)
-				*partition++ = dictionary->classes[i].partition;
+		scan.by_class = palloc(count * sizeof(bool));
+		for (int i = 0; i < count; i++)
+			scan.by_class[i] = ledger->slots[scan.slots[i]].has_partitions;
+		scan.class_users = class_users_create(CurrentMemoryContext, 64, NULL);
+		scan.charges.redirect = redirect_by_class;
 	}
+	pack_pages_between(segment, tally->windows[0].after, horizon(tally), charge_page, &scan);
+	hand_over_sums(&scan);
 }
 
 void
-charge_segments(Tally *tally, List *segments, const Marks *marks, bool all_names)
+charge_segments(Tally *tally, List *segments, const Marks *marks)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(context);
 	ListCell *cell;
 
 	foreach(cell, segments)
 	{
 		const Segment *segment = lfirst(cell);
-		bool charged = may_be_charged(tally, segment->first_start, segment->last_end);
-		SegmentScan scan = {tally, marks};
-		MemoryContext old;
 
-		if (!charged && !all_names)
-			continue;
-		old = MemoryContextSwitchTo(context);
-		scan.dictionary = pack_dictionary(segment);
-		find_slots(&scan);
-		if (charged)
-		{
-			scan.sums = palloc0(scan.dictionary->user_count * sizeof(Sum));
-			pack_pages(segment, charge_page, &scan);
-			hand_over_sums(&scan);
-		}
-		MemoryContextSwitchTo(old);
+		if (segment->last_end > tally->windows[0].after && segment->first_start < horizon(tally))
+			charge_segment(tally, segment, marks);
 		MemoryContextReset(context);
 	}
+	MemoryContextSwitchTo(old);
 	MemoryContextDelete(context);
 }
 
@@ -268,30 +310,34 @@ charge_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 				  run);
 }
 
+static void
+add_all_names(Ledger *ledger, List *segments)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(context);
+	ListCell *cell;
+
+	foreach(cell, segments)
+	{
+		ledger_add_list(ledger, &pack_dictionary(lfirst(cell))->users);
+		MemoryContextReset(context);
+	}
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(context);
+}
+
 void
 scan_pack(const Site *site, Tally *tally)
 {
 	bool all_names = site->forest->count == 0;
-	Seconds since = all_names ? SECONDS_MIN : tally->windows[0].after;
-	List *segments;
 	Marks marks;
+	List *segments = pack_open(site->cluster, all_names ? SECONDS_MIN : tally->windows[0].after,
+							   all_names, &marks, charge_row, tally);
 
-	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
-	job_scan_open(site->cluster, all_names, charge_row, tally);
-	segments = pack_segments(site->cluster);
-	marks = pack_marks(site->cluster);
-
-	/* Under a mark, a dictionary may hold names that no job has any more. */
-	if (!use_pack || segments == NIL || (all_names && marks.count > 0))
-	{
-		job_scan_ended(site->cluster, (Mark){since, SECONDS_MAX}, charge_row, tally);
-		return;
-	}
-	charge_segments(tally, charge_kept_segments(site->cluster, tally, segments, &marks), &marks,
-					all_names);
-	for (const Mark *mark = marks.ranges; mark < marks.ranges + marks.count; mark++)
-		if (mark->until > since)
-			job_scan_ended(site->cluster, *mark, charge_row, tally);
+	if (all_names)
+		add_all_names(tally->ledger, segments);
+	charge_with_totals(tally, segments, &marks);
 }
 
 typedef struct TimeSpan
@@ -305,8 +351,7 @@ extend_span(const PackPage *page, const char *words, int count, void *arg)
 {
 	TimeSpan *span = arg;
 
-	if (page->first_start <= span->time)
-		span->end = Max(span->end, page->last_end + 1);
+	span->end = Max(span->end, page->last_end + 1);
 }
 
 /* By page, since a segment may reach a million runs further. */
@@ -325,7 +370,7 @@ pack_ended_by(const char *cluster, Seconds time)
 		const Segment *segment = lfirst(cell);
 
 		if (segment->first_start <= time && segment->last_end > time)
-			pack_pages(segment, extend_span, &span);
+			pack_pages_between(segment, time, time + 1, extend_span, &span);
 	}
 	for (int i = 0; i < marks.count; i++)
 		span.end = Max(span.end, marks.ranges[i].until);

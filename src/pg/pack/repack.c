@@ -66,8 +66,8 @@ copy_page(const PackPage *page, const char *words, int count, void *arg)
 		PackedRun packed = unpack_word(page, words, i);
 		Run run = copy->shapes[packed.shape];
 
-		run.account = copy->dictionary->accounts[packed.user];
-		run.user = copy->dictionary->users[packed.user];
+		run.account = copy->dictionary->users.accounts[packed.user];
+		run.user = copy->dictionary->users.names[packed.user];
 		run.start = (Seconds) packed.end - packed.length;
 		run.end = packed.end;
 		if (!marks_overlap(copy->marks, run.end, run.end))
@@ -85,7 +85,7 @@ move_segment(const Segment *segment, const Marks *marks, PackWriter *writer)
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare repack", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
-	SegmentCopy copy = {writer, marks, pack_dictionary(segment)};
+	SegmentCopy copy = {writer, marks, pack_read_dictionary(segment->id)};
 
 	copy.shapes = spell_shapes(copy.dictionary);
 	pack_pages(segment, copy_page, &copy);

@@ -6,20 +6,20 @@
 
 #include "access/genam.h"
 #include "access/table.h"
-#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "pg/compat.h"
 #include "pg/pack/pack.h"
+#include "pg/text_buffer.h"
 
 #define PAGE_SEGMENT_COLUMN 1
-#define PAGE_RUNS_COLUMN 3
+#define PAGE_LAST_END_COLUMN 2
+#define PAGE_RUNS_COLUMN 4
 
 static void
 read_segment(const Datum *values, const bool *nulls, void *arg)
@@ -28,29 +28,22 @@ read_segment(const Datum *values, const bool *nulls, void *arg)
 
 	*segment =
 		(Segment){DatumGetInt64(values[0]), DatumGetInt32(values[1]), DatumGetBool(values[2]),
-				  DatumGetInt64(values[3]), DatumGetInt64(values[4]), DatumGetInt64(values[5])};
+				  DatumGetInt64(values[3]), DatumGetInt64(values[4]), DatumGetInt64(values[5]),
+				  DatumGetInt64(values[6])};
 	*(List **) arg = lappend(*(List **) arg, segment);
 }
 
 List *
 pack_segments(const char *cluster)
 {
-	static Statement segments = {"SELECT id, runs, is_full, first_start, first_end, last_end"
-								 " FROM fairshare.pack_segment WHERE cluster = $1",
-								 {TEXTOID}};
+	static Statement segments = {
+		"SELECT id, runs, is_full, first_start, first_end, last_end, longest"
+		" FROM fairshare.pack_segment WHERE cluster = $1",
+		{TEXTOID}};
 	List *list = NIL;
 
 	statement_read(&segments, (Datum[]){CStringGetTextDatum(cluster)}, read_segment, &list);
 	return list;
-}
-
-static const char *
-next_string(const char **cursor)
-{
-	const char *string = *cursor;
-
-	*cursor += strlen(string) + 1;
-	return string;
 }
 
 static void
@@ -61,13 +54,11 @@ read_dictionary(const Datum *values, const bool *nulls, void *arg)
 	const char *classes = VARDATA(DatumGetByteaPCopy(values[3]));
 	bytea *counts = DatumGetByteaPCopy(values[4]);
 
-	dictionary->user_count = DatumGetInt32(values[0]);
-	dictionary->accounts = palloc(dictionary->user_count * sizeof(char *));
-	dictionary->users = palloc(dictionary->user_count * sizeof(char *));
-	for (int i = 0; i < dictionary->user_count; i++)
+	dictionary->users = user_list_create(DatumGetInt32(values[0]));
+	for (int i = 0; i < dictionary->users.count; i++)
 	{
-		dictionary->accounts[i] = next_string(&users);
-		dictionary->users[i] = next_string(&users);
+		dictionary->users.accounts[i] = next_string(&users);
+		dictionary->users.names[i] = next_string(&users);
 	}
 
 	dictionary->class_count = DatumGetInt32(values[1]);
@@ -82,35 +73,42 @@ read_dictionary(const Datum *values, const bool *nulls, void *arg)
 		classes += sizeof(int32);
 		dictionary->shape_count += class->shape_count;
 	}
-	dictionary->counts = (const double *) ((char *) counts + COUNTS_OFFSET);
+
+	dictionary->shape_classes = palloc(dictionary->shape_count * sizeof(uint16));
+	for (int i = 0, shape = 0; i < dictionary->class_count; i++)
+		for (int n = 0; n < dictionary->classes[i].shape_count; n++)
+			dictionary->shape_classes[shape++] = i;
+	dictionary->counts = (const double *) ((char *) counts + DOUBLES_OFFSET);
 }
 
-Dictionary *
-pack_dictionary(const Segment *segment)
+void *
+pack_read_dictionary(int64 id)
 {
 	static Statement find = {
 		"SELECT user_count, class_count, users, classes, counts FROM fairshare.pack_segment WHERE id = $1",
 		{INT8OID}};
 	Dictionary *dictionary = palloc0(sizeof(Dictionary));
 
-	statement_read(&find, (Datum[]){Int64GetDatum(segment->id)}, read_dictionary, dictionary);
+	statement_read(&find, (Datum[]){Int64GetDatum(id)}, read_dictionary, dictionary);
 	return dictionary;
 }
 
 /* By hand, since to the planner reading the whole table for each segment can look cheaper. */
 void
-pack_pages(const Segment *segment, PageCallback callback, void *arg)
+pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCallback callback,
+				   void *arg)
 {
-	Oid schema = get_namespace_oid("fairshare", false);
-	Relation table = table_open(get_relname_relid("pack_page", schema), AccessShareLock);
-	ScanKeyData key;
+	Relation table = table_open(own_relation("pack_page"), AccessShareLock);
+	ScanKeyData keys[2];
 	SysScanDesc scan;
 	HeapTuple tuple;
 
-	ScanKeyInit(&key, PAGE_SEGMENT_COLUMN, BTEqualStrategyNumber, F_INT8EQ,
+	ScanKeyInit(&keys[0], PAGE_SEGMENT_COLUMN, BTEqualStrategyNumber, F_INT8EQ,
 				Int64GetDatum(segment->id));
-	scan = systable_beginscan(table, get_relname_relid("pack_page_pkey", schema), true,
-							  GetActiveSnapshot(), 1, &key);
+	ScanKeyInit(&keys[1], PAGE_LAST_END_COLUMN, BTGreaterStrategyNumber, F_INT8GT,
+				Int64GetDatum(after));
+	scan = systable_beginscan(table, own_relation("pack_page_pkey"), true, GetActiveSnapshot(),
+							  lengthof(keys), keys);
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		bool is_null;
@@ -120,11 +118,20 @@ pack_pages(const Segment *segment, PageCallback callback, void *arg)
 
 		CHECK_FOR_INTERRUPTS();
 		memcpy(&page, VARDATA_ANY(runs), sizeof(PackPage));
-		callback(&page, VARDATA_ANY(runs) + sizeof(PackPage),
-				 (int) ((VARSIZE_ANY_EXHDR(runs) - sizeof(PackPage)) / sizeof(uint64)), arg);
+		if (page.first_end - segment->longest >= before)
+			break;
+		if (page.first_start < before)
+			callback(&page, VARDATA_ANY(runs) + sizeof(PackPage),
+					 (int) ((VARSIZE_ANY_EXHDR(runs) - sizeof(PackPage)) / sizeof(uint64)), arg);
 	}
 	systable_endscan(scan);
 	table_close(table, NoLock);
+}
+
+void
+pack_pages(const Segment *segment, PageCallback callback, void *arg)
+{
+	pack_pages_between(segment, SECONDS_MIN, SECONDS_MAX, callback, arg);
 }
 
 static void
@@ -192,7 +199,7 @@ job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg)
 				   pass_run, run_scan(RUN_LOST + 1, callback, arg));
 }
 
-void
+static void
 job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg)
 {
 	static Statement open = {
@@ -202,4 +209,28 @@ job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg
 
 	statement_read(&open, (Datum[]){CStringGetTextDatum(cluster), BoolGetDatum(pending)}, pass_run,
 				   run_scan(RUN_LOST + 1, callback, arg));
+}
+
+List *
+pack_open(const char *cluster, Seconds since, bool all_names, Marks *marks, RunCallback callback,
+		  void *arg)
+{
+	List *segments;
+
+	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
+	job_scan_open(cluster, all_names, callback, arg);
+	segments = pack_segments(cluster);
+	*marks = pack_marks(cluster);
+	pack_cache_make_room();
+
+	/* Under a mark, a dictionary may hold names that no job has any more. */
+	if (!use_pack || segments == NIL || (all_names && marks->count > 0))
+	{
+		job_scan_ended(cluster, (Mark){since, SECONDS_MAX}, callback, arg);
+		return NIL;
+	}
+	for (const Mark *mark = marks->ranges; mark < marks->ranges + marks->count; mark++)
+		if (mark->until > since)
+			job_scan_ended(cluster, *mark, callback, arg);
+	return segments;
 }

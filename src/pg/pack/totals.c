@@ -3,218 +3,259 @@
  *	  Keeps what the large segments come to, so that a ranking need not visit their old runs.
  *
  * A segment never changes, so what it charges in a window depends only on that window. A repack
- * stores those sums for the stored policy, with the segments' ids and a signature of each window.
- * A reader uses them only where both match its own. They are the very sums that it would compute,
- * so nothing ever has to invalidate them.
+ * stores those sums for the windows of the stored policy, each under a signature of all that went
+ * into it. A reader finds them by working out the signatures of its own windows. They are the very
+ * sums that it would compute, so nothing ever has to invalidate them.
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "libpq/pqformat.h"
 #include "utils/builtins.h"
+#include "utils/hsearch.h"
+#include "utils/memutils.h"
 
+#include "core/hash_text.h"
 #include "pg/compat.h"
 #include "pg/pack/pack.h"
-#include "pg/tally_message.h"
+#include "pg/text_buffer.h"
 #include "pg/usage_pass.h"
 
 /* Smaller segments come and go with every few loads, and are read in no time. */
 #define LARGE_SEGMENT_RUNS 50000
 
-/* Windows beyond these, from many eras or manual resets, are left to the reader. */
-#define MOST_WINDOWS 64
+/* Fewer are charged as quickly as a total is read. */
+#define FEWEST_RUNS_TO_KEEP 20000
 
-/* Two lists of int64, as they are stored. */
-typedef struct TotalsKey
-{
-	bytea *segments;
-	bytea *windows;
-} TotalsKey;
+/* Of the TRES that GrpTRESMins limits. */
+#define MOST_TRES_KEPT "8"
 
-static int
-id_count(const bytea *list)
-{
-	return (int) ((VARSIZE(list) - VARHDRSZ) / sizeof(int64));
-}
+#define NO_SIGNATURE 0
 
-static int
-id_place(const bytea *list, int64 value)
+/* The column "names" holds account, user and partition, each terminated, for every sum. */
+typedef struct Totals
 {
-	for (int i = 0; i < id_count(list); i++)
-		if (memcmp(VARDATA(list) + i * sizeof(int64), &value, sizeof(int64)) == 0)
-			return i;
-	return -1;
-}
+	UserList users;
+	const char **partitions;
+	const Sum *sums;
+} Totals;
 
-static void
-append_id(StringInfo list, int64 value)
+static uint64
+hash_number(double number, uint64 seed)
 {
-	appendBinaryStringInfo(list, (const char *) &value, sizeof(int64));
+	return hash_bytes_extended((const unsigned char *) &number, sizeof(double), seed);
 }
 
 static uint64
-mix_string(uint64 hash, const char *string)
+hash_prices(const Policy *prices, const Measure *measure, uint64 hash)
 {
-	return hash_bytes_extended((const unsigned char *) (string ? string : ""),
-							   string ? (int) strlen(string) + 1 : 0, hash);
-}
+	const int numbers[] = {prices->reprice, (int) (prices->settings.flags & FLAGS_OF_BILLING),
+						   measure->without_factor};
 
-static uint64
-mix_number(uint64 hash, double number)
-{
-	return hash_bytes_extended((const unsigned char *) &number, sizeof(double), hash);
-}
-
-/* Which users have associations for partitions decides where their runs go. */
-static uint64
-ledger_signature(const Ledger *ledger)
-{
-	uint64 signature = 0;
-
-	for (const Slot *slot = ledger->slots;
-		 ledger->has_partitions && slot < ledger->slots + ledger->count; slot++)
-		if (slot->partition)
-			signature +=
-				mix_string(mix_string(mix_string(0, slot->account), slot->user), slot->partition);
-	return mix_string(signature, FAIRSHARE_VERSION);
-}
-
-static int64
-window_signature(const Window *window, uint64 hash)
-{
-	const Policy *prices = window->prices;
-	const Decay *decay = window->decay;
-	const Seconds numbers[] = {
-		window->after,		window->through, window->previous_tick,
-		window->first_tick, decay->period,	 decay->continuous,
-		decay->end_slices,	prices->reprice, prices->settings.flags & FLAGS_OF_BILLING};
-
-	hash = mix_number(hash_bytes_extended((const unsigned char *) numbers, sizeof(numbers), hash),
-					  decay->half_life);
+	hash = hash_bytes_extended((const unsigned char *) numbers, sizeof(numbers), hash);
+	hash = hash_text(measure->tres, hash_text(measure->qos, hash));
 	for (const PartitionPolicy *p = prices->partitions;
 		 p < prices->partitions + prices->partition_count; p++)
-		hash = mix_number(mix_string(mix_string(hash, p->name), p->billing_weights), p->reprice);
+		hash = hash_number(
+			p->reprice, hash_text(p->qos, hash_text(p->billing_weights, hash_text(p->name, hash))));
 	for (const QosPolicy *qos = prices->qos; qos < prices->qos + prices->qos_count; qos++)
-		hash = mix_number(mix_string(hash, qos->name), qos->usage_factor);
-	return (int64) hash;
+		hash = hash_number(qos->usage_factor, hash_text(qos->name, hash));
+	return hash;
 }
 
-static void
-read_key(const Datum *values, const bool *nulls, void *arg)
+/* NO_SIGNATURE for a window that is not worth keeping. */
+static int64
+window_signature(const Eras *eras, const Measure *measure, const Ledger *ledger, List *segments,
+				 Seconds after, Seconds through)
 {
-	*(TotalsKey *) arg = (TotalsKey){DatumGetByteaPCopy(values[0]), DatumGetByteaPCopy(values[1])};
-}
-
-static TotalsKey
-stored_key(const char *cluster)
-{
-	static Statement find = {
-		"SELECT segments, windows FROM fairshare.pack_total WHERE cluster = $1", {TEXTOID}};
-	TotalsKey key = {NULL, NULL};
-
-	statement_read(&find, (Datum[]){CStringGetTextDatum(cluster)}, read_key, &key);
-	return key;
-}
-
-static List *
-large_segments(List *segments)
-{
-	List *large = NIL;
+	const Policy *policy = eras_policy_at(eras, through);
+	const Settings *settings = &policy->settings;
+	const Seconds numbers[] = {after,
+							   through,
+							   eras_last_tick(eras, after),
+							   settings_last_tick(settings, after),
+							   settings->calc_period,
+							   settings->half_life,
+							   settings->enforce & ENFORCE_LIMITS};
+	uint64 hash = ledger->partitions_print; /* they decide where a user's runs go */
+	double runs = 0;
 	ListCell *cell;
 
 	foreach(cell, segments)
-		if (((Segment *) lfirst(cell))->runs >= LARGE_SEGMENT_RUNS)
-			large = lappend(large, lfirst(cell));
-	return large;
-}
-
-typedef struct TotalsReader
-{
-	Tally *tally;
-	int *windows; /* ours for each of the stored ones */
-	int count;
-} TotalsReader;
-
-static void
-read_sums(const Datum *values, const bool *nulls, void *arg)
-{
-	const TotalsReader *reader = arg;
-
-	tally_read_some_sums(reader->tally, DatumGetByteaPP(values[0]), false, reader->windows,
-						 reader->count);
-}
-
-/* Returns how many of the tally's first windows are known: stored, or before the first run. */
-static int
-match_windows(TotalsReader *reader, const bytea *stored, Seconds first_start)
-{
-	const Tally *tally = reader->tally;
-	uint64 seed = ledger_signature(tally->ledger);
-	int known;
-	bool any_stored = false;
-
-	reader->count = id_count(stored);
-	reader->windows = memset(palloc(reader->count * sizeof(int)), -1, reader->count * sizeof(int));
-	for (known = 0; known < tally->count && tally->windows[known].through <= tally->rules.until;
-		 known++)
 	{
-		int place;
+		const Segment *segment = lfirst(cell);
+		Seconds overlap = Min(through, segment->last_end) - Max(after, segment->first_end);
 
-		if (tally->windows[known].through <= first_start)
-			continue;
-		place = id_place(stored, window_signature(&tally->windows[known], seed));
-		if (place < 0)
-			break;
-		reader->windows[place] = known;
-		any_stored = true;
+		if (segment->last_end > after && segment->first_start < through)
+		{
+			hash += segment->id;
+			runs += segment->runs * (double) Max(overlap + 1, 0) /
+					(double) (segment->last_end - segment->first_end + 1);
+		}
 	}
-	return any_stored ? known : 0;
+	if (runs < FEWEST_RUNS_TO_KEEP)
+		return NO_SIGNATURE;
+	hash = hash_bytes_extended((const unsigned char *) numbers, sizeof(numbers), hash);
+	return (int64) hash_prices(policy, measure, hash_text(FAIRSHARE_VERSION, hash));
 }
 
-List *
-charge_kept_segments(const char *cluster, Tally *tally, List *segments, const Marks *marks)
+static List *
+lasting_segments(List *segments, const Marks *marks)
 {
-	static Statement sums = {"SELECT sums FROM fairshare.pack_total WHERE cluster = $1", {TEXTOID}};
-	const Measure *measure = &tally->rules.measure;
-	TotalsReader reader = {tally};
-	Seconds first_start = SECONDS_MAX;
-	List *kept = NIL;
-	TotalsKey key;
-	Tally later;
-	int known;
+	List *lasting = NIL;
 	ListCell *cell;
 
-	if (measure->tres || measure->qos || measure->without_factor || large_segments(segments) == NIL)
-		return segments;
-	key = stored_key(cluster);
-	if (key.segments == NULL)
-		return segments;
 	foreach(cell, segments)
 	{
 		Segment *segment = lfirst(cell);
 
-		if (id_place(key.segments, segment->id) >= 0 &&
+		if (segment->runs >= LARGE_SEGMENT_RUNS &&
 			!marks_overlap(marks, segment->first_end, segment->last_end))
-		{
-			kept = lappend(kept, segment);
-			first_start = Min(first_start, segment->first_start);
-		}
+			lasting = lappend(lasting, segment);
 	}
-	known = list_length(kept) == id_count(key.segments)
-				? match_windows(&reader, key.windows, first_start)
-				: 0;
-	if (known == 0)
-		return segments;
+	return lasting;
+}
 
-	statement_read(&sums, (Datum[]){CStringGetTextDatum(cluster)}, read_sums, &reader);
-	later = *tally;
-	later.windows += known;
-	later.sums += known;
-	later.capacities += known;
-	later.count -= known;
-	if (later.count > 0)
-		charge_segments(&later, kept, marks, false);
-	return list_difference_ptr(segments, kept);
+static void
+parse_totals(const Datum *values, const bool *nulls, void *arg)
+{
+	Totals *totals = *(Totals **) arg = palloc(sizeof(Totals));
+	const char *names = VARDATA(DatumGetByteaPCopy(values[0]));
+	bytea *sums = DatumGetByteaPCopy(values[1]);
+	int count = (int) ((VARSIZE(sums) - DOUBLES_OFFSET) / sizeof(Sum));
+
+	*totals = (Totals){user_list_create(count), palloc(count * sizeof(char *)),
+					   (const Sum *) ((char *) sums + DOUBLES_OFFSET)};
+	for (int i = 0; i < count; i++)
+	{
+		totals->users.accounts[i] = next_string(&names);
+		totals->users.names[i] = next_string(&names);
+		totals->partitions[i] = next_string(&names);
+	}
+}
+
+static void *
+read_totals(int64 signature)
+{
+	static Statement find = {"SELECT names, sums FROM fairshare.pack_total WHERE signature = $1",
+							 {INT8OID}};
+	Totals *totals = NULL;
+
+	statement_read(&find, (Datum[]){Int64GetDatum(signature)}, parse_totals, &totals);
+	return totals;
+}
+
+/* Returns whether the window has totals. */
+static bool
+charge_totals(Tally *tally, int number, List *segments)
+{
+	const Window *window = &tally->windows[number];
+	int64 signature = window_signature(tally->eras, &tally->rules.measure, tally->ledger, segments,
+									   window->after, window->through);
+	Totals *totals;
+	const int *slots;
+	Sum *sums;
+
+	if (signature == NO_SIGNATURE || window->through >= tally->rules.until)
+		return false;
+	totals = pack_cache_get(signature, read_totals);
+	if (totals == NULL)
+		return false;
+
+	slots = ledger_add_list(tally->ledger, &totals->users);
+	sums = tally_sums(tally, number);
+	for (int i = 0; i < totals->users.count; i++)
+		sum_merge(&sums[tally->ledger->has_partitions
+							? ledger_narrow(tally->ledger, slots[i], totals->partitions[i])
+							: slots[i]],
+				  totals->sums[i]);
+	return true;
+}
+
+void
+charge_with_totals(Tally *tally, List *segments, const Marks *marks)
+{
+	List *lasting = lasting_segments(segments, marks);
+	int first = 0; /* of the windows that are still to be charged */
+
+	for (int i = 0; lasting != NIL && i <= tally->count; i++)
+		if (i == tally->count || charge_totals(tally, i, lasting))
+		{
+			Tally some = tally_part(tally, first, i - first);
+
+			if (some.count > 0)
+				charge_segments(&some, lasting, marks);
+			first = i + 1;
+		}
+	charge_segments(tally, list_difference_ptr(segments, lasting), marks);
+}
+
+typedef struct KeptWindow
+{
+	int64 signature;
+	bool wanted;
+} KeptWindow;
+
+typedef struct Renewal
+{
+	Datum cluster;
+	List *segments;
+	Ledger *ledger; /* the site's would bring the names of its balances */
+	HTAB *kept;		/* of KeptWindow */
+} Renewal;
+
+static void
+store_totals(const Renewal *renewal, int64 signature, Tally *tally)
+{
+	static Statement insert = {"INSERT INTO fairshare.pack_total VALUES ($1, $2, $3, $4)",
+							   {INT8OID, TEXTOID, BYTEAOID, BYTEAOID}};
+	const Sum *sums = tally_sums(tally, 0);
+	StringInfoData names;
+	StringInfoData values;
+
+	pq_begintypsend(&names);
+	begin_doubles(&values);
+	for (int i = 0; i < tally->ledger->count; i++)
+		if (sums[i].sum != 0)
+		{
+			append_string(&names, tally->ledger->slots[i].account);
+			append_string(&names, tally->ledger->slots[i].user);
+			append_string(&names, tally->ledger->slots[i].partition);
+			appendBinaryStringInfo(&values, (const char *) &sums[i], sizeof(Sum));
+		}
+	statement_write(&insert,
+					(Datum[]){Int64GetDatum(signature), renewal->cluster,
+							  PointerGetDatum(pq_endtypsend(&names)),
+							  PointerGetDatum(pq_endtypsend(&values))},
+					NULL, NULL);
+}
+
+static void
+keep_window(const Eras *eras, const Measure *measure, const Seconds *cuts, void *arg)
+{
+	const Renewal *renewal = arg;
+	int64 signature =
+		window_signature(eras, measure, renewal->ledger, renewal->segments, cuts[0], cuts[1]);
+	MemoryContext context;
+	MemoryContext old;
+	Tally *tally;
+	bool found;
+
+	if (signature == NO_SIGNATURE)
+		return;
+	((KeptWindow *) hash_search(renewal->kept, &signature, HASH_ENTER, &found))->wanted = true;
+	if (found)
+		return;
+
+	context =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare totals", ALLOCSET_DEFAULT_SIZES);
+	old = MemoryContextSwitchTo(context);
+	tally = tally_create(&(TallyRules){*measure, cuts[1], SECONDS_MAX}, eras,
+						 timeline_windows(eras, cuts, 1), 1, renewal->ledger);
+	pack_cache_make_room();
+	charge_segments(tally, renewal->segments, &(Marks){0});
+	store_totals(renewal, signature, tally);
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(context);
 }
 
 static void
@@ -224,88 +265,72 @@ add_partition_slot(const Datum *values, const bool *nulls, void *arg)
 			   TextDatumGetCString(values[2]));
 }
 
-static bool
-same_ids(const bytea *a, const bytea *b)
-{
-	return a && VARSIZE(a) == VARSIZE(b) && memcmp(a, b, VARSIZE(a)) == 0;
-}
-
-static int
-compare_ids(const ListCell *a, const ListCell *b)
-{
-	int64 x = ((const Segment *) lfirst(a))->id;
-	int64 y = ((const Segment *) lfirst(b))->id;
-
-	return (x > y) - (x < y);
-}
-
-/* For a ranking at the end of the data, whose last window no other ranking is likely to have. */
+/* For rankings and limits at any time, from the first run until a little after today. */
 static void
-renew_totals(const char *cluster)
+keep_windows(Renewal *renewal, const char *cluster)
 {
 	static Statement partitions = {
 		"SELECT account, user_name, partition FROM fairshare.association"
 		" WHERE cluster = $1 AND partition IS NOT NULL AND user_name IS NOT NULL",
 		{TEXTOID}};
-	static Statement store = {
-		"INSERT INTO fairshare.pack_total VALUES ($1, $2, $3, $4) ON CONFLICT (cluster)"
-		" DO UPDATE SET segments = $2, windows = $3, sums = $4",
-		{TEXTOID, BYTEAOID, BYTEAOID, BYTEAOID}};
-	static Statement forget = {"DELETE FROM fairshare.pack_total WHERE cluster = $1", {TEXTOID}};
-	Datum name = CStringGetTextDatum(cluster);
-	List *all = pack_segments(cluster);
-	List *large = large_segments(all);
-	TotalsKey stored = stored_key(cluster);
-	TallyRules rules = {.as_of = 0, .until = SECONDS_MAX};
-	StringInfoData ids;
-	StringInfoData signatures;
-	Ledger *ledger = ledger_create(); /* the site's would bring the names of its balances */
-	Site *site;
-	Window *windows;
-	Tally *tally;
-	uint64 seed;
-	int count = 0;
+	static Statement limited = {
+		"SELECT DISTINCT lower(btrim(split_part(item, '=', 1))) FROM (SELECT DISTINCT grp_tres_mins"
+		" FROM fairshare.association WHERE cluster = $1 AND grp_tres_mins IS NOT NULL) a,"
+		" string_to_table(grp_tres_mins, ',') item ORDER BY 1 LIMIT " MOST_TRES_KEPT,
+		{TEXTOID}};
+	Site *site = site_open(&(SiteRequest){cluster, .cluster_is_known = true, .only_policy = true});
+	List *tres_names = list_make1(NULL);
+	Seconds since = SECONDS_MAX;
+	Seconds until = transaction_time();
 	ListCell *cell;
 
-	foreach(cell, all)
-		rules.as_of = Max(rules.as_of, ((Segment *) lfirst(cell))->last_end);
-	site = large ? site_open(&(SiteRequest){cluster, .cluster_is_known = true, .only_policy = true})
-				 : NULL;
-	windows = site ? usage_windows(site, rules.as_of, &count) : NULL;
-	count = Min(count - 1, MOST_WINDOWS);
-	if (site == NULL || count == 0)
+	foreach(cell, renewal->segments)
 	{
-		statement_write(&forget, &name, NULL, NULL);
-		return;
+		since = Min(since, ((Segment *) lfirst(cell))->first_start);
+		until = Max(until, ((Segment *) lfirst(cell))->last_end);
 	}
+	statement_read(&partitions, &renewal->cluster, add_partition_slot, renewal->ledger);
+	statement_read(&limited, &renewal->cluster, collect_strings, &tres_names);
+	foreach(cell, tres_names)
+		usage_shared_windows(site, &(Measure){.tres = lfirst(cell)}, since,
+							 until + LANDMARK_SECONDS, keep_window, renewal);
+}
 
-	statement_read(&partitions, &name, add_partition_slot, ledger);
-	seed = ledger_signature(ledger);
-	pq_begintypsend(&signatures);
-	for (int i = 0; i < count; i++)
-		append_id(&signatures, window_signature(&windows[i], seed));
-	pq_begintypsend(&ids);
-	list_sort(large, compare_ids);
-	foreach(cell, large)
-		append_id(&ids, ((Segment *) lfirst(cell))->id);
-	if (same_ids(stored.segments, pq_endtypsend(&ids)) &&
-		same_ids(stored.windows, pq_endtypsend(&signatures)))
-		return;
+static void
+note_kept(const Datum *values, const bool *nulls, void *arg)
+{
+	int64 signature = DatumGetInt64(values[0]);
 
-	tally = tally_create(&rules, site->eras, windows, count, ledger);
-	charge_segments(tally, large, &(Marks){0}, true);
-	statement_write(&store,
-					(Datum[]){name, PointerGetDatum(pq_endtypsend(&ids)),
-							  PointerGetDatum(pq_endtypsend(&signatures)),
-							  PointerGetDatum(tally_write_sums(tally))},
-					NULL, NULL);
+	((KeptWindow *) hash_search(arg, &signature, HASH_ENTER, NULL))->wanted = false;
 }
 
 PG_FUNCTION_INFO_V1(fairshare_renew_totals);
 Datum
 fairshare_renew_totals(PG_FUNCTION_ARGS)
 {
-	renew_totals(text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	static Statement stored = {"SELECT signature FROM fairshare.pack_total WHERE cluster = $1",
+							   {TEXTOID}};
+	static Statement forget = {"DELETE FROM fairshare.pack_total WHERE signature = $1", {INT8OID}};
+	const char *cluster = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	Marks marks = pack_marks(cluster);
+	Renewal renewal = {.cluster = PG_GETARG_DATUM(0),
+					   .segments = lasting_segments(pack_segments(cluster), &marks),
+					   .ledger = ledger_create(),
+					   .kept = hash_create("fairshare kept windows", 256,
+										   &(HASHCTL){.keysize = sizeof(int64),
+													  .entrysize = sizeof(KeptWindow),
+													  .hcxt = CurrentMemoryContext},
+										   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT)};
+	HASH_SEQ_STATUS all;
+
+	statement_read(&stored, &renewal.cluster, note_kept, renewal.kept);
+	if (renewal.segments != NIL)
+		keep_windows(&renewal, cluster);
+
+	hash_seq_init(&all, renewal.kept);
+	for (const KeptWindow *window; (window = hash_seq_search(&all));)
+		if (!window->wanted)
+			statement_write(&forget, (Datum[]){Int64GetDatum(window->signature)}, NULL, NULL);
 	PG_RETURN_VOID();
 }
 

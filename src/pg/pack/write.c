@@ -14,6 +14,7 @@
 
 #include "pg/compat.h"
 #include "pg/pack/pack.h"
+#include "pg/text_buffer.h"
 
 /* Dictionaries are keyed by their terminated strings, one after the other. */
 typedef struct Key
@@ -105,12 +106,6 @@ pack_writer_create(const char *cluster)
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
 	begin_segment(writer);
 	return writer;
-}
-
-static void
-append_string(StringInfo buffer, const char *string)
-{
-	appendBinaryStringInfo(buffer, string ? string : "", (int) strlen(string ? string : "") + 1);
 }
 
 /* The entry for writer->key, numbered in order of appearance. */
@@ -218,8 +213,7 @@ write_shapes(PackWriter *writer, StringInfo classes, StringInfo counts)
 	ListCell *cell;
 
 	pq_begintypsend(classes);
-	pq_begintypsend(counts);
-	appendStringInfoSpaces(counts, COUNTS_OFFSET - VARHDRSZ);
+	begin_doubles(counts);
 	foreach(cell, writer->classes)
 	{
 		const GrowingClass *class = lfirst(cell);
@@ -245,8 +239,8 @@ bits_for(uint32 value)
 static int
 write_page(const PackWriter *writer, int64 segment, int number, const PackedRun *runs, int most)
 {
-	static Statement insert = {"INSERT INTO fairshare.pack_page VALUES ($1, $2, $3)",
-							   {INT8OID, INT4OID, BYTEAOID}};
+	static Statement insert = {"INSERT INTO fairshare.pack_page VALUES ($1, $2, $3, $4)",
+							   {INT8OID, INT8OID, INT4OID, BYTEAOID}};
 	PackPage page = {PG_UINT32_MAX, runs[0].end, 0, bits_for(writer->user_numbers->members - 1),
 					 bits_for(writer->shape_numbers->members - 1)};
 	StringInfoData bytes;
@@ -274,8 +268,8 @@ write_page(const PackWriter *writer, int64 segment, int number, const PackedRun 
 		appendBinaryStringInfo(&bytes, (const char *) &word, sizeof(word));
 	}
 	statement_write(&insert,
-					(Datum[]){Int64GetDatum(segment), Int32GetDatum(number),
-							  PointerGetDatum(pq_endtypsend(&bytes))},
+					(Datum[]){Int64GetDatum(segment), Int64GetDatum(page.last_end),
+							  Int32GetDatum(number), PointerGetDatum(pq_endtypsend(&bytes))},
 					NULL, NULL);
 	pfree(bytes.data);
 	return count;
@@ -285,13 +279,14 @@ static void
 write_segment(PackWriter *writer, bool full)
 {
 	static Statement insert = {
-		"INSERT INTO fairshare.pack_segment (cluster, runs, is_full, first_start, first_end,"
-		" last_end, user_count, class_count, users, classes, counts)"
-		" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
-		{TEXTOID, INT4OID, BOOLOID, INT8OID, INT8OID, INT8OID, INT4OID, INT4OID, BYTEAOID, BYTEAOID,
-		 BYTEAOID}};
+		"INSERT INTO fairshare.pack_segment (cluster, runs, is_full, first_start, first_end, last_end,"
+		" longest, user_count, class_count, users, classes, counts)"
+		" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
+		{TEXTOID, INT4OID, BOOLOID, INT8OID, INT8OID, INT8OID, INT8OID, INT4OID, INT4OID, BYTEAOID,
+		 BYTEAOID, BYTEAOID}};
 	const PackedRun *runs = writer->runs;
 	uint32 first_start = PG_UINT32_MAX;
+	uint32 longest = 0;
 	StringInfoData classes;
 	StringInfoData counts;
 	int64 id = 0;
@@ -299,12 +294,15 @@ write_segment(PackWriter *writer, bool full)
 	write_shapes(writer, &classes, &counts);
 	sort_by_end(writer->runs, writer->count);
 	for (int i = 0; i < writer->count; i++)
+	{
 		first_start = Min(first_start, runs[i].end - runs[i].length);
+		longest = Max(longest, runs[i].length);
+	}
 	statement_write(&insert,
 					(Datum[]){CStringGetTextDatum(writer->cluster), Int32GetDatum(writer->count),
 							  BoolGetDatum(full), Int64GetDatum(first_start),
 							  Int64GetDatum(runs[0].end),
-							  Int64GetDatum(runs[writer->count - 1].end),
+							  Int64GetDatum(runs[writer->count - 1].end), Int64GetDatum(longest),
 							  Int32GetDatum(writer->user_numbers->members),
 							  Int32GetDatum(list_length(writer->classes)),
 							  PointerGetDatum(pq_endtypsend(&writer->users)),

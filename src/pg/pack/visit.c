@@ -6,7 +6,7 @@
 
 #include "utils/memutils.h"
 
-#include "pg/audit/visit.h"
+#include "pg/pack/visit.h"
 
 typedef struct Visit
 {
@@ -57,24 +57,10 @@ void
 visit_runs(const Site *site, const RunVisitor *visitor, void *arg)
 {
 	Visit visit = {visitor, arg};
-	List *segments;
 
 	if (OidIsValid(site->jobs.table))
-	{
 		source_scan(site, "start_time IS NOT NULL", visitor->row, arg);
-		return;
-	}
-
-	/* In the order of scan_pack(), and so of a TRUNCATE's locks. */
-	job_scan_open(site->cluster, false, visitor->row, arg);
-	segments = pack_segments(site->cluster);
-	visit.marks = pack_marks(site->cluster);
-	if (!use_pack || segments == NIL)
-	{
-		job_scan_ended(site->cluster, (Mark){SECONDS_MIN, SECONDS_MAX}, visitor->row, arg);
-		return;
-	}
-	visit_segments(&visit, segments);
-	for (int i = 0; i < visit.marks.count; i++)
-		job_scan_ended(site->cluster, visit.marks.ranges[i], visitor->row, arg);
+	else
+		visit_segments(
+			&visit, pack_open(site->cluster, SECONDS_MIN, false, &visit.marks, visitor->row, arg));
 }
