@@ -43,7 +43,7 @@ append_string(StringInfo buffer, const char *string)
 
 /* Steps over one that append_string() wrote. */
 static inline const char *
-next_string(const char **cursor)
+step_over_string(const char **cursor)
 {
 	const char *string = *cursor;
 

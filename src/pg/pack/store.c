@@ -57,8 +57,8 @@ read_dictionary(const Datum *values, const bool *nulls, void *arg)
 	dictionary->users = user_list_create(DatumGetInt32(values[0]));
 	for (int i = 0; i < dictionary->users.count; i++)
 	{
-		dictionary->users.accounts[i] = next_string(&users);
-		dictionary->users.names[i] = next_string(&users);
+		dictionary->users.accounts[i] = step_over_string(&users);
+		dictionary->users.names[i] = step_over_string(&users);
 	}
 
 	dictionary->class_count = DatumGetInt32(values[1]);
@@ -66,9 +66,9 @@ read_dictionary(const Datum *values, const bool *nulls, void *arg)
 	for (ShapeClass *class = dictionary->classes;
 		 class < dictionary->classes + dictionary->class_count; class ++)
 	{
-		class->partition = next_string(&classes);
-		class->qos = next_string(&classes);
-		class->names = next_string(&classes);
+		class->partition = step_over_string(&classes);
+		class->qos = step_over_string(&classes);
+		class->names = step_over_string(&classes);
 		memcpy(&class->shape_count, classes, sizeof(int32));
 		classes += sizeof(int32);
 		dictionary->shape_count += class->shape_count;

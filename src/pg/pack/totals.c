@@ -127,9 +127,9 @@ parse_totals(const Datum *values, const bool *nulls, void *arg)
 					   (const Sum *) ((char *) sums + DOUBLES_OFFSET)};
 	for (int i = 0; i < count; i++)
 	{
-		totals->users.accounts[i] = next_string(&names);
-		totals->users.names[i] = next_string(&names);
-		totals->partitions[i] = next_string(&names);
+		totals->users.accounts[i] = step_over_string(&names);
+		totals->users.names[i] = step_over_string(&names);
+		totals->partitions[i] = step_over_string(&names);
 	}
 }
 
