@@ -15,6 +15,7 @@ BEGIN
     END IF;
 END
 $$;
+REVOKE EXECUTE ON FUNCTION fairshare.check_slurmdbd_cluster FROM PUBLIC;
 COMMENT ON FUNCTION fairshare.check_slurmdbd_cluster IS 'Refuses a name whose tables PostgreSQL could not tell apart';
 
 CREATE FUNCTION @extschema@.fairshare_attach_slurmdbd(cluster text, schema name) RETURNS void
