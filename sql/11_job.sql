@@ -49,7 +49,7 @@ COMMENT ON COLUMN fairshare.job.lost IS 'The run is open, but the controller no 
 COMMENT ON COLUMN fairshare.job.suspended IS 'How long it was suspended, which is charged too';
 COMMENT ON COLUMN fairshare.job.time_limit IS 'NULL if the job has no limit of its own';
 COMMENT ON COLUMN fairshare.job.req_tres IS 'ReqTRES: what it asked for';
-COMMENT ON COLUMN fairshare.job.alloc_tres IS 'AllocTRES: what it held, such as billing=4,cpu=4,mem=8192M,node=1';
+COMMENT ON COLUMN fairshare.job.alloc_tres IS 'AllocTRES: what it held, such as billing=4,cpu=4,mem=8192M,node=1; empty if it ran and no export says';
 COMMENT ON COLUMN fairshare.job.total_cpu IS 'TotalCPU: the processor time that its steps used';
 COMMENT ON COLUMN fairshare.job.max_rss IS 'The highest MaxRSS of its steps, in bytes';
 COMMENT ON COLUMN fairshare.job.guessed IS 'What no export has settled yet, as a sum: 1 no Submit, 2 inexact Submit, 4 inexact Start and End, 8 End taken from Elapsed';

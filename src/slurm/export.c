@@ -243,6 +243,11 @@ refuse_unknown(Export *export, const HeadLines *head)
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 			errmsg("the file is an SQL dump, not the output of a Slurm command"),
 			errhint("Restore it into MariaDB, and read that with fairshare_attach_slurmdbd()."));
+	if (strstr(excerpt, "\xC2\xA0") || strchr(excerpt, '\033'))
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("the file has %s, as text has that was copied from a screen: \"%s\"",
+					   strchr(excerpt, '\033') ? "colour codes" : "no-break spaces", excerpt),
+				errhint("Send the command's output straight to a file."));
 	if (has_delimiter && export->columns)
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),

@@ -217,7 +217,7 @@ read_element(Input *input, const Json *element)
 		[QUEUE_PARTITION] = json_string(element, "partition"),
 		[QUEUE_QOS] = json_string(element, "qos"),
 		/* Flags may follow the state. */
-		[QUEUE_STATE] = state ? pnstrdup(state, strcspn(state, ",")) : NULL,
+		[QUEUE_STATE] = state ? full_state(pnstrdup(state, strcspn(state, ","))) : NULL,
 		[QUEUE_REASON] = json_string(element, "state_reason"),
 		[QUEUE_SUBMIT] = whole_number(element, "submit_time"),
 		[QUEUE_ELIGIBLE] = whole_number(element, "eligible_time"),

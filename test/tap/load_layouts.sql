@@ -93,6 +93,7 @@ SELECT alike(pg_temp.outcome(file), expected, name)
 FROM (VALUES ('binary', '\x7f454c4602010100'::bytea, 'ERROR 22P04: the file is binary, not text'),
              ('gzip', '\x1f8b0800', 'ERROR 22P04: the file is compressed %'),
              ('UTF-16', '\xfffe4a006f00', 'ERROR 22P04: %UTF-16'),
+             ('a web page', convert_to(E'Account\u00a0User\u00a0RawShares', 'UTF8'), 'ERROR 22P04: the file has no-break spaces%'),
              ('a long first line', repeat('x', 2000000)::bytea, 'ERROR 54000: the first line is too long %'),
              ('a long later line', pg_temp.completed('JobID', '1') || repeat('x', 5000000)::bytea, 'ERROR 54000: line 3 is longer than the limit of 4 MB'),
              ('nesting', repeat('{"jobs":[', 1000)::bytea, 'ERROR 54000: JSON is nested deeper %'),

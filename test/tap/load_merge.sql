@@ -145,6 +145,14 @@ SELECT pg_temp.table_outcome('JobID', '1') AS nameless \gset
 SELECT FROM fairshare_load(pg_temp.completed('JobID', '1'), 'second');
 SELECT is(pg_temp.runs('cluster'), 'default second', 'a name that is only given does not take over other jobs');
 
+-- A run that held nothing, as far as the export says
+
+SELECT is(pg_temp.table_outcome('JobID|AllocTRES', '1|', '2|cpu=2'),
+          '2: ana=200; line 2: job 1 ran, but has no AllocTRES or CPU count to be charged for', 'a run without TRES does not stop the load');
+SELECT is((pg_temp.load(pg_temp.completed('JobID|AllocTRES', '1|', '2|'))).changed, 0::bigint, 'it changes nothing when it comes again');
+SELECT FROM pg_temp.load(pg_temp.completed('JobID|AllocTRES', '1|cpu=1'));
+SELECT is(pg_temp.usage(), 'ana=300', 'and another export can complete it');
+
 -- Plain SQL
 
 SELECT pg_temp.forget();
@@ -152,6 +160,13 @@ INSERT INTO fairshare.job (job_id, account, user_name, start_time, end_time, all
 VALUES ('1', 'lab', 'ana', to_timestamp(1740823200), to_timestamp(1740823300), 'cpu=1');
 SELECT is(pg_temp.usage(), 'ana=100', 'an INSERT needs few columns');
 SELECT is((pg_temp.load(pg_temp.completed('JobID|Submit', '1|100'))).added, 0::bigint, 'and an export finds its row');
+
+SELECT pg_temp.forget();
+INSERT INTO fairshare.job (cluster, job_id, account, user_name) VALUES ('typed', '2', 'lab', 'ana');
+SELECT is((pg_temp.load(pg_temp.completed('JobID', '1'))).cluster, 'typed', 'a cluster that only has jobs takes a file without a name');
+DELETE FROM fairshare.cluster;
+INSERT INTO fairshare.job (job_id, account, user_name) VALUES ('3', 'lab', 'ana');
+SELECT is(pg_temp.runs('cluster'), 'typed typed typed', 'and a row without one');
 
 -- The log
 

@@ -188,6 +188,8 @@ read_rows(Relation table, SysScanDesc scan, int limit)
 		for (int i = 0; i < COLUMN_COUNT; i++)
 			from_datum(&row->run, i, values[places[i]], nulls[places[i]]);
 		row->place = tuple->t_self;
+		if (row->run.alloc_tres && row->run.alloc_tres[0] == '\0')
+			row->run.alloc_tres = NULL;
 		rows = lappend(rows, row);
 	}
 	return rows;
@@ -256,11 +258,15 @@ write_rows(Statement *statement, const List *rows)
 	for (int i = 0; i < list_length(rows); i++)
 	{
 		JobRow *row = list_nth(rows, i);
+		RunRecord run = row->run;
 		Datum values[COLUMN_COUNT + 1];
 		bool nulls[COLUMN_COUNT + 1];
 
+		/* The table must say what a run held. Reading takes an empty list for unknown again. */
+		if (run.start != NO_TIME && run.alloc_tres == NULL)
+			run.alloc_tres = "";
 		for (int column = 0; column < COLUMN_COUNT; column++)
-			values[column] = to_datum(&row->run, column, &nulls[column]);
+			values[column] = to_datum(&run, column, &nulls[column]);
 		values[COLUMN_COUNT] = PointerGetDatum(&row->place);
 		nulls[COLUMN_COUNT] = false;
 		records[i] = HeapTupleGetDatum(heap_form_tuple(description, values, nulls));
