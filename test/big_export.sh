@@ -81,8 +81,6 @@ BEGIN {
 		else if (format ~ /^squeue/) queued()
 		else if (format == "sprio") { header("JOBID|PARTITION|PRIORITY|AGE|FAIRSHARE"); printf "%d|cpu|%d|%d|0\n", i + 1, i, i }
 		else if (format == "sinfo") printf "node%d 64\n", i
-		else if (format == "conf") { header("ClusterName=big\nPartitionName=all Nodes=ALL"); printf "NodeName=node%d CPUs=64\n", i }
-		else if (format == "partitions") printf "PartitionName=part%d MaxTime=60 TotalCPUs=64 TRES=cpu=64\n", i
 		else exit 2
 	}
 	if (format ~ /json/) print format == "sshare-json" ? "]}}" : "]}"

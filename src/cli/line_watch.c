@@ -13,6 +13,9 @@
 #define MAX_UNBROKEN_MB 8
 #define MAX_DEPTH 64
 
+/* Endless nesting over many lines shows at the end of each chunk, so the rest needs no look. */
+#define FOLLOWED_BYTES (16 * 1024)
+
 LineWatch
 line_watch_begin(const Source *source)
 {
@@ -54,7 +57,14 @@ line_watch_passes(LineWatch *watch, const Source *source)
 	const char *end = start + source->chunk.len;
 
 	for (const char *p; (p = memchr(start, watch->terminator, end - start)) != NULL; start = p + 1)
-		*watch = (LineWatch){watch->terminator, watch->is_json, watch->number + 1};
+	{
+		bool followed = watch->is_json && end - p < FOLLOWED_BYTES;
+
+		if (followed)
+			follow_json(watch, start, p);
+		*watch = (LineWatch){watch->terminator, watch->is_json, watch->number + 1,
+							 .depth = followed ? watch->depth : 0};
+	}
 	watch->unbroken += end - start;
 	if (watch->is_json)
 		follow_json(watch, start, end);

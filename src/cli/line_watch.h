@@ -13,12 +13,12 @@ typedef struct LineWatch
 	bool is_json;
 	int64 number;
 	int64 unbroken; /* bytes since the line, or an object of a JSON list, began */
+	int64 depth;	/* of the JSON that was followed; the true one is no less */
 
 	/* Within the line at hand */
 	bool in_string;
 	bool escaped;
 	bool after_object;
-	int64 depth;
 } LineWatch;
 
 /* The source is at its first chunk. */

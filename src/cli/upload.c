@@ -127,6 +127,22 @@ receive_progress(const char *message, void *argument)
 					  MEGABYTES(source->bytes_read), source->name);
 }
 
+/* The outermost context of an error names the place, if it has one: "line 7: ...". */
+static void
+report_refusal(const PGresult *result, const char *name)
+{
+	const char *context = PQresultErrorField(result, PG_DIAG_CONTEXT);
+	const char *place = context && strrchr(context, '\n') ? strrchr(context, '\n') + 1 : context;
+	char *subject;
+
+	if (place && strncmp(place, "line ", strlen("line ")) == 0)
+		subject = psprintf("%s: %.*s", name, (int) strcspn(place, ":"), place);
+	else
+		subject = pg_strdup(name);
+	report_query_error(result, subject);
+	pg_free(subject);
+}
+
 static PGresult *
 call_loader(Source *source, const LoadSettings *settings, const char *sql, const char *data,
 			int length)
@@ -140,7 +156,7 @@ call_loader(Source *source, const LoadSettings *settings, const char *sql, const
 	pg_free(name);
 	if (!query_failed(loaded))
 		return loaded;
-	report_query_error(loaded, source->name);
+	report_refusal(loaded, source->name);
 	PQclear(loaded);
 	return NULL;
 }

@@ -194,13 +194,14 @@ recognize_text(Export *export, Span bytes)
 {
 	Input *input = export->input;
 	StringInfoData lines;
-	const char *text;
+	char *text;
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare head", ALLOCSET_DEFAULT_SIZES);
 
 	initStringInfo(&lines);
 	for_each_line(input, bytes, append_line, &lines);
 	text = input_text(input, lines.data, lines.len);
+	pfree(lines.data);
 
 	for (const Reader *const *reader = export->readers; *reader; reader++)
 	{
@@ -215,6 +216,7 @@ recognize_text(Export *export, Span bytes)
 		MemoryContextReset(scratch);
 		if (accepted)
 		{
+			pfree(text);
 			if (choose_reader(export, *reader))
 				export->lines = lines_begin(input, bytes, deliver_line, input);
 			return true;

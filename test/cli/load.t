@@ -54,6 +54,8 @@ unlike "$err" $'\e' '... and its control characters are not printed'
 head -1 $site/assoc.txt >"$scratch/tree"
 run fairshare load "$scratch/tree"
 is "$status" 2 'an empty tree gives status 2'
+run fairshare load --cluster east - <<<$'PriorityMaxAge=1\nPriorityDecayHalfLive=1-0'
+like "$status|$err" '^2.*stdin: line 2: unknown key.*"PriorityDecayHalfLife"' 'so does a broken policy, whose line is named'
 run fairshare load /dev/null
 like "$status|$out" '^0.*empty, 0 jobs' 'a file of no bytes is said to be empty'
 touch "$scratch"/{assoc.txt,slurm.conf,sacct.txt}

@@ -27,9 +27,9 @@ exec 3>&-
 wait
 is "$(cat "$scratch/first") $(cat "$scratch/second")" '99 50' 'the second load adds only what the first has not'
 
-# endless FILE TEXT REASON NAME: after the file's megabytes, TEXT is repeated without end.
+# endless FILE TEXT REASON NAME [DROPPED]: after the file's megabytes, TEXT is repeated without end.
 endless() {
-	run fairshare load --cluster a - < <(cat "$scratch/$1" && { yes "$2" | tr -d '\n' || true; })
+	run fairshare load --cluster a - < <(cat "$scratch/$1" && { yes "$2" | tr -d "${5-$'\n'}" || true; })
 	like "$status $err" "^2 .*$3" "$4"
 }
 jobs_file a 1 60000 >"$scratch/long_table"
@@ -41,6 +41,7 @@ endless long_table $'x\r' 'line 60002: a line is too long' '... or carriage retu
 endless long_json '"a":{},' 'line 60002: a JSON value is too long' '... and so is an endless JSON object'
 endless open_string '\"},{' 'line 60002: a JSON value is too long' '... or string'
 endless long_json '[{},{"a":' 'line 60002: the JSON is nested' '... or nesting'
+endless long_json '[{},' 'the JSON is nested' '... also over many lines' ''
 run fairshare load --cluster a - < <(echo '{"qos": [' && seq 200 | xargs printf '{"name": "q%s", "x": "%100000s\\\\"}, ' | sed 's/, $/]}/')
 like "$status $out" '^0 .* 100 rows' 'but a long list may stand on one line'
 

@@ -3,10 +3,11 @@
 . test/lib.sh
 
 new_server autovacuum=off
-rows=${ROWS:-15000}
-allowance=5 # MB: buffers of a fixed size that the smaller file does not fill. A row held whole takes over 100 bytes.
+allowance=5 # MB, for buffers of a fixed size that the smaller file does not fill
 
 for format in $(test/big_export.sh); do
+	# Jobs go in batches of 10,000, and what serves between batches comes with the second.
+	[[ $format = sacct* ]] && rows=21000 || rows=15000
 	peaks=()
 	for size in "$rows" $((10 * rows)); do
 		new_database
