@@ -32,6 +32,17 @@ $$);
 SELECT results_eq($$SELECT user_name, state, reason FROM fairshare.queue WHERE cluster = 'default' ORDER BY 1$$,
     $$VALUES ('ana', 'PENDING', 'JobArrayTaskLimit'), ('bo', 'RUNNING', NULL)$$, 'the default layout');
 
+SELECT pg_temp.load('by priority', $$
+JOBID|PARTITION|STATE|REASON
+5|gpu|PENDING|Priority
+6|gpu,cpu|PENDING|Priority
+5|cpu|PENDING|Priority
+7|cpu|RUNNING|None
+7|gpu|PENDING|Priority
+$$);
+SELECT results_eq($$SELECT partition FROM fairshare.queue WHERE cluster = 'by priority' ORDER BY job_id$$,
+    ARRAY['cpu,gpu', 'gpu,cpu', 'cpu'], 'a waiting job that is listed once for each partition has them all');
+
 SELECT is(kind, 'queue', 'JSON of the queue is not history') FROM pg_temp.load('json', $${"jobs": [
  {"job_id": 3, "job_state": ["PENDING", "REQUEUED"], "user_name": "ana", "array_job_id": {"set": true, "number": 3},
   "array_task_string": "4-9%2", "time_limit": {"set": true, "infinite": false, "number": 90}, "start_time": 0,

@@ -84,7 +84,20 @@ begin_jobs(Load *load, RowTarget *target)
 static void *
 begin_queue(Load *load)
 {
-	static RowTarget target = {"queue", queue_fields, QUEUE_FIELDS, {"as_of"}};
+	/* "squeue --priority" lists a job once for each of its partitions. */
+	static Statement join_partitions = {
+		"INSERT INTO fairshare.queue AS q (cluster, job_id, partition)"
+		" SELECT $1, job_id, string_agg(partition, ',')"
+		" FROM json_populate_recordset(NULL::fairshare.queue, $2)"
+		" WHERE coalesce(state, 'PENDING') = 'PENDING' GROUP BY job_id"
+		" ON CONFLICT (cluster, job_id) DO UPDATE SET partition = ("
+		"  SELECT string_agg(DISTINCT name, ',')"
+		"  FROM string_to_table(q.partition || ',' || excluded.partition, ',') name)"
+		" WHERE coalesce(q.state, 'PENDING') = 'PENDING'"
+		" AND NOT string_to_array(excluded.partition, ',') <@ string_to_array(q.partition, ',')",
+		{TEXTOID, JSONOID}};
+	static RowTarget target = {
+		"queue", queue_fields, QUEUE_FIELDS, {"as_of"}, .mend = &join_partitions};
 
 	return begin_jobs(load, &target);
 }

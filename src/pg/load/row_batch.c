@@ -20,6 +20,7 @@ struct RowBatch
 {
 	RowTarget *target;
 	uint64 digest;
+	uint64 count;
 	StringInfoData chunk;
 	TupleDesc chunk_type;
 	Tuplestorestate *chunks;
@@ -99,6 +100,7 @@ row_batch_add(RowBatch *batch, const char *const *values, const TimestampTz *sta
 	StringInfo chunk = &batch->chunk;
 	const char *separator = "\"";
 
+	batch->count++;
 	batch->digest = hash_fields(batch->digest, target->fields, values, target->field_count);
 	appendStringInfoString(chunk, chunk->len == 0 ? "[{" : ",{");
 	for (int i = 0; column_name(target, i); i++)
@@ -132,21 +134,33 @@ row_batch_digest(const RowBatch *batch)
 	return batch->digest;
 }
 
-uint64
-row_batch_write(RowBatch *batch, const char *cluster)
+static uint64
+write_chunks(RowBatch *batch, Statement *statement, const char *cluster)
 {
 	TupleTableSlot *slot = MakeSingleTupleTableSlot(batch->chunk_type, &TTSOpsMinimalTuple);
 	Datum args[2] = {CStringGetTextDatum(cluster)};
 	uint64 rows = 0;
 	bool is_null;
 
-	close_chunk(batch);
+	tuplestore_rescan(batch->chunks);
 	while (tuplestore_gettupleslot(batch->chunks, true, false, slot))
 	{
 		args[1] = slot_getattr(slot, 1, &is_null);
-		rows += statement_write(&batch->target->insert, args, NULL, NULL);
+		rows += statement_write(statement, args, NULL, NULL);
 	}
 	ExecDropSingleTupleTableSlot(slot);
+	return rows;
+}
+
+uint64
+row_batch_write(RowBatch *batch, const char *cluster)
+{
+	uint64 rows;
+
+	close_chunk(batch);
+	rows = write_chunks(batch, &batch->target->insert, cluster);
+	if (rows < batch->count && batch->target->mend)
+		write_chunks(batch, batch->target->mend, cluster);
 	row_batch_discard(batch);
 	return rows;
 }

@@ -17,6 +17,8 @@ typedef struct RowTarget
 	const char *stamps[2]; /* further columns, which hold times */
 	const char *unique;	   /* rows that repeat these expressions are updated; if NULL, skipped */
 	bool distinct;		   /* no row can repeat a key, which spares the search for one */
+	Statement
+		*mend; /* if rows were skipped, it is shown all again: the cluster, and a JSON array */
 	Statement insert;
 } RowTarget;
 
