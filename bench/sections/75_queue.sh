@@ -20,7 +20,8 @@ queue="DELETE FROM fairshare.queue;
 		'{1000,100000,5000,1000,1000,\"CPU=1000,Mem=2000\",safe,64000,1000}'::text[]);
 	UPDATE fairshare.partition SET total_tres = 'cpu=64000,mem=500T,node=1000';
 	UPDATE fairshare.association SET grp_tres = 'cpu=1000000', max_jobs = 100000,
-		grp_tres_mins = CASE WHEN user_name IS NULL THEN 'billing=1000000000000' ELSE 'billing=59999940001' END"
+		grp_tres_mins = CASE WHEN user_name IS NULL THEN 'billing=1000000000000' ELSE 'billing=59999940001' END;
+	SELECT fairshare.repack()"
 
 # on_queue NAME FACTOR CALL
 on_queue() { within "$1" "$(time_sql "SELECT * FROM $3" "$queue")" "$2" "$(rank_ms)" 'a ranking'; }

@@ -350,13 +350,11 @@ add_up(const PriorityScale *scale, Priority *priority)
 	terms[TERM_MANUAL] = (double) (priority->turn.priority - priority->priority);
 }
 
-/* priority/basic counts down from job to job, as the order of submission does. */
 static void
-take_as_given(const PriorityScale *scale, Priority *priority)
+take_as_given(Priority *priority)
 {
 	const QueuedJob *job = priority->job;
-	int64 given =
-		scale->policy->settings.multifactor ? job->fixed_priority : job->reported_priority;
+	int64 given = priority->basis == BASIS_FIXED ? job->fixed_priority : job->reported_priority;
 
 	memset(priority->terms, 0, sizeof(priority->terms));
 	priority->priority = priority->turn.priority = Max(1, given);
@@ -390,17 +388,19 @@ pass_priorities(const PriorityScale *scale, const QueuedJob *job,
 	priority.turn.submit = job->submit;
 	priority.turn.job_id = job->id;
 	priority.competes = job_is_eligible(job, scale->as_of);
-	priority.is_sum = job->fixed_priority == NO_PRIORITY && scale->policy->settings.multifactor;
-	if (priority.is_sum)
+	priority.basis = job->fixed_priority == NO_PRIORITY ? BASIS_SUM : BASIS_FIXED;
+	if (!scale->policy->settings.multifactor)
+		priority.basis = BASIS_ARRIVAL;
+	if (priority.basis == BASIS_SUM)
 		weigh_job(scale, &priority, association);
 	else
-		take_as_given(scale, &priority);
+		take_as_given(&priority);
 
 	for (const Placement *placement = *job->placements; placement; placement = placement->next)
 	{
 		CHECK_FOR_INTERRUPTS();
 		priority.turn.placement = placement;
-		if (priority.is_sum)
+		if (priority.basis == BASIS_SUM)
 			add_up(scale, &priority);
 		callback(&priority, arg);
 	}

@@ -25,6 +25,14 @@ typedef enum Term
 	TERM_COUNT
 } Term;
 
+/* Where a priority comes from. Unless it is a sum, its only term is TERM_MANUAL. */
+typedef enum Basis
+{
+	BASIS_SUM,
+	BASIS_FIXED,  /* set with scontrol */
+	BASIS_ARRIVAL /* priority/basic counts down from job to job */
+} Basis;
+
 /* A job in one of its partitions and QOS. */
 typedef struct Priority
 {
@@ -32,8 +40,8 @@ typedef struct Priority
 	const QueuedJob *job;
 	double terms[TERM_COUNT];
 	int64 priority; /* as sprio prints it */
-	bool is_sum;	/* else it was given, and its only term is TERM_MANUAL */
-	bool competes;	/* it is pending and eligible */
+	Basis basis;
+	bool competes; /* it is pending and eligible */
 } Priority;
 
 /* All that jobs are measured against at one time. */

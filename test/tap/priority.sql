@@ -42,6 +42,21 @@ SELECT matches((pg_temp.why('9', versus => '10')).explanation,
     'age 500 against 100; fair-share 3,000 against 6,000.$', 'two jobs, term by term');
 SELECT is((pg_temp.why('100', versus => '11')).deciding_term, 'job_id', 'two jobs alike');
 
+SAVEPOINT multifactor;
+UPDATE fairshare.setting SET value = 'priority/basic' WHERE name = 'PriorityType';
+UPDATE fairshare.queue SET priority = 1000 - job_id::int;
+SELECT deciding_term AS basic_term, explanation AS basic_words FROM pg_temp.why('11') \gset
+SELECT explanation AS basic_versus FROM pg_temp.why('11', versus => '9') \gset
+ROLLBACK TO multifactor;
+SELECT matches(:'basic_term' || ' ' || :'basic_words', '^submit_time .* 2 jobs are ahead .* order of their submission.$', 'priority/basic has no terms');
+SELECT matches(:'basic_versus'::text, 'as it was submitted first. This job has priority 989 against 991.$', 'nor between two jobs');
+
+INSERT INTO fairshare.reported_priority (cluster, job_id, priority, age, fairshare) VALUES ('hpc', '10', 77777, 0, 0);
+SELECT matches((pg_temp.why('9', versus => '10')).explanation, 'before job 9, as its priority was set by an administrator.', 'a fixed priority that wins');
+UPDATE fairshare.reported_priority SET priority = 5;
+SELECT matches((pg_temp.why('9', versus => '10')).explanation, 'The priority of job 10 was set by an administrator.$', 'and one that loses');
+DELETE FROM fairshare.reported_priority;
+
 -- To work out a counter, the engine goes back to the tree of this reset.
 INSERT INTO fairshare.association (cluster, account, user_name, valid_until) VALUES ('hpc', 'chem', 'left', '2026-02-01');
 SELECT fairshare_reset_usage('chem', at => '2026-01-20') \gset

@@ -136,7 +136,7 @@ add_row(const Priority *priority, void *arg)
 	row->site = job->site;
 	row->nice = job->nice;
 	row->priority = priority->priority;
-	row->is_sum = priority->is_sum;
+	row->is_sum = priority->basis == BASIS_SUM;
 	row->competes = priority->competes;
 	row->is_visible = viewer_sees(listing->site, job->user);
 	for (size_t i = 0; i < lengthof(names); next += NAME_BYTES(lengths[i++]))

@@ -22,7 +22,8 @@ static const TermName term_names[TERM_COUNT] = {
 	[TERM_TRES] = {"tres", "TRES"},
 	[TERM_SITE] = {"site", "site factor"},
 	[TERM_NICE] = {"nice", "nice"},
-	[TERM_MANUAL] = {"queue_priority", "priority set by hand or kept by INCR_ONLY"},
+	[TERM_MANUAL] = {"queue_priority",
+					 "a priority that an administrator set, or that INCR_ONLY kept"},
 };
 
 static const char *
@@ -39,6 +40,11 @@ say_lead(StringInfo text, const Site *site, const Place *place)
 	Term term = place->term;
 	bool several = place->jobs_ahead > 1;
 
+	if (place->priority->basis == BASIS_ARRIVAL)
+	{
+		say(text, "Under priority/basic, jobs go in the order of their submission.");
+		return "submit_time";
+	}
 	if (term == TERM_NONE)
 	{
 		say(text, "%s the same priority and came first.",
@@ -66,7 +72,7 @@ say_place(StringInfo text, const Site *site, const Place *place)
 	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
 		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
 		partition_words(priority), number_words((double) priority->turn.priority));
-	if (priority->job->fixed_priority != NO_PRIORITY)
+	if (priority->basis == BASIS_FIXED)
 		say(text, "That priority was set by an administrator.");
 	else if (count > 0)
 		decider = say_lead(text, site, place);
@@ -94,9 +100,17 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 		return "priority_tier";
 	}
 
+	if (first->basis == BASIS_ARRIVAL && first->job->submit <= second->job->submit)
+		term = TERM_NONE;
 	if (term != TERM_NONE)
 	{
-		appendStringInfo(text, ", most of all for its %s.", term_names[term].words);
+		if (term != TERM_MANUAL)
+			appendStringInfo(text, ", most of all for its %s.", term_names[term].words);
+		else if (first->basis == BASIS_SUM)
+			appendStringInfoString(text,
+								   ", as INCR_ONLY lets it keep a priority that it once had.");
+		else
+			appendStringInfoString(text, ", as its priority was set by an administrator.");
 		return term_names[term].column;
 	}
 	if (first->job->submit != second->job->submit)
@@ -111,13 +125,14 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 const char *
 say_versus(StringInfo text, const Priority *own, const Priority *other)
 {
-	const char *decider = turn_compare(&own->turn, &other->turn) < 0 ? say_winner(text, own, other)
-																	 : say_winner(text, other, own);
+	const Priority *first = turn_compare(&own->turn, &other->turn) < 0 ? own : other;
+	const Priority *second = first == own ? other : own;
+	const char *decider = say_winner(text, first, second);
 	const char *joint = ": ";
 
 	say(text, "This job has priority %s against %s", number_words((double) own->turn.priority),
 		number_words((double) other->turn.priority));
-	for (Term term = 0; term < TERM_COUNT; term++)
+	for (Term term = 0; term < TERM_MANUAL; term++)
 		if (own->terms[term] != 0 || other->terms[term] != 0)
 		{
 			appendStringInfo(text, "%s%s %s against %s", joint, term_names[term].words,
@@ -125,6 +140,8 @@ say_versus(StringInfo text, const Priority *own, const Priority *other)
 			joint = "; ";
 		}
 	appendStringInfoChar(text, '.');
+	if (second->basis == BASIS_FIXED)
+		say(text, "The priority of job %s was set by an administrator.", second->job->id);
 	if (!share_partition(own, other))
 		say(text, "They compete only for nodes that their partitions share.");
 	return decider;
