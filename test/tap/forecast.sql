@@ -23,7 +23,7 @@ DO $$ BEGIN PERFORM fairshare_attach('hpc', 'job', 'tree'); END $$;
 -- The classic factor of an account's only user tells the site's whole usage, and without decay its growth is the others' rate.
 CREATE FUNCTION pg_temp.weekly_rates() RETURNS numeric[]
 RETURN ARRAY(
-    SELECT round(rate::numeric, 2) FROM (
+    SELECT round(rate::numeric, 1) FROM (
         SELECT at, (total - lag(total) OVER (ORDER BY at)) / (7 * 86400) AS rate
         FROM fairshare_forecast('me', horizon => '28 days', step => '7 days', as_of => :'t',
                                 what_if => 'PriorityFlags=NO_FAIR_TREE PriorityDecayHalfLife=0 PriorityUsageResetPeriod=NONE'),
@@ -34,22 +34,22 @@ SELECT is(pg_temp.weekly_rates(), '{6, 6, 6, 6}', 'a steady account stays steady
 
 SAVEPOINT steady;
 CALL pg_temp.run('other', 'o', 30, '{1}');
-SELECT is(pg_temp.weekly_rates(), '{26, 16, 6, 6}', 'a burst fades');
+SELECT is(pg_temp.weekly_rates(), '{16, 16, 16, 16}', 'a burst in the last week counts a third');
 ROLLBACK TO steady;
-CALL pg_temp.run('other', 'o', 3000, '{2, 5}');
-SELECT is(pg_temp.weekly_rates(), '{6, 6, 6, 6}', 'bursts that are over do not return');
+CALL pg_temp.run('other', 'o', 3000, '{8, 9}');
+SELECT is(pg_temp.weekly_rates(), '{6.6, 6.6, 6.6, 6.6}', 'old bursts hardly count');
 ROLLBACK TO steady;
 CALL pg_temp.run('other', 'o', 30, '{2, 3, 4, 5, 6, 7}');
-SELECT is(pg_temp.weekly_rates(), '{16, 26, 36, 36}', 'who has paused comes back');
+SELECT is(pg_temp.weekly_rates(), '{26, 26, 26, 26}', 'who has paused comes back');
 ROLLBACK TO steady;
 CALL pg_temp.run('other', 'stranger', 3, '{1, 2, 3, 4, 5, 6, 7, 8, 9}');
 SELECT is(pg_temp.weekly_rates(), '{9, 9, 9, 9}', 'a user without an association counts for the account');
 ROLLBACK TO steady;
 INSERT INTO job VALUES ('other', 'o', 90, '2026-05-18Z', NULL, '21 days');
-SELECT is(pg_temp.weekly_rates(), '{96, 36, 6, 6}', 'a running job goes on to its limit, and is not counted twice');
+SELECT is(pg_temp.weekly_rates(), '{96, 46, 46, 46}', 'a running job goes on to its limit, and is not counted twice');
 ROLLBACK TO steady;
 DELETE FROM job WHERE end_time > '2026-05-25Z';
-SELECT is(pg_temp.weekly_rates(), '{2, 4, 6, 6}', 'with stale data the usual rates remain');
+SELECT is(pg_temp.weekly_rates(), '{6, 6, 6, 6}', 'stale data is not taken for idleness');
 
 SELECT * FROM finish();
 ROLLBACK;

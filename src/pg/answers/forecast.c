@@ -74,9 +74,9 @@ describe_assumption(const Outlook *outlook, const Paces *paces, ImaginedRun plan
 						 outlook->own_running == 1 ? "is" : "are");
 	appendStringInfo(
 		&text,
-		". Others go on at their recent rate, which over %d weeks gives way to their usual one: "
-		"that of the median week of the last %d. Running jobs end by their time limits.",
-		FADING_WEEKS, USUAL_WEEKS);
+		". Others go on at their recent rate, taken halfway to that of their median week of the last %d. "
+		"Running jobs end by their time limits.",
+		PACE_WEEKS);
 	if (paces->idle)
 		appendStringInfoString(
 			&text, " No job at all is known from the last week: the data may be stale.");

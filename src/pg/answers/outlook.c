@@ -2,9 +2,8 @@
  * outlook.c
  *	  What a forecast takes everyone to do, from nothing but what was known at its start.
  *
- * Who is busy now tends to be busy tomorrow, but hardly in a month. So each association starts out
- * near its recent rate, and returns to its usual one. Both include long jobs, so those that are
- * running are not added to them: new jobs fill up to the rate, as the running ones end.
+ * Running jobs go on for a while. An association's pace includes such jobs, so it is not added to
+ * them: new jobs fill up to that rate, as the running ones end.
  */
 #include "postgres.h"
 
@@ -106,23 +105,6 @@ running_jobs(Site *site, const char *user, Seconds as_of)
 	return list.items;
 }
 
-/* One period at a steady rate; "jobs" are the node's, the last to end first. */
-static void
-add_period(Outlook *outlook, ImaginedRun period, const ListCell *jobs, int job_count)
-{
-	double unfilled = period.rate;
-
-	outlook_add(outlook, period);
-	for (int i = 0; i < job_count; i++)
-	{
-		const Running *job = lfirst(&jobs[i]);
-
-		outlook_add(outlook, (ImaginedRun){period.slot, job->rate - unfilled, period.start,
-										   Min(job->end, period.end)});
-		unfilled = Max(unfilled - job->rate, 0);
-	}
-}
-
 Outlook
 outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of, Seconds last)
 {
@@ -134,23 +116,17 @@ outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of,
 	for (int i = 0; i < tree->count; i++)
 	{
 		const TreeNode *node = &tree->nodes[i];
-		Pace pace = paces->of_node[i];
-		int first = next;
+		bool stops = node->user && strcmp(node->user, user) == 0;
+		double unfilled = paces->of_node[i];
 
-		while (next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i)
-			next++;
-		if (node->user && strcmp(node->user, user) == 0)
-			outlook.own_running += next - first;
-
-		for (int week = 1; week <= FADING_WEEKS + 1; week++)
+		outlook_add(&outlook, (ImaginedRun){node->slot, unfilled, as_of, last + 1});
+		for (; next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i; next++)
 		{
-			double faded = (double) week / (FADING_WEEKS + 1);
-			Seconds start = as_of + (Seconds) (week - 1) * SECS_PER_WEEK;
+			const Running *job = list_nth(jobs, next);
 
-			add_period(&outlook,
-					   (ImaginedRun){node->slot, (1 - faded) * pace.recent + faded * pace.usual,
-									 start, week > FADING_WEEKS ? last + 1 : start + SECS_PER_WEEK},
-					   next > first ? list_nth_cell(jobs, first) : NULL, next - first);
+			outlook_add(&outlook, (ImaginedRun){node->slot, job->rate - unfilled, as_of, job->end});
+			unfilled = Max(unfilled - job->rate, 0);
+			outlook.own_running += stops;
 		}
 	}
 	return outlook;

@@ -8,9 +8,6 @@
 #include "pg/answers/pace.h"
 #include "pg/usage.h"
 
-/* Over so many weeks the recent rate gives way to the usual one, in equal steps. */
-#define FADING_WEEKS 2
-
 typedef struct Outlook
 {
 	ImaginedRun *runs;

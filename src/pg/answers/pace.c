@@ -1,21 +1,28 @@
 /*
  * pace.c
- *	  How fast each association has been using the cluster: lately, and usually.
+ *	  The rate at which each association can be expected to go on using the cluster.
  *
- * Work comes in bursts, and an average would spread each of them over all the weeks to come. The
- * median does not. But medians do not add up: an account can be busy every week, though each of its
- * users is idle in most. So every account has a median of its own, by which it meets its siblings.
+ * Work comes in bursts. The last week or two tell who is busy now, but would draw a burst out for a
+ * month. The median week of half a year knows no burst, but no newcomer either. Halfway between the
+ * two forecasts better than either does.
+ *
+ * Medians do not add up: an account can be busy every week, though each of its users is idle in
+ * most. So every account has a median of its own, by which it meets its siblings.
  */
 #include "postgres.h"
+
+#include <math.h>
 
 #include "pg/answers/pace.h"
 #include "pg/usage.h"
 
-#define LAST_WEEK (USUAL_WEEKS - 1)
+/* In the recent average a week counts this much of the next one, so the last is two thirds of it.
+ */
+#define OLDER_WEEK_WEIGHT (1.0 / 3)
 
 typedef struct Weeks
 {
-	double usage[USUAL_WEEKS];
+	double usage[PACE_WEEKS];
 } Weeks;
 
 typedef struct Record
@@ -23,7 +30,7 @@ typedef struct Record
 	Seconds since;
 	Weeks **of_slot; /* NULL for one that has been idle */
 	int slot_count;
-	bool known[USUAL_WEEKS]; /* a week without any job is a gap in the data, or an outage */
+	bool known[PACE_WEEKS]; /* a week without any job is a gap in the data, or an outage */
 } Record;
 
 #define ST_SORT sort_doubles
@@ -62,18 +69,33 @@ note_charges(Site *site, const Window *window, const Sum *sums, int count, void 
 static void
 add_weeks(Weeks *to, const Weeks *from)
 {
-	for (int i = 0; i < USUAL_WEEKS; i++)
+	for (int i = 0; i < PACE_WEEKS; i++)
 		to->usage[i] += from->usage[i];
+}
+
+static double
+recent_week(const Record *record, const Weeks *weeks)
+{
+	double usage = 0;
+	double weight = 0;
+
+	for (int i = 0; i < PACE_WEEKS; i++)
+		if (record->known[i])
+		{
+			usage = usage * OLDER_WEEK_WEIGHT + weeks->usage[i];
+			weight = weight * OLDER_WEEK_WEIGHT + 1;
+		}
+	return usage / weight;
 }
 
 static double
 median_week(const Record *record, const Weeks *weeks)
 {
-	double sorted[USUAL_WEEKS];
+	double sorted[PACE_WEEKS];
 	int count = 0;
 	int busy = 0;
 
-	for (int i = 0; i < USUAL_WEEKS; i++)
+	for (int i = 0; i < PACE_WEEKS; i++)
 		if (record->known[i])
 		{
 			sorted[count++] = weeks->usage[i];
@@ -108,16 +130,16 @@ assign_to_nodes(Record *record, const Site *site, const Tree *tree, const char *
 Paces
 paces_without(Site *site, const char *user, Seconds as_of)
 {
-	Seconds times[USUAL_WEEKS];
-	Record record = {as_of - USUAL_WEEKS * SECS_PER_WEEK, palloc(0)};
+	Seconds times[PACE_WEEKS];
+	Record record = {as_of - PACE_WEEKS * SECS_PER_WEEK, palloc(0)};
 	const Tree *tree;
-	Pace *paces;
-	double *below; /* by node: the sum of its children's usual rates */
+	double *paces;
+	double *below; /* by node: the sum of its children's median weeks */
 
-	for (int i = 0; i < USUAL_WEEKS; i++)
+	for (int i = 0; i < PACE_WEEKS; i++)
 		times[i] = record.since + (i + 1) * SECS_PER_WEEK;
 	usage_compute(site, &(UsageQuery){.times = times,
-									  .count = USUAL_WEEKS,
+									  .count = PACE_WEEKS,
 									  .measure = {.plain = true},
 									  .since = record.since,
 									  .until = as_of,
@@ -126,27 +148,27 @@ paces_without(Site *site, const char *user, Seconds as_of)
 	tree = forest_tree_at(site->forest, as_of);
 	assign_to_nodes(&record, site, tree, user);
 
-	paces = palloc0(tree->count * sizeof(Pace));
+	paces = palloc0(tree->count * sizeof(double));
 	for (int i = 0; i < tree->count; i++)
 		if (record.of_slot[tree->nodes[i].slot])
-			paces[i].recent = record.of_slot[tree->nodes[i].slot]->usage[LAST_WEEK] / SECS_PER_WEEK;
+			paces[i] = recent_week(&record, record.of_slot[tree->nodes[i].slot]);
 
 	below = palloc0(tree->count * sizeof(double));
 	for (int i = tree->count - 1; i >= 0; i--)
 	{
 		const TreeNode *node = &tree->nodes[i];
 		const Weeks *weeks = record.of_slot[node->slot];
-		double usual;
+		double median;
 
 		if (weeks == NULL)
 			continue;
-		usual = Max(median_week(&record, weeks) / SECS_PER_WEEK, below[i]);
-		paces[i].usual = usual - below[i];
+		median = fmax(median_week(&record, weeks), below[i]);
+		paces[i] = (paces[i] + (median - below[i])) / 2 / SECS_PER_WEEK;
 		if (node->parent != NO_NODE)
 		{
-			below[node->parent] += usual;
+			below[node->parent] += median;
 			add_weeks(weeks_of(&record, tree->nodes[node->parent].slot), weeks);
 		}
 	}
-	return (Paces){tree, paces, !record.known[LAST_WEEK]};
+	return (Paces){tree, !record.known[PACE_WEEKS - 1], paces};
 }
