@@ -49,4 +49,10 @@ sql 'SET client_min_messages = warning; DROP EXTENSION fairshare CASCADE'
 is "$(sql "SELECT to_regnamespace('fairshare') IS NULL, count(*) > 0 FROM \"Our site\".runs")" 't|t' \
 	'dropping the extension removes its schema and leaves an attached table'
 
+empty_database
+ok 'a dump of the first version restores' psql -Xq -v ON_ERROR_STOP=1 -o /dev/null --file=test/system/dump-1.0.0.sql
+is "$(sql 'SELECT count(*), bool_and(agrees) FROM fairshare.audit_reconcile')" '20|t' 'it ranks as its sshare does'
+load_recording near-ties
+is "$(sql 'SELECT count(*), sum(added + changed + warnings) FROM fairshare.load WHERE id > 10')" '6|0' 'and its files change nothing'
+
 done_testing
