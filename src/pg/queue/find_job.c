@@ -98,7 +98,9 @@ queue_find(const Site *site, const char *id, Seconds as_of)
 			ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 			site->viewer ? errmsg("you have no job \"%s\" in cluster \"%s\"", id, site->cluster)
 						 : errmsg("job \"%s\" is not known in cluster \"%s\"", id, site->cluster),
-			errhint("A job is known from its submission on, once its squeue or sacct is loaded."));
+			errhint("A job is known from its submission on, once its squeue %s.",
+					OidIsValid(site->jobs.table) ? "is loaded or the attached table has its job_id"
+												 : "or sacct is loaded"));
 	return job;
 }
 
