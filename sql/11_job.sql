@@ -27,6 +27,7 @@ SELECT pg_catalog.pg_extension_config_dump('fairshare.job', '');
 
 -- Finds the open runs, and those of a period.
 CREATE INDEX job_end_time ON fairshare.job (cluster, end_time);
+CREATE INDEX job_open ON fairshare.job (cluster, start_time) WHERE end_time IS NULL;
 CREATE INDEX job_user_name ON fairshare.job (user_name);
 -- Finds an array task or a part of a heterogeneous job for an export that has no JobIDRaw.
 CREATE INDEX job_job_id ON fairshare.job (cluster, job_id) WHERE job_id <> raw_job_id;

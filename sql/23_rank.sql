@@ -38,17 +38,21 @@ CREATE FUNCTION fairshare.rank_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'fairshare_rank_support' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION fairshare.rank_support IS 'Estimates the rows of fairshare_rank()';
 
+CREATE FUNCTION fairshare.rank_rows(
+    as_of timestamptz, cluster text, what_if text, jobs regclass, associations regclass, live boolean)
+    RETURNS SETOF fairshare.rank_row
+    AS 'MODULE_PATHNAME', 'fairshare_rank_rows' LANGUAGE C STABLE PARALLEL RESTRICTED COST 10000 SUPPORT fairshare.rank_support;
+COMMENT ON FUNCTION fairshare.rank_rows IS 'The rows of fairshare_rank(); "live" adds the end slices since the last calculation, as sshare does';
+
+-- In this form the rows are never stored; see src/pg/row_stream.h.
 CREATE FUNCTION @extschema@.fairshare_rank(
     as_of timestamptz DEFAULT pg_catalog.now(), cluster text DEFAULT NULL, what_if text DEFAULT NULL,
     jobs regclass DEFAULT NULL, associations regclass DEFAULT NULL)
     RETURNS SETOF fairshare.rank_row
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED COST 10000 SUPPORT fairshare.rank_support;
+    LANGUAGE sql STABLE PARALLEL RESTRICTED COST 10000 SUPPORT fairshare.rank_support AS $$
+    SELECT (r).* FROM (SELECT fairshare.rank_rows($1, $2, $3, $4, $5, false)) s (r) OFFSET 0
+$$;
 COMMENT ON FUNCTION @extschema@.fairshare_rank IS 'What sshare prints: at any time, under any policy, for loaded jobs or your own tables';
-
-CREATE FUNCTION fairshare.live_rank(as_of timestamptz DEFAULT pg_catalog.now(), cluster text DEFAULT NULL)
-    RETURNS SETOF fairshare.rank_row
-    AS 'MODULE_PATHNAME', 'fairshare_live_rank' LANGUAGE C STABLE PARALLEL RESTRICTED COST 10000;
-COMMENT ON FUNCTION fairshare.live_rank IS 'fairshare_rank() with the end slices since the last calculation, as sshare counts them';
 
 CREATE FUNCTION @extschema@.fairshare_attach(cluster text, jobs regclass DEFAULT NULL, associations regclass DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -82,7 +82,7 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
                                                                WHERE s.cluster = $1 AND s.partition IS NOT NULL)
                         THEN live.association_key
                         ELSE fairshare.association_key($1, live.account, live.user_name) END AS name
-            FROM fairshare.live_rank($2, $1) live
+            FROM fairshare.rank_rows($2, $1, NULL, NULL, NULL, live => true) live
             JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) calculated USING (association_key)) r
     ), pair AS MATERIALIZED (
         SELECT t.line, t.account, t.user_name, coalesce(o.partition, t.partition) AS partition, o.parent_account,
@@ -98,7 +98,7 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
         -- The time of an sshare is known to a few seconds, in which a job may end or Slurm calculate.
         -- This and the next steps cost a ranking each, and are skipped where nothing differs.
         SELECT r.association_key, min(r.raw_usage) AS low, max(r.raw_usage) AS high
-        FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.live_rank($2 + shift, $1) r
+        FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.rank_rows($2 + shift, $1, NULL, NULL, NULL, live => true) r
         WHERE EXISTS (SELECT FROM pair WHERE usage_differs)
         GROUP BY 1
     ), timed AS MATERIALIZED (

@@ -1,4 +1,14 @@
-CREATE TYPE fairshare.standing_row AS (
+CREATE FUNCTION fairshare.standing_handler() RETURNS fdw_handler
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'fairshare_standing_handler';
+COMMENT ON FUNCTION fairshare.standing_handler IS 'Reads the stored standing, and computes what it lacks';
+
+CREATE FOREIGN DATA WRAPPER fairshare_standing HANDLER fairshare.standing_handler;
+COMMENT ON FOREIGN DATA WRAPPER fairshare_standing IS 'Serves fairshare.standing; it makes no connection';
+CREATE SERVER fairshare_standing FOREIGN DATA WRAPPER fairshare_standing;
+COMMENT ON SERVER fairshare_standing IS 'Serves fairshare.standing; it makes no connection';
+
+-- See src/pg/standing_scan.c.
+CREATE FOREIGN TABLE fairshare.standing_row (
     cluster text,
     account text,
     user_name text,
@@ -17,8 +27,8 @@ CREATE TYPE fairshare.standing_row AS (
     association_key text,
     as_of timestamptz,
     data_through timestamptz
-);
-COMMENT ON TYPE fairshare.standing_row IS 'A row of fairshare.standing';
+) SERVER fairshare_standing;
+COMMENT ON FOREIGN TABLE fairshare.standing_row IS 'The rows of fairshare.standing that the caller may see';
 
 CREATE TABLE fairshare.refresh_failure (
     cluster text PRIMARY KEY,
@@ -106,14 +116,7 @@ CREATE FUNCTION fairshare.unstored_clusters() RETURNS text[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_unstored_clusters';
 COMMENT ON FUNCTION fairshare.unstored_clusters IS 'The clusters that no refresh has met yet; NULL if there are none';
 
--- The filter must stand outside: the planner dissolves a view that is only a UNION ALL, barrier and all.
-CREATE VIEW fairshare.standing WITH (security_barrier) AS
-SELECT * FROM (
-    SELECT * FROM fairshare.stored_standing
-    UNION ALL
-    SELECT * FROM fairshare.live_standing(fairshare.unstored_clusters(), pg_catalog.now())
-) s
-WHERE fairshare.may_see(s.user_name, s.association_key);
+CREATE VIEW fairshare.standing AS SELECT * FROM fairshare.standing_row;
 COMMENT ON VIEW fairshare.standing IS 'Each association''s fair-share as of the last refresh, or computed now for a cluster that has had none';
 COMMENT ON COLUMN fairshare.standing.cluster IS 'The cluster';
 COMMENT ON COLUMN fairshare.standing.account IS 'The account, or the user''s account';

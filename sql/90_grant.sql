@@ -10,9 +10,9 @@ WITH member AS (
     WHERE d.refclassid = 'pg_catalog.pg_extension'::pg_catalog.regclass AND d.deptype = 'e'
         AND e.extname = 'fairshare'
 )
--- A security barrier is the mark of a view that filters its rows by caller. Two views have theirs
--- one level down.
-SELECT CASE WHEN 'security_barrier=true' = ANY (c.reloptions) OR c.relname IN ('daily', 'job_charge')
+-- A security barrier is the mark of a view that filters its rows by caller. Three views filter one
+-- level down.
+SELECT CASE WHEN 'security_barrier=true' = ANY (c.reloptions) OR c.relname IN ('daily', 'job_charge', 'standing')
         THEN 'own' ELSE 'read' END AS access,
     'SELECT' AS privilege, 'TABLE ' || (pg_catalog.pg_identify_object(m.classid, m.objid, 0)).identity AS object
 FROM member m JOIN pg_catalog.pg_class c ON c.tableoid = m.classid AND c.oid = m.objid

@@ -6,16 +6,30 @@
 
 #include <math.h>
 
+#include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
+#include "core/prefetch.h"
 #include "pg/access.h"
 #include "pg/compat.h"
 #include "pg/own_table.h"
 #include "pg/rank.h"
+#include "pg/row_stream.h"
 #include "pg/statement.h"
 #include "pg/usage.h"
 #include "slurm/policy_keys.h"
+
+#define RANK_COLUMNS 16
+
+enum
+{
+	ARG_AS_OF,
+	ARG_CLUSTER,
+	ARG_WHAT_IF,
+	ARG_JOBS,
+	ARG_ASSOCIATIONS,
+	ARG_LIVE
+};
 
 text *
 association_key(MemoryContext context, const char *cluster, const char *account, const char *user,
@@ -106,23 +120,32 @@ result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const 
 	result_association_key(result, site, node);
 }
 
-static void
-rank_cluster(ResultSet *result, const SiteRequest *request, Site *site, bool live)
+typedef struct Ranking
 {
-	Tree *tree = usage_compute(site, &(UsageQuery){&request->as_of, 1, .live = live});
-	bool *visible;
+	const Site *site;
+	const Tree *tree;
+	const bool *visible; /* NULL: all nodes are */
+} Ranking;
+
+typedef struct RankRows
+{
+	List *rankings;
+	int ranking; /* the next row's */
+	int node;
+} RankRows;
+
+static void
+rank_cluster(RankRows *rows, Site *site, Seconds as_of, bool live)
+{
+	Tree *tree = usage_compute(site, &(UsageQuery){&as_of, 1, .live = live});
+	Ranking *ranking = palloc(sizeof(Ranking));
 
 	/* Root alone, made up for want of a tree, is no ranking. */
 	if (site->forest->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0)
 		return;
-	tree_rank(tree, &eras_policy_at(site->eras, request->as_of)->settings);
-	visible = site_visible_nodes(site, tree);
-	for (int i = 0; i < tree->count; i++)
-		if (visible[i])
-		{
-			result_ranked_node(result, site, tree, &tree->nodes[i]);
-			result_end_row(result);
-		}
+	tree_rank(tree, &eras_policy_at(site->eras, as_of)->settings);
+	*ranking = (Ranking){site, tree, site->viewer ? site_visible_nodes(site, tree) : NULL};
+	rows->rankings = lappend(rows->rankings, ranking);
 }
 
 static void
@@ -135,12 +158,18 @@ note_matches(SiteRequest *request, const Site *site)
 			request->matched = bms_add_member(request->matched, foreach_current_index(cell));
 }
 
-static Datum
-rank_clusters(FunctionCallInfo fcinfo, SiteRequest request, bool live)
+static void *
+rank_clusters(FunctionCallInfo fcinfo)
 {
-	ResultSet *result = result_begin(fcinfo);
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare ranking", ALLOCSET_DEFAULT_SIZES);
+	SiteRequest request = {.as_of = time_argument(fcinfo, ARG_AS_OF),
+						   .cluster = ARG_STRING(ARG_CLUSTER),
+						   .what_if = ARG_STRING(ARG_WHAT_IF),
+						   .jobs = PG_ARGISNULL(ARG_JOBS) ? InvalidOid : PG_GETARG_OID(ARG_JOBS),
+						   .associations = PG_ARGISNULL(ARG_ASSOCIATIONS)
+											   ? InvalidOid
+											   : PG_GETARG_OID(ARG_ASSOCIATIONS)};
+	bool live = !PG_ARGISNULL(ARG_LIVE) && PG_GETARG_BOOL(ARG_LIVE);
+	RankRows *rows = palloc0(sizeof(RankRows));
 	List *clusters = NIL;
 	ListCell *cell;
 
@@ -154,40 +183,62 @@ rank_clusters(FunctionCallInfo fcinfo, SiteRequest request, bool live)
 
 	foreach(cell, clusters ? clusters : list_make1(unconstify(char *, request.cluster)))
 	{
-		MemoryContext old = MemoryContextSwitchTo(context);
 		Site *site;
 
 		request.cluster = lfirst(cell);
 		request.more_clusters = foreach_current_index(cell) < list_length(clusters) - 1;
 		site = site_open(&request);
 		if (site)
-			rank_cluster(result, &request, site, live);
-		MemoryContextSwitchTo(old);
+			rank_cluster(rows, site, request.as_of, live);
 		if (request.more_clusters)
 			note_matches(&request, site);
-		MemoryContextReset(context);
 	}
-	return (Datum) 0;
+	return rows;
 }
 
-PG_FUNCTION_INFO_V1(fairshare_rank);
-Datum
-fairshare_rank(PG_FUNCTION_ARGS)
+static void
+rewind_rows(void *state)
 {
-	return rank_clusters(
-		fcinfo,
-		(SiteRequest){.as_of = time_argument(fcinfo, 0),
-					  .cluster = ARG_STRING(1),
-					  .what_if = ARG_STRING(2),
-					  .jobs = PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3),
-					  .associations = PG_ARGISNULL(4) ? InvalidOid : PG_GETARG_OID(4)},
-		false);
+	RankRows *rows = state;
+
+	rows->ranking = rows->node = 0;
 }
 
-PG_FUNCTION_INFO_V1(fairshare_live_rank);
-Datum
-fairshare_live_rank(PG_FUNCTION_ARGS)
+static bool
+next_row(void *state, Datum *values, bool *nulls)
 {
-	return rank_clusters(
-		fcinfo, (SiteRequest){.as_of = time_argument(fcinfo, 0), .cluster = ARG_STRING(1)}, true);
+	RankRows *rows = state;
+
+	CHECK_FOR_INTERRUPTS();
+	for (; rows->ranking < list_length(rows->rankings); rows->ranking++, rows->node = 0)
+	{
+		const Ranking *ranking = list_nth(rows->rankings, rows->ranking);
+		const Tree *tree = ranking->tree;
+
+		while (rows->node < tree->count && ranking->visible && !ranking->visible[rows->node])
+			rows->node++;
+		if (rows->node < tree->count)
+		{
+			ResultSet row = result_row(values, nulls, RANK_COLUMNS);
+
+			/* Names lie in no useful order. */
+			if (rows->node + 2 < tree->count)
+			{
+				prefetch(&tree->nodes[rows->node + 2], sizeof(TreeNode));
+				prefetch(tree->nodes[rows->node + 1].user, 1);
+			}
+			result_ranked_node(&row, ranking->site, tree, &tree->nodes[rows->node++]);
+			return true;
+		}
+	}
+	return false;
+}
+
+PG_FUNCTION_INFO_V1(fairshare_rank_rows);
+Datum
+fairshare_rank_rows(PG_FUNCTION_ARGS)
+{
+	static const RowSource source = {RANK_COLUMNS, rank_clusters, rewind_rows, next_row};
+
+	return row_stream(fcinfo, &source);
 }

@@ -4,22 +4,12 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "pg/compat.h"
 #include "pg/result.h"
-
-/*
- * Usage is a long double. Where float8 cannot hold a value, a positive one must stay positive and
- * a finite one finite, with room left for a user's change of units: SQL raises an error on
- * overflow.
- */
-#define SMALLEST_FLOAT8 1e-290
-#define LARGEST_FLOAT8 1e290
 
 ResultSet *
 result_begin(FunctionCallInfo fcinfo)
@@ -35,7 +25,7 @@ result_begin(FunctionCallInfo fcinfo)
 	old = MemoryContextSwitchTo(info->econtext->ecxt_per_query_memory);
 	if (get_call_result_type(fcinfo, NULL, &result->columns) != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "return type must be a row type");
-	/* A large ranking is just over the default work_mem, and a file would double its cost. */
+	/* A large site's result is just over the default work_mem, and a file would double its cost. */
 	result->store = tuplestore_begin_heap((info->allowedModes & SFRM_Materialize_Random) != 0,
 										  false, Max(work_mem, 32 * 1024));
 	MemoryContextSwitchTo(old);
@@ -43,8 +33,9 @@ result_begin(FunctionCallInfo fcinfo)
 	info->returnMode = SFRM_Materialize;
 	info->setResult = result->store;
 	info->setDesc = result->columns;
-	result->values = palloc(result->columns->natts * sizeof(Datum));
-	result->nulls = palloc(result->columns->natts * sizeof(bool));
+	result->column_count = result->columns->natts;
+	result->values = palloc(result->column_count * sizeof(Datum));
+	result->nulls = palloc(result->column_count * sizeof(bool));
 	result->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare result row", ALLOCSET_DEFAULT_SIZES);
 	return result;
@@ -66,30 +57,10 @@ result_text(ResultSet *result, const char *string)
 	result_datum(result, PointerGetDatum(value), string == NULL);
 }
 
-double
-to_float8(LongDouble value)
-{
-	double narrow = (double) value;
-
-	if (narrow < SMALLEST_FLOAT8 && value > 0)
-		narrow = SMALLEST_FLOAT8;
-	else if (narrow > LARGEST_FLOAT8 && !isinf(value))
-		narrow = LARGEST_FLOAT8;
-	return narrow;
-}
-
-void
-result_float8(ResultSet *result, LongDouble value)
-{
-	double narrow = to_float8(value);
-
-	result_datum(result, Float8GetDatum(narrow), isnan(narrow));
-}
-
 void
 result_end_row(ResultSet *result)
 {
-	while (result->column < result->columns->natts)
+	while (result->column < result->column_count)
 		result_null(result);
 	tuplestore_putvalues(result->store, result->columns, result->values, result->nulls);
 	result->column = 0;

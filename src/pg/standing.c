@@ -1,36 +1,27 @@
 /*
  * standing.c
- *	  The two tests in the view fairshare.standing. Every look-up runs them, so they must cost less
- *	  than the look-up does.
+ *	  Whether the stored standing is complete, and who may see a row. Every look-up asks both, so
+ *	  they must cost less than the look-up does.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/table.h"
-#include "catalog/namespace.h"
 #include "catalog/pg_collation.h"
 #include "miscadmin.h"
 #include "nodes/supportnodes.h"
 #include "nodes/value.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "pg/access.h"
+#include "pg/standing.h"
 #include "pg/statement.h"
 
 /* The first column of both fairshare.cluster and fairshare.stored_standing */
 #define CLUSTER_COLUMN 1
-
-typedef struct Sight
-{
-	Oid role;
-	const char *viewer;
-	bool has_accounts;
-	List *accounts; /* the keys of the viewer's associations and of those above them */
-} Sight;
 
 static bool
 is_stored(Relation standing, Oid index, Datum cluster)
@@ -47,14 +38,13 @@ is_stored(Relation standing, Oid index, Datum cluster)
 	return found;
 }
 
-/* Whether the materialized view may lack a cluster. In SQL, this would double a look-up's cost. */
-static bool
+/* In SQL, this would double a look-up's cost. */
+bool
 standing_has_gaps(void)
 {
-	Oid schema = get_namespace_oid("fairshare", false);
-	Oid index = get_relname_relid("stored_standing_account", schema);
-	Relation clusters = table_open(get_relname_relid("cluster", schema), AccessShareLock);
-	Relation standing = table_open(get_relname_relid("stored_standing", schema), AccessShareLock);
+	Oid index = own_relation("stored_standing_account");
+	Relation clusters = table_open(own_relation("cluster"), AccessShareLock);
+	Relation standing = table_open(own_relation("stored_standing"), AccessShareLock);
 	SysScanDesc scan =
 		systable_beginscan(clusters, InvalidOid, false, GetActiveSnapshot(), 0, NULL);
 	bool complete = false;
@@ -126,11 +116,41 @@ visible_keys(const char *viewer)
 
 	statement_read(&stored, &name, add_name, &keys);
 	if (standing_has_gaps())
-		statement_read_as(
-			GetUserId(),
-			"SELECT association_key FROM fairshare.live_standing(fairshare.unstored_clusters(), now())",
-			add_name, &keys);
+		statement_read_as(GetUserId(), "SELECT association_key FROM " UNSTORED_STANDING, add_name,
+						  &keys);
 	return keys;
+}
+
+bool
+sight_is_full(Sight *sight)
+{
+	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
+	if (sight->role != GetUserId())
+	{
+		MemoryContext old = MemoryContextSwitchTo(sight->context);
+
+		*sight = (Sight){sight->context, GetUserId(), access_viewer()};
+		MemoryContextSwitchTo(old);
+	}
+	return sight->viewer == NULL;
+}
+
+bool
+sight_includes(Sight *sight, NullableDatum user_name, NullableDatum key)
+{
+	if (sight_is_full(sight))
+		return true;
+	if (!user_name.isnull)
+		return strcmp(TextDatumGetCString(user_name.value), sight->viewer) == 0;
+	if (!sight->has_accounts)
+	{
+		MemoryContext old = MemoryContextSwitchTo(sight->context);
+
+		sight->accounts = visible_keys(sight->viewer);
+		sight->has_accounts = true;
+		MemoryContextSwitchTo(old);
+	}
+	return !key.isnull && list_member(sight->accounts, makeString(TextDatumGetCString(key.value)));
 }
 
 PG_FUNCTION_INFO_V1(fairshare_may_see);
@@ -138,27 +158,14 @@ Datum
 fairshare_may_see(PG_FUNCTION_ARGS)
 {
 	Sight *sight = fcinfo->flinfo->fn_extra;
-	MemoryContext old = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 
-	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
-	if (sight == NULL || sight->role != GetUserId())
+	if (sight == NULL)
 	{
-		sight = palloc(sizeof(Sight));
-		*sight = (Sight){.role = GetUserId(), .viewer = access_viewer()};
-		fcinfo->flinfo->fn_extra = sight;
+		sight = fcinfo->flinfo->fn_extra =
+			MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(Sight));
+		*sight = (Sight){fcinfo->flinfo->fn_mcxt};
 	}
-	if (sight->viewer && PG_ARGISNULL(0) && !sight->has_accounts)
-	{
-		sight->accounts = visible_keys(sight->viewer);
-		sight->has_accounts = true;
-	}
-	MemoryContextSwitchTo(old);
-
-	if (sight->viewer == NULL)
-		PG_RETURN_BOOL(true);
-	if (!PG_ARGISNULL(0))
-		PG_RETURN_BOOL(strcmp(ARG_STRING(0), sight->viewer) == 0);
-	PG_RETURN_BOOL(!PG_ARGISNULL(1) && list_member(sight->accounts, makeString(ARG_STRING(1))));
+	PG_RETURN_BOOL(sight_includes(sight, fcinfo->args[0], fcinfo->args[1]));
 }
 
 /* Large joins are run by those who see every row; the planner would guess a third. */

@@ -34,6 +34,13 @@ SELECT fairshare_attach('annex', 'annex_jobs');
 SELECT results_eq($$SELECT as_of, data_through FROM fairshare.standing WHERE cluster = 'annex' AND user_name = 'ana'$$,
     $$VALUES (now(), now() - interval '1 hour')$$, 'a new cluster is computed beside the stored one');
 
+-- Each index, with the stored cluster and the computed one, and again for each outer row.
+CREATE TEMP TABLE whole AS TABLE fairshare.standing;
+SELECT bag_eq(format(query, 'fairshare.standing', test), format(query, 'whole', test), 'a look-up by ' || test)
+FROM unnest(ARRAY['s.user_name = w.user_name', 'w.association_key = s.association_key', 's.account = w.parent_account',
+        's.cluster = w.cluster AND s.account = w.parent_account', 's.user_name = w.user_name AND s.user_name = ''ana''']) test,
+    (VALUES ('SELECT w.association_key, s.* FROM whole w, LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s')) q (query);
+
 SET client_min_messages = error;
 UPDATE annex_jobs SET billing = -4;
 SELECT lives_ok('SELECT fairshare_refresh()', 'a broken cluster does not fail the refresh');
@@ -60,8 +67,9 @@ BEGIN
 END
 $$;
 ANALYZE fairshare.stored_standing;
-SELECT is(pg_temp.estimate('TABLE fairshare.standing'), (SELECT count(*) + 1 FROM fairshare.standing)::float8,
+SELECT is(pg_temp.estimate('TABLE fairshare.standing'), (SELECT count(*) FROM fairshare.standing)::float8,
     'the planner knows its size');
+SELECT is(pg_temp.estimate($$SELECT FROM fairshare.standing WHERE cluster = 'lab' AND user_name = 'u01'$$), 1::float8, 'and that of a look-up');
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -13,10 +13,7 @@
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
-#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/pathnode.h"
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parse_relation.h"
@@ -26,6 +23,7 @@
 #include "utils/rel.h"
 
 #include "pg/access.h"
+#include "pg/foreign.h"
 #include "pg/source.h"
 
 #define CLUSTER_COLUMN 1
@@ -61,8 +59,7 @@ is_plain_comparison(Oid opno, Oid collation, Node *column, Node *operand)
 	return filtered_column(column) && OidIsValid(opno) && opno < FirstGenbkiObjectId &&
 		   get_func_leakproof(get_opcode(opno)) &&
 		   (!OidIsValid(collation) || collation == DEFAULT_COLLATION_OID) &&
-		   exprType(operand) < FirstGenbkiObjectId && !contain_var_clause(operand) &&
-		   !contain_volatile_functions(operand) && !contain_subplans(operand);
+		   exprType(operand) < FirstGenbkiObjectId && is_fixed_in_scan(operand);
 }
 
 /* Returns the column that a clause tests, or 0 if it cannot be handed on. */
@@ -110,16 +107,7 @@ estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table)
 static void
 add_scan_path(PlannerInfo *root, RelOptInfo *rel, Oid table)
 {
-	ForeignPath *scan = makeNode(ForeignPath);
-
-	scan->path.pathtype = T_ForeignScan;
-	scan->path.parent = rel;
-	scan->path.pathtarget = rel->reltarget;
-	scan->path.param_info = get_baserel_parampathinfo(root, rel, rel->lateral_relids);
-	scan->path.rows = rel->rows;
-	scan->path.startup_cost = ASSUMED_ROWS;
-	scan->path.total_cost = ASSUMED_ROWS + rel->rows * cpu_tuple_cost;
-	add_path(rel, &scan->path);
+	foreign_add_path(root, rel, ASSUMED_ROWS);
 }
 
 /* The plan keeps (column, test, has an operand) for each filter. All are checked again here. */

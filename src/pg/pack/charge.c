@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "core/prefetch.h"
 #include "pg/pack/charge.h"
 
 /* The widest vectors that the processor has, chosen when the library is loaded. */
@@ -74,13 +75,6 @@ add_runs(const Decay *restrict decay, const CutRuns *restrict cut, int count,
 		sum_add(&sums[cut->user[i]],
 				discounts[cut->ticks[i]] * decay_worth(decay, pieces) * rates[cut->shape[i]]);
 	}
-}
-
-static void
-prefetch(const char *start, size_t size)
-{
-	for (size_t offset = 0; offset < size; offset += 64)
-		__builtin_prefetch(start + offset);
 }
 
 int

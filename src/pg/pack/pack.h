@@ -30,12 +30,12 @@ extern bool marks_overlap(const Marks *marks, Seconds first, Seconds last);
 extern void job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg);
 
 /*
- * Begins a walk over a cluster's runs. Those that the packed copy does not cover go to the
- * callback, except maybe some that ended before "since". The others are the unmarked runs of the
- * segments returned. With "all_names", pending jobs count too, and every name in a dictionary is
- * some job's.
+ * Begins a walk over a cluster's runs, at least those that end from "since" on and start before
+ * "before". Those that the packed copy does not cover go to the callback; the others are the
+ * unmarked runs of the segments returned. Before SECONDS_MAX, pending jobs count too, and every
+ * name in a dictionary is some job's.
  */
-extern List *pack_open(const char *cluster, Seconds since, bool all_names, Marks *marks,
+extern List *pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks,
 					   RunCallback callback, void *arg);
 
 /* cache.c: what "read" gives for this id, which may be NULL. It lasts until room is made again. */

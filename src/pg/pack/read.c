@@ -193,6 +193,8 @@ count_ended_by(const PackPage *page, const char *words, int count, Seconds time)
 {
 	int low = page->last_end <= time ? count : 0;
 
+	if (page->first_end > time)
+		return 0;
 	while (low < count)
 	{
 		int middle = (low + count) / 2;
@@ -333,7 +335,7 @@ scan_pack(const Site *site, Tally *tally)
 	bool all_names = site->forest->count == 0;
 	Marks marks;
 	List *segments = pack_open(site->cluster, all_names ? SECONDS_MIN : tally->windows[0].after,
-							   all_names, &marks, charge_row, tally);
+							   all_names ? SECONDS_MAX : horizon(tally), &marks, charge_row, tally);
 
 	if (all_names)
 		add_all_names(tally->ledger, segments);

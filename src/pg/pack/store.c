@@ -199,32 +199,37 @@ job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg)
 				   pass_run, run_scan(RUN_LOST + 1, callback, arg));
 }
 
+/* Those that started before a time; with SECONDS_MAX, pending ones too. */
 static void
-job_scan_open(const char *cluster, bool pending, RunCallback callback, void *arg)
+job_scan_open(const char *cluster, Seconds before, RunCallback callback, void *arg)
 {
-	static Statement open = {
-		"SELECT " JOB_RUN_COLUMNS " FROM fairshare.job"
-		" WHERE cluster = $1 AND end_time IS NULL AND ($2 OR start_time IS NOT NULL)",
-		{TEXTOID, BOOLOID}};
+	static Statement started = {"SELECT " JOB_RUN_COLUMNS " FROM fairshare.job"
+								" WHERE cluster = $1 AND end_time IS NULL AND start_time < $2",
+								{TEXTOID, TIMESTAMPTZOID}};
+	static Statement all = {"SELECT " JOB_RUN_COLUMNS
+							" FROM fairshare.job WHERE cluster = $1 AND end_time IS NULL",
+							{TEXTOID}};
 
-	statement_read(&open, (Datum[]){CStringGetTextDatum(cluster), BoolGetDatum(pending)}, pass_run,
-				   run_scan(RUN_LOST + 1, callback, arg));
+	statement_read(
+		before < SECONDS_MAX ? &started : &all,
+		(Datum[]){CStringGetTextDatum(cluster), TimestampTzGetDatum(seconds_to_timestamp(before))},
+		pass_run, run_scan(RUN_LOST + 1, callback, arg));
 }
 
 List *
-pack_open(const char *cluster, Seconds since, bool all_names, Marks *marks, RunCallback callback,
+pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks, RunCallback callback,
 		  void *arg)
 {
 	List *segments;
 
 	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
-	job_scan_open(cluster, all_names, callback, arg);
+	job_scan_open(cluster, before, callback, arg);
 	segments = pack_segments(cluster);
 	*marks = pack_marks(cluster);
 	pack_cache_make_room();
 
 	/* Under a mark, a dictionary may hold names that no job has any more. */
-	if (!use_pack || segments == NIL || (all_names && marks->count > 0))
+	if (!use_pack || segments == NIL || (before == SECONDS_MAX && marks->count > 0))
 	{
 		job_scan_ended(cluster, (Mark){since, SECONDS_MAX}, callback, arg);
 		return NIL;

@@ -61,6 +61,6 @@ visit_runs(const Site *site, const RunVisitor *visitor, void *arg)
 	if (OidIsValid(site->jobs.table))
 		source_scan(site, "start_time IS NOT NULL", visitor->row, arg);
 	else
-		visit_segments(
-			&visit, pack_open(site->cluster, SECONDS_MIN, false, &visit.marks, visitor->row, arg));
+		visit_segments(&visit, pack_open(site->cluster, SECONDS_MIN, PACK_END_OF_TIME, &visit.marks,
+										 visitor->row, arg));
 }

@@ -1,0 +1,325 @@
+/*
+ * standing_scan.c
+ *	  The foreign table behind fairshare.standing.
+ *
+ * It has the rows of the materialized view that the caller may see, and then those of clusters that
+ * no refresh has met. A UNION ALL behind a security barrier would give the same, but planning that
+ * takes longer than looking a user up, and its row counts in EXPLAIN would tell of hidden rows.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_operator.h"
+#include "executor/executor.h"
+#include "foreign/fdwapi.h"
+#include "miscadmin.h"
+#include "optimizer/plancat.h"
+#include "optimizer/planmain.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
+
+#include "pg/foreign.h"
+#include "pg/standing.h"
+#include "pg/statement.h"
+
+enum
+{
+	CLUSTER = 1,
+	ACCOUNT = 2,
+	USER_NAME = 3,
+	ASSOCIATION_KEY = 16
+};
+
+#define MOST_KEYS 2
+
+typedef struct StandingIndex
+{
+	const char *name;
+	AttrNumber columns[MOST_KEYS];
+	double rows; /* for one value, on a usual site */
+} StandingIndex;
+
+/* Best first. The last stands for reading all rows. */
+static const StandingIndex indexes[] = {{"stored_standing_key", {ASSOCIATION_KEY}, 1},
+										{"stored_standing_user_name", {USER_NAME}, 1},
+										{"stored_standing_account", {CLUSTER, ACCOUNT}, 10},
+										{NULL}};
+
+/* With nothing stored, all rows are computed. */
+#define ASSUMED_LIVE_ROWS 1000
+
+typedef struct StandingScan
+{
+	const StandingIndex *index;
+	List *operands; /* an ExprState for each of its columns */
+	Sight sight;
+	Relation table;
+
+	bool begun;
+	SysScanDesc stored;	   /* NULL when all have been read */
+	MemoryContext context; /* of its keys */
+
+	bool gaps_checked;
+	Tuplestorestate *live; /* NULL if there are no gaps */
+	TupleTableSlot *live_slot;
+} StandingScan;
+
+/* What the clause requires a column to equal, or NULL. */
+static Node *
+operand_for(const RestrictInfo *restriction, AttrNumber column)
+{
+	OpExpr *test = (OpExpr *) restriction->clause;
+
+	if (!IsA(test, OpExpr) || test->opno != TextEqualOperator ||
+		test->inputcollid != DEFAULT_COLLATION_OID)
+		return NULL;
+	for (int side = 0; side < 2; side++)
+	{
+		Var *var = list_nth(test->args, side);
+
+		if (IsA(var, Var) && var->varattno == column &&
+			is_fixed_in_scan(list_nth(test->args, 1 - side)))
+			return list_nth(test->args, 1 - side);
+	}
+	return NULL;
+}
+
+static const StandingIndex *
+choose_index(const RelOptInfo *rel, List **operands)
+{
+	for (const StandingIndex *index = indexes;; index++)
+	{
+		int count = 0;
+
+		*operands = NIL;
+		for (; count < MOST_KEYS && index->columns[count]; count++)
+			for (int i = 0; i < list_length(rel->baserestrictinfo); i++)
+			{
+				Node *operand =
+					operand_for(list_nth(rel->baserestrictinfo, i), index->columns[count]);
+
+				if (operand && list_length(*operands) == count)
+					*operands = lappend(*operands, operand);
+			}
+		if (list_length(*operands) == count)
+			return index;
+	}
+}
+
+static void
+estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
+{
+	List *operands;
+	const StandingIndex *index = choose_index(rel, &operands);
+	List *filters = NIL;
+	Relation table;
+	BlockNumber pages;
+	double visible;
+	ListCell *cell;
+
+	rel->rows = rel->tuples = index->rows;
+	if (index->name)
+		return;
+
+	table = table_open(own_relation("stored_standing"), AccessShareLock);
+	estimate_rel_size(table, NULL, &pages, &rel->tuples, &visible);
+	table_close(table, NoLock);
+	if (rel->tuples == 0)
+		rel->tuples = ASSUMED_LIVE_ROWS;
+
+	/* There are few clusters, where the planner would assume two hundred. */
+	foreach(cell, rel->baserestrictinfo)
+		if (operand_for(lfirst(cell), CLUSTER) == NULL)
+			filters = lappend(filters, lfirst(cell));
+	rel->rows =
+		clamp_row_est(rel->tuples * clauselist_selectivity(root, filters, 0, JOIN_INNER, NULL));
+}
+
+static void
+add_scan_path(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
+{
+	foreign_add_path(root, rel, random_page_cost);
+}
+
+/* All clauses are checked again, as the live rows have met none. */
+static ForeignScan *
+plan_scan(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table, ForeignPath *path, List *targets,
+		  List *clauses, Plan *outer)
+{
+	List *operands;
+	const StandingIndex *index = choose_index(rel, &operands);
+
+	return make_foreignscan(targets, extract_actual_clauses(clauses, false), rel->relid,
+							copyObject(operands), list_make1_int((int) (index - indexes)), NIL, NIL,
+							outer);
+}
+
+static void
+begin_scan(ForeignScanState *node, int flags)
+{
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	StandingScan *scan = palloc0(sizeof(StandingScan));
+
+	scan->index = &indexes[linitial_int(plan->fdw_private)];
+	scan->operands = ExecInitExprList(plan->fdw_exprs, &node->ss.ps);
+	scan->sight.context = CurrentMemoryContext;
+	scan->table = table_open(own_relation("stored_standing"), AccessShareLock);
+	scan->context = CreateExprContext(node->ss.ps.state)->ecxt_per_tuple_memory;
+	node->fdw_state = scan;
+	if (RelationGetNumberOfAttributes(scan->table) !=
+		RelationGetNumberOfAttributes(node->ss.ss_currentRelation))
+		elog(ERROR, "fairshare.stored_standing does not have the columns of fairshare.standing");
+}
+
+static void
+begin_stored(ForeignScanState *node)
+{
+	StandingScan *scan = node->fdw_state;
+	MemoryContext old = MemoryContextSwitchTo(scan->context);
+	ScanKeyData keys[MOST_KEYS];
+	ListCell *cell;
+
+	MemoryContextReset(scan->context);
+	foreach(cell, scan->operands)
+	{
+		int i = foreach_current_index(cell);
+		bool is_null;
+		Datum value = ExecEvalExpr(lfirst(cell), node->ss.ps.ps_ExprContext, &is_null);
+
+		ScanKeyEntryInitialize(&keys[i], is_null ? SK_ISNULL : 0, scan->index->columns[i],
+							   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID, F_TEXTEQ,
+							   is_null ? 0 : PointerGetDatum(PG_DETOAST_DATUM_COPY(value)));
+	}
+	scan->stored = systable_beginscan(
+		scan->table, scan->index->name ? own_relation(scan->index->name) : InvalidOid,
+		scan->index->name != NULL, node->ss.ps.state->es_snapshot, list_length(scan->operands),
+		keys);
+	scan->begun = true;
+	MemoryContextSwitchTo(old);
+}
+
+static void
+end_stored(StandingScan *scan)
+{
+	if (scan->stored)
+		systable_endscan(scan->stored);
+	scan->stored = NULL;
+}
+
+static NullableDatum
+column_of(TupleTableSlot *slot, int column)
+{
+	NullableDatum datum;
+
+	datum.value = slot_getattr(slot, column, &datum.isnull);
+	return datum;
+}
+
+static bool
+next_stored(StandingScan *scan, TupleTableSlot *slot)
+{
+	for (;;)
+	{
+		MemoryContext old = MemoryContextSwitchTo(scan->context);
+		HeapTuple tuple = systable_getnext(scan->stored);
+
+		MemoryContextSwitchTo(old);
+		if (tuple == NULL)
+			return false;
+		ExecStoreHeapTuple(tuple, slot, false);
+		if (sight_is_full(&scan->sight) || sight_includes(&scan->sight, column_of(slot, USER_NAME),
+														  column_of(slot, ASSOCIATION_KEY)))
+			return true;
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
+static void
+store_live_row(const Datum *values, const bool *nulls, void *arg)
+{
+	StandingScan *scan = arg;
+
+	tuplestore_putvalues(scan->live, RelationGetDescr(scan->table), unconstify(Datum *, values),
+						 unconstify(bool *, nulls));
+}
+
+static void
+fill_gaps(ForeignScanState *node)
+{
+	StandingScan *scan = node->fdw_state;
+	EState *state = node->ss.ps.state;
+	MemoryContext old = MemoryContextSwitchTo(state->es_query_cxt);
+
+	scan->gaps_checked = true;
+	if (standing_has_gaps())
+	{
+		scan->live = tuplestore_begin_heap(false, false, work_mem);
+		scan->live_slot =
+			ExecInitExtraTupleSlot(state, RelationGetDescr(scan->table), &TTSOpsMinimalTuple);
+		statement_read_as(GetUserId(), "SELECT * FROM " UNSTORED_STANDING, store_live_row, scan);
+	}
+	MemoryContextSwitchTo(old);
+}
+
+/* Runs in memory that is reset for each row. */
+static TupleTableSlot *
+next_row(ForeignScanState *node)
+{
+	StandingScan *scan = node->fdw_state;
+	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
+
+	if (!scan->begun)
+		begin_stored(node);
+	if (scan->stored && next_stored(scan, slot))
+		return slot;
+	end_stored(scan);
+	if (!scan->gaps_checked)
+		fill_gaps(node);
+	if (scan->live && tuplestore_gettupleslot(scan->live, true, false, scan->live_slot))
+		return ExecCopySlot(slot, scan->live_slot);
+	return ExecClearTuple(slot);
+}
+
+static void
+restart_scan(ForeignScanState *node)
+{
+	StandingScan *scan = node->fdw_state;
+
+	end_stored(scan);
+	scan->begun = false;
+	if (scan->live)
+		tuplestore_rescan(scan->live);
+}
+
+static void
+end_scan(ForeignScanState *node)
+{
+	StandingScan *scan = node->fdw_state;
+
+	end_stored(scan);
+	if (scan->live)
+	{
+		ExecClearTuple(scan->live_slot);
+		tuplestore_end(scan->live);
+	}
+	table_close(scan->table, NoLock);
+}
+
+PG_FUNCTION_INFO_V1(fairshare_standing_handler);
+Datum
+fairshare_standing_handler(PG_FUNCTION_ARGS)
+{
+	FdwRoutine *routine = makeNode(FdwRoutine);
+
+	routine->GetForeignRelSize = estimate_size;
+	routine->GetForeignPaths = add_scan_path;
+	routine->GetForeignPlan = plan_scan;
+	routine->BeginForeignScan = begin_scan;
+	routine->IterateForeignScan = next_row;
+	routine->ReScanForeignScan = restart_scan;
+	routine->EndForeignScan = end_scan;
+	PG_RETURN_POINTER(routine);
+}
