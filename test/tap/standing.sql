@@ -39,7 +39,7 @@ CREATE TEMP TABLE whole AS TABLE fairshare.standing;
 SELECT bag_eq(format(query, 'fairshare.standing', test), format(query, 'whole', test), 'a look-up by ' || test)
 FROM unnest(ARRAY['s.user_name = w.user_name', 'w.association_key = s.association_key', 's.account = w.parent_account',
         's.cluster = w.cluster AND s.account = w.parent_account', 's.user_name = w.user_name AND s.user_name = ''ana''']) test,
-    (VALUES ('SELECT w.association_key, s.* FROM whole w, LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s')) q (query);
+    (VALUES ('SELECT w.association_key AS asked, s.* FROM whole w, LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s')) q (query);
 
 SET client_min_messages = error;
 UPDATE annex_jobs SET billing = -4;
