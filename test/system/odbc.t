@@ -3,6 +3,9 @@
 . test/lib.sh
 
 test/packages.sh odbc-postgresql unixodbc
+# Debian's entry for the driver has it leave a log in /tmp for each connection.
+export ODBCSYSINI=$scratch
+printf '%s\n' '[PostgreSQL Unicode]' Driver=psqlodbcw.so >"$ODBCSYSINI/odbcinst.ini"
 
 reader=power_bi_$$
 # isql describes only the tables of the current schema.
