@@ -3,12 +3,7 @@
 . test/lib.sh
 . test/system/site.sh
 
-new_server "${with_pg_cron[@]}"
-sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
-make_site
-make_roles
-grant_site
-schedule_site
+new_site
 for answer in answers stored_answers rights schedule; do remember $answer; done
 ok 'there is something to lose' test "$(wc -l <"$scratch/answers")" -gt 1000 -a -s "$scratch/schedule"
 pg_dump --format=directory --jobs=2 --file="$scratch/dump"

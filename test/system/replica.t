@@ -16,13 +16,8 @@ change_jobs() {
 		FROM fairshare.job WHERE raw_job_id LIKE '%$2'"
 }
 
-new_server wal_level=logical "${with_pg_cron[@]}"
+new_site wal_level=logical
 primary=$server
-sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
-make_site
-make_roles
-grant_site
-schedule_site
 
 new_server "${with_pg_cron[@]}"
 standby=$server

@@ -38,6 +38,17 @@ schedule_site() { sql "SELECT fairshare_schedule('0 3 29 2 *')" >/dev/null; }
 
 schedule() { sql 'SELECT jobname, schedule, command, database, username, nodeport, active FROM cron.job'; }
 
+# new_site [SETTING=VALUE...]: all of that, on a new server.
+# shellcheck disable=SC2154,SC2120  # lib.sh sets $with_pg_cron
+new_site() {
+	new_server "${with_pg_cron[@]}" "$@"
+	sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
+	make_site
+	make_roles
+	grant_site
+	schedule_site
+}
+
 # print_sorted QUERY...
 print_sorted() {
 	local query

@@ -38,12 +38,7 @@ hide_column_versions() {
 		sql "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ '^\\{pg_attver=\\d+\\}\$'"
 }
 
-new_server "${with_pg_cron[@]}"
-sql 'CREATE EXTENSION fairshare; CREATE EXTENSION pg_cron'
-make_site
-make_roles
-grant_site
-schedule_site
+new_site
 for answer in answers stored_answers rights schedule; do remember $answer; done
 
 if [ -e "$("$config_of_18" --sharedir)/extension/pg_cron.control" ]; then
