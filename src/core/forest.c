@@ -38,15 +38,8 @@ forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
 	fork->count = forest->count;
 	fork->memberships = forest->memberships;
 	fork->first_snapshot = forest->first_snapshot;
+	fork->lender = forest->lender ? forest->lender->next_lender : NULL;
 	return fork;
-}
-
-void
-forest_pass_loan(Forest *from, Forest *to)
-{
-	to->lender = from->lender;
-	from->lender = NULL;
-	from->tree = NULL;
 }
 
 void

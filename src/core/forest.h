@@ -39,7 +39,13 @@ struct Forest
 	ForestEditor editor; /* a what-if on the tree, or NULL */
 	List *edits;
 
-	Forest *lender; /* see forest_fork() */
+	/*
+	 * While it has no edits, it uses the trees of its lender: a forest with the same memberships
+	 * that outlives it, and that nobody else uses meanwhile. A fork of it then gets the lender's
+	 * next.
+	 */
+	Forest *lender;
+	Forest *next_lender;
 
 	/* The version last asked for, which holds for from <= time < until. */
 	MemoryContext context;
@@ -59,14 +65,8 @@ struct Forest
 
 extern Forest *forest_create(Ledger *ledger, const Eras *eras);
 
-/*
- * The same memberships, for other edits, with the same ledger or a fork of it. No more may be added
- * to either. While a fork has no edits it can use the trees of its original, which is then its
- * "lender" and must be left to it.
- */
+/* The same memberships, for other edits or a fork of the ledger. No more may be added to either. */
 extern Forest *forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras);
-
-extern void forest_pass_loan(Forest *from, Forest *to);
 
 extern void forest_add(Forest *forest, Membership membership);
 

@@ -158,8 +158,6 @@ apply_what_if(Site *site, const SiteRequest *request)
 
 	site->forest = forest_fork(site->stored_forest, site->ledger, stored);
 	forest_set_edits(site->forest, site->changes, ORIGIN_WHAT_IF);
-	if (site->forest->editor == NULL)
-		forest_pass_loan(site->stored_forest, site->forest);
 	site->what_if_adds = site->ledger->count > stored_names;
 }
 

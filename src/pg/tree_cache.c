@@ -122,6 +122,9 @@ read_tree(const Site *site, bool with_policy)
 						 .cluster = pstrdup(site->cluster),
 						 .with_policy = with_policy,
 						 .forest = site_read_forest(site, with_policy)};
+
+	/* A comparison needs two trees at once. */
+	tree->forest->next_lender = forest_fork(tree->forest, tree->forest->ledger, site->eras);
 	MemoryContextSwitchTo(old);
 	return tree;
 }

@@ -6,10 +6,14 @@
 
 #include <math.h>
 
+#include "core/prefetch.h"
 #include "pg/access.h"
 #include "pg/rank.h"
+#include "pg/row_stream.h"
 #include "pg/statement.h"
 #include "pg/usage.h"
+
+#define COMPARISON_COLUMNS 21
 
 enum
 {
@@ -22,11 +26,29 @@ enum
 static const TreeNode absent = {
 	.usage = NAN, .level_fs = NAN, .norm_shares = NAN, .fairshare = NAN, .parent = NO_NODE};
 
-/* The names and the place in the tree are those of "node", which is one of the two sides. */
+typedef struct Pair
+{
+	const TreeNode *before;
+	const TreeNode *after;
+} Pair;
+
+typedef struct Comparison
+{
+	const Site *site;
+	const Tree *before;
+	const Tree *after;
+	Pair *pairs;
+	int count;
+	int next;
+} Comparison;
+
+/* The names and the place in the tree are those after the change, where there are any. */
 static void
-write_pair(ResultSet *result, const Site *site, const Tree *tree, const TreeNode *before,
+write_pair(ResultSet *result, const Comparison *comparison, const TreeNode *before,
 		   const TreeNode *after)
 {
+	const Site *site = comparison->site;
+	const Tree *tree = after != &absent ? comparison->after : comparison->before;
 	const TreeNode *node = after != &absent ? after : before;
 
 	result_names(result, site, node);
@@ -48,7 +70,6 @@ write_pair(ResultSet *result, const Site *site, const Tree *tree, const TreeNode
 	result_datum(result, Int32GetDatum(before->rank - after->rank),
 				 before->rank == 0 || after->rank == 0);
 	result_association_key(result, site, node);
-	result_end_row(result);
 }
 
 /* A what-if on the tree or the algorithm charges the same, so the runs need not be read again. */
@@ -65,12 +86,10 @@ rank_stored(Site *stored, const Site *changed, Seconds as_of)
 	return tree;
 }
 
-PG_FUNCTION_INFO_V1(fairshare_compare);
-
-Datum
-fairshare_compare(PG_FUNCTION_ARGS)
+static void *
+compare_rankings(FunctionCallInfo fcinfo)
 {
-	ResultSet *result = result_begin(fcinfo);
+	Comparison *comparison = palloc0(sizeof(Comparison));
 	SiteRequest request = {.cluster = ARG_STRING(ARG_CLUSTER),
 						   .what_if = ARG_STRING(ARG_WHAT_IF),
 						   .as_of = time_argument(fcinfo, ARG_AS_OF)};
@@ -83,11 +102,13 @@ fairshare_compare(PG_FUNCTION_ARGS)
 	access_require_read("fairshare_compare()");
 	changed = site_open(&request);
 	if (changed == NULL)
-		return (Datum) 0;
+		return comparison;
 	after = site_rank(changed, request.as_of);
 	stored = site_without_what_if(changed);
 	before = rank_stored(stored, changed, request.as_of);
 
+	*comparison =
+		(Comparison){changed, before, after, palloc((before->count + after->count) * sizeof(Pair))};
 	unpaired = palloc0(stored->ledger->count * sizeof(TreeNode *));
 	for (int i = 0; i < before->count; i++)
 		unpaired[before->nodes[i].slot] = &before->nodes[i];
@@ -98,17 +119,48 @@ fairshare_compare(PG_FUNCTION_ARGS)
 		int slot = stored->ledger == changed->ledger
 					   ? node->slot
 					   : ledger_find(stored->ledger, node->account, node->user, node->partition);
+		bool is_paired = slot != NO_SLOT && unpaired[slot];
 
-		if (slot != NO_SLOT && unpaired[slot])
-		{
-			write_pair(result, changed, after, unpaired[slot], node);
+		comparison->pairs[comparison->count++] = (Pair){is_paired ? unpaired[slot] : &absent, node};
+		if (is_paired)
 			unpaired[slot] = NULL;
-		}
-		else
-			write_pair(result, changed, after, &absent, node);
 	}
 	for (int i = 0; i < before->count; i++)
 		if (unpaired[before->nodes[i].slot])
-			write_pair(result, stored, before, &before->nodes[i], &absent);
-	return (Datum) 0;
+			comparison->pairs[comparison->count++] = (Pair){&before->nodes[i], &absent};
+	return comparison;
+}
+
+static void
+rewind_pairs(void *state)
+{
+	((Comparison *) state)->next = 0;
+}
+
+static bool
+next_pair(void *state, Datum *values, bool *nulls)
+{
+	Comparison *comparison = state;
+	ResultSet row = result_row(values, nulls, COMPARISON_COLUMNS);
+	const Pair *pair;
+
+	if (comparison->next == comparison->count)
+		return false;
+	pair = &comparison->pairs[comparison->next++];
+	if (comparison->next < comparison->count)
+	{
+		prefetch(pair[1].before, sizeof(TreeNode));
+		prefetch(pair[1].after, sizeof(TreeNode));
+	}
+	write_pair(&row, comparison, pair->before, pair->after);
+	return true;
+}
+
+PG_FUNCTION_INFO_V1(fairshare_compare_rows);
+Datum
+fairshare_compare_rows(PG_FUNCTION_ARGS)
+{
+	static const RowSource source = {COMPARISON_COLUMNS, compare_rankings, rewind_pairs, next_pair};
+
+	return row_stream(fcinfo, &source);
 }
