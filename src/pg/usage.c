@@ -230,14 +230,19 @@ static void
 carry_through(Pass *pass, const Window *window, const Sum *sums, int count)
 {
 	LongDouble *usage = pass->slots.usage;
+	bool decays = window->carry != 1 && pass->has_usage;
+	int end = decays ? pass->slots.count : Min(count, pass->slots.count);
 
-	for (int slot = 0; window->carry != 1 && pass->has_usage && slot < pass->slots.count; slot++)
-		if (usage[slot] > 0)
-			usage[slot] = Max(usage[slot] * window->carry, LEAST_USAGE);
+	/* In one pass, since a long double is slow to load and store. */
+	for (int slot = 0; slot < end; slot++)
+	{
+		LongDouble total = usage[slot];
+
+		if (decays && total > 0)
+			total = Max(total * window->carry, LEAST_USAGE);
+		usage[slot] = slot < count ? total + sum_value(sums[slot]) : total;
+	}
 	pass->has_usage |= count > 0;
-	for (int slot = 0; slot < Min(count, pass->slots.count); slot++)
-		if (sums[slot].sum != 0)
-			usage[slot] += sum_value(sums[slot]);
 	pass->unexplained *= window->carry;
 }
 

@@ -24,8 +24,7 @@ typedef struct ImaginedRun
  */
 typedef void (*UsageCallback)(Site *site, Tree *tree, int index, void *arg);
 
-/* Gets what a window charges to each of the first "count" slots. No window spans any of the times.
- */
+/* Gets what a window charges to the first "count" slots. No window spans any of the times. */
 typedef void (*ChargeCallback)(Site *site, const Window *window, const Sum *sums, int count,
 							   void *arg);
 

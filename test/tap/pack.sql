@@ -69,6 +69,10 @@ SELECT cmp_ok(min(raw_usage), '>', 0::float8, 'which are used') FROM fairshare_r
 INSERT INTO fairshare.pack_page TABLE pages;
 INSERT INTO fairshare.override (cluster, change) VALUES ('c0', 'TRESBillingWeights=CPU=3'), ('c1', 'PriorityDecayHalfLife=900-0');
 SELECT agrees('totals of another policy are not');
+SELECT agrees('but a connection makes its own for what it is asked again');
+DELETE FROM fairshare.pack_page;
+SELECT cmp_ok(min(raw_usage), '>', 0::float8, 'and uses them') FROM fairshare_rank('2026-06-01') WHERE depth = 0;
+INSERT INTO fairshare.pack_page TABLE pages;
 SELECT fairshare.repack();
 UPDATE fairshare.association SET partition = 'p2' WHERE partition = 'p1';
 SELECT agrees('nor those of other associations');

@@ -25,10 +25,16 @@ static MemoryContext cache_context;
 static HTAB *cache;
 static size_t cache_bytes;
 
+bool
+pack_cache_has_room(void)
+{
+	return cache_bytes < CACHE_BYTES;
+}
+
 void
 pack_cache_make_room(void)
 {
-	if (cache && cache_bytes < CACHE_BYTES)
+	if (cache && pack_cache_has_room())
 		return;
 	if (cache_context == NULL)
 		cache_context =
@@ -44,7 +50,7 @@ pack_cache_make_room(void)
 }
 
 void *
-pack_cache_get(int64 id, void *(*read)(int64 id))
+pack_cache_get(int64 id, void *(*read)(int64 id, void *arg), void *arg)
 {
 	CacheEntry *entry = hash_search(cache, &id, HASH_FIND, NULL);
 	MemoryContext context;
@@ -58,9 +64,9 @@ pack_cache_get(int64 id, void *(*read)(int64 id))
 	context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare pack entry", ALLOCSET_SMALL_SIZES);
 	old = MemoryContextSwitchTo(context);
-	value = read(id);
+	value = read(id, arg);
 	MemoryContextSwitchTo(old);
-	if (value && cache_bytes < CACHE_BYTES)
+	if (value && pack_cache_has_room())
 	{
 		entry = hash_search(cache, &id, HASH_ENTER, NULL);
 		entry->value = value;

@@ -14,7 +14,10 @@ extern bool use_pack;
 
 /* store.c: all in the active snapshot. */
 extern List *pack_segments(const char *cluster);
-extern void *pack_read_dictionary(int64 id);
+extern Dictionary *pack_read_dictionary(const Segment *segment);
+
+/* The same through the cache. */
+extern Dictionary *pack_dictionary(Segment *segment);
 
 /* All pages of a segment, or at least those with runs that end after one time and start before
  * another. */
@@ -40,19 +43,16 @@ extern List *pack_open(const char *cluster, Seconds since, Seconds before, Marks
 
 /* cache.c: what "read" gives for this id, which may be NULL. It lasts until room is made again. */
 extern void pack_cache_make_room(void);
-extern void *pack_cache_get(int64 id, void *(*read)(int64 id));
-
-static inline Dictionary *
-pack_dictionary(const Segment *segment)
-{
-	return pack_cache_get(segment->id, pack_read_dictionary);
-}
+extern bool pack_cache_has_room(void);
+extern void *pack_cache_get(int64 id, void *(*read)(int64 id, void *arg), void *arg);
 
 /* read.c: charges the unmarked runs. */
 extern void charge_segments(Tally *tally, List *segments, const Marks *marks);
 
 /* totals.c: the same, from totals where there are some. */
 extern void charge_with_totals(Tally *tally, List *segments, const Marks *marks);
+
+/* renew.c */
 extern void keep_totals(const char *cluster);
 
 /* write.c: makes as many segments as its runs need. */

@@ -253,7 +253,7 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 }
 
 static void
-charge_segment(Tally *tally, const Segment *segment, const Marks *marks)
+charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 {
 	Ledger *ledger = tally->ledger;
 	Dictionary *dictionary = pack_dictionary(segment);
@@ -290,7 +290,7 @@ charge_segments(Tally *tally, List *segments, const Marks *marks)
 
 	foreach(cell, segments)
 	{
-		const Segment *segment = lfirst(cell);
+		Segment *segment = lfirst(cell);
 
 		if (segment->last_end > tally->windows[0].after && segment->first_start < horizon(tally))
 			charge_segment(tally, segment, marks);

@@ -85,7 +85,7 @@ move_segment(const Segment *segment, const Marks *marks, PackWriter *writer)
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare repack", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
-	SegmentCopy copy = {writer, marks, pack_read_dictionary(segment->id)};
+	SegmentCopy copy = {writer, marks, pack_read_dictionary(segment)};
 
 	copy.shapes = spell_shapes(copy.dictionary);
 	pack_pages(segment, copy_page, &copy);

@@ -81,16 +81,28 @@ read_dictionary(const Datum *values, const bool *nulls, void *arg)
 	dictionary->counts = (const double *) ((char *) counts + DOUBLES_OFFSET);
 }
 
-void *
-pack_read_dictionary(int64 id)
+Dictionary *
+pack_read_dictionary(const Segment *segment)
 {
 	static Statement find = {
 		"SELECT user_count, class_count, users, classes, counts FROM fairshare.pack_segment WHERE id = $1",
 		{INT8OID}};
 	Dictionary *dictionary = palloc0(sizeof(Dictionary));
 
-	statement_read(&find, (Datum[]){Int64GetDatum(id)}, read_dictionary, dictionary);
+	statement_read(&find, (Datum[]){Int64GetDatum(segment->id)}, read_dictionary, dictionary);
 	return dictionary;
+}
+
+static void *
+read_for_cache(int64 id, void *segment)
+{
+	return pack_read_dictionary(segment);
+}
+
+Dictionary *
+pack_dictionary(Segment *segment)
+{
+	return pack_cache_get(segment->id, read_for_cache, segment);
 }
 
 /* By hand, since to the planner reading the whole table for each segment can look cheaper. */
