@@ -21,11 +21,13 @@ psql_times() {
 	output=$(LC_ALL=C sql) && sed -n 's/^Time: \([0-9.]*\) ms.*/\1/p' <<<"$output"
 }
 
-# time_sql QUERY [SETUP]: in one connection, and in a transaction that is rolled back.
+# time_sql QUERY [SETUP]: in one connection, and in a transaction that is rolled back. Each round
+# puts another digit for "@" in the query.
 time_sql() {
+	local round
 	{
 		echo "BEGIN; ${2:-};"
-		for _ in {0..5}; do timed "$1"; done
+		for round in {0..5}; do timed "${1//@/$round}"; done
 		echo 'ROLLBACK;'
 	} | psql_times | median
 }
@@ -99,6 +101,12 @@ faster() { compare "$1" "$2" faster "${@:3}"; }
 # within NAME MS FACTOR REFERENCE_MS REFERENCE_NAME: it may take FACTOR times as long. With an
 # empty FACTOR, there is no target.
 within() { compare "$1" "$2" within "${@:3}"; }
+
+# sending_alone CALL [SETUP]: the least that a call with these rows could take.
+sending_alone() {
+	within '  those rows from a temporary table' "$(time_sql 'TABLE ready' "SET temp_buffers = '64MB'; ${2:-};
+		CREATE TEMP TABLE ready AS SELECT * FROM $1")" '' "$(rank_ms)" 'a ranking'
+}
 
 # at_most NAME COUNT LIMIT UNIT
 at_most() {

@@ -15,9 +15,11 @@ faster 'now, with the rows counted in the server' \
 for past in 2026-03-15T12:34:56Z 2024-10-01T00:00:00Z; do
 	beside_both "as of ${past%T*}" "$(rank_ms $past)" $past
 done
-what_if 'the half-life' 'PriorityDecayHalfLife=14-0'
-what_if 'the weights' 'PartitionName=cpu TRESBillingWeights="CPU=2,Mem=0.1G"'
-what_if 'shares' 'Account=dept1 Fairshare=500'
+# A connection keeps the sums of a what-if that it is asked twice, so these differ each time.
+what_if 'the half-life' 'PriorityDecayHalfLife=1@-0'
+what_if 'the weights' 'PartitionName=cpu TRESBillingWeights="CPU=2.@,Mem=0.1G"'
+what_if 'the half-life, asked again' 'PriorityDecayHalfLife=14-0'
+what_if 'shares' 'Account=dept1 Fairshare=50@'
 what_if 'the algorithm' 'PriorityFlags+=NO_FAIR_TREE'
 
 query="SELECT * FROM fairshare_rank('$as_of')"

@@ -14,6 +14,10 @@ stored_policy '20 eras' "
 	SELECT 'site', 'PriorityDecayHalfLife', 10 + n || '-0', since, lead(since, 1, 'infinity') OVER (ORDER BY n)
 	FROM generate_series(0, 19) n, LATERAL (SELECT timestamptz '2024-01-01Z' + n * interval '54 days') s(since)"
 
+faster 'an association for each partition, on a what-if' \
+	"$(time_sql "SELECT * FROM fairshare_rank('$as_of', what_if => 'PriorityDecayHalfLife=1@-0')" \
+		"UPDATE fairshare.association SET partition = 'cpu' WHERE user_name IS NOT NULL")" '' "$(duckdb_ms)" DuckDB
+
 # edit_jobs AWK_STATEMENTS
 edit_jobs() { awk -F'|' -v OFS='|' "NR > 1 { $1 } 1" sacct.txt >edited && mv edited sacct.txt; }
 

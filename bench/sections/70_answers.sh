@@ -15,10 +15,10 @@ median_user=$(sql "WITH active AS (
 	SELECT user_name FROM active ORDER BY jobs, user_name OFFSET (SELECT count(*) / 2 FROM active) LIMIT 1")
 answer 'job usage of the median active user' 1.5 "fairshare_job_usage('$median_user', as_of => '$as_of')"
 answer 'job usage of the heaviest user' 1.5 "fairshare_job_usage('$user', as_of => '$as_of')"
-within 'those rows from a temporary table' "$(time_sql 'TABLE ready' "SET temp_buffers = '64MB';
-	CREATE TEMP TABLE ready AS SELECT * FROM fairshare_job_usage('$user', as_of => '$as_of')")" '' "$(rank_ms)" 'a ranking'
+sending_alone "fairshare_job_usage('$user', as_of => '$as_of')"
 
-answer compare 2.5 "fairshare_compare('PriorityDecayHalfLife=14-0', as_of => '$as_of')"
+answer 'compare, on a new half-life each time' 2.5 "fairshare_compare('PriorityDecayHalfLife=1@-0', as_of => '$as_of')"
+answer 'compare, asked again' 2.5 "fairshare_compare('PriorityDecayHalfLife=14-0', as_of => '$as_of')"
 answer 'a 30-day forecast' 3 "fairshare_forecast('$user', as_of => '$as_of')"
 
 within 'fairshare show' "$(time_command fairshare show --as-of "$as_of")" '' "$(rank_ms)" 'a ranking'

@@ -175,19 +175,3 @@ lookup_site(const SiteRequest *request)
 }
 
 /* In C, so that a role with "own" access can give the command a local time too. */
-PG_FUNCTION_INFO_V1(fairshare_cluster_time_zone);
-
-Datum
-fairshare_cluster_time_zone(PG_FUNCTION_ARGS)
-{
-	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
-							 " WHERE $1 IS NULL OR name = $1 HAVING count(*) = 1",
-							 {TEXTOID}};
-	List *zones = NIL;
-
-	(void) access_viewer();
-	statement_read(&find, (Datum[]){text_or_null(ARG_STRING(0))}, collect_strings, &zones);
-	if (zones == NIL)
-		PG_RETURN_NULL();
-	return text_or_null(linitial(zones));
-}

@@ -25,8 +25,8 @@ transaction_time(void)
 	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
 }
 
-Seconds
-time_argument(FunctionCallInfo fcinfo, int n)
+TimestampTz
+timestamp_argument(FunctionCallInfo fcinfo, int n)
 {
 	TimestampTz timestamp =
 		PG_ARGISNULL(n) ? GetCurrentTransactionStartTimestamp() : PG_GETARG_TIMESTAMPTZ(n);
@@ -36,7 +36,13 @@ time_argument(FunctionCallInfo fcinfo, int n)
 		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("time out of range: \"%s\"", timestamptz_to_str(timestamp)),
 				errhint("It must lie in the years 1 to 9999."));
-	return time;
+	return timestamp;
+}
+
+Seconds
+time_argument(FunctionCallInfo fcinfo, int n)
+{
+	return seconds_from_timestamp(timestamp_argument(fcinfo, n));
 }
 
 List *
@@ -87,6 +93,22 @@ fairshare_only_cluster(PG_FUNCTION_ARGS)
 	if (name == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_TEXT_P(cstring_to_text(name));
+}
+
+PG_FUNCTION_INFO_V1(fairshare_cluster_time_zone);
+Datum
+fairshare_cluster_time_zone(PG_FUNCTION_ARGS)
+{
+	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
+							 " WHERE $1 IS NULL OR name = $1 HAVING count(*) = 1",
+							 {TEXTOID}};
+	List *zones = NIL;
+
+	(void) access_viewer();
+	statement_read(&find, (Datum[]){text_or_null(ARG_STRING(0))}, collect_strings, &zones);
+	if (zones == NIL)
+		PG_RETURN_NULL();
+	return text_or_null(linitial(zones));
 }
 
 static void

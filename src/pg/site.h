@@ -72,6 +72,7 @@ extern bool *site_visible_nodes(const Site *site, const Tree *tree);
 extern Seconds transaction_time(void);
 
 /* An as_of argument. NULL is now; an infinite or absurd time is an error. */
+extern TimestampTz timestamp_argument(FunctionCallInfo fcinfo, int n);
 extern Seconds time_argument(FunctionCallInfo fcinfo, int n);
 
 #endif

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "access/xact.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
@@ -26,13 +25,6 @@ time_plus(TimestampTz time, const Interval *interval)
 {
 	return DatumGetTimestampTz(DirectFunctionCall2(
 		timestamptz_pl_interval, TimestampTzGetDatum(time), PointerGetDatum(interval)));
-}
-
-TimestampTz
-timestamp_argument(FunctionCallInfo fcinfo, int n)
-{
-	(void) time_argument(fcinfo, n);
-	return PG_ARGISNULL(n) ? GetCurrentTransactionStartTimestamp() : PG_GETARG_TIMESTAMPTZ(n);
 }
 
 Interval

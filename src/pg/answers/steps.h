@@ -25,9 +25,6 @@ extern Steps steps_between(TimestampTz first, TimestampTz last, const Interval *
 /* In the session's time zone, as in SQL. */
 extern TimestampTz time_plus(TimestampTz time, const Interval *interval);
 
-/* time_argument(), with its fraction of a second. */
-extern TimestampTz timestamp_argument(FunctionCallInfo fcinfo, int n);
-
 /* A length of time from 0 to 100 years; NULL stands for so many days. */
 extern Interval interval_argument(FunctionCallInfo fcinfo, int n, const char *name, int days);
 
