@@ -6,7 +6,7 @@ tester=$(dirname "$("${PG_CONFIG:-pg_config}" --pgxs)")/../test/isolation/isolat
 if [ -x "$tester" ]; then
 	"$tester" "dbname=$PGDATABASE" <test/specs/pack.spec >"$scratch/isolation" 2>&1
 	is "$(sed -n 's/^ *\([0-9]*\)| *\([0-9]*\)$/\1=\2/p' "$scratch/isolation" | xargs)" \
-		'6=6 12=12 12=12 12=12 12=12 6=6 6=6 6=6 12=12 22=22 22=22 22=22 8=8 8=8' 'every interleaving reads what a scan does'
+		'6=6 12=12 12=12 12=12 12=12 6=6 6=6 6=6 12=12 22=22 22=22 22=22 8=8 8=8 1=1 1=1 3=3 1=1 1=1 3=3' 'every interleaving reads what a scan does'
 	is "$(grep -c ERROR "$scratch/isolation")" 1 'only the repack from an old snapshot fails'
 else
 	skip 'this PostgreSQL has no isolationtester'

@@ -30,6 +30,7 @@ step insert { CALL add_job(8); }
 step delete { DELETE FROM fairshare.job WHERE job_id = '2'; }
 step truncate { TRUNCATE fairshare.job; }
 step repack_w { CALL add_job(16); DO 'BEGIN PERFORM fairshare.repack(); END'; }
+step share { UPDATE fairshare.association SET shares = 3; }
 step commit_w { COMMIT; }
 step abort_w { ROLLBACK; }
 
@@ -43,6 +44,7 @@ step commit_p { COMMIT; }
 session reader
 step snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; }
 step read { TABLE both_ways; }
+step tree { SELECT raw_shares, (SELECT shares FROM fairshare.association) FROM fairshare_rank() WHERE depth = 1; }
 step commit_r { COMMIT; }
 
 # A change in a marked range that a repack cannot see yet
@@ -61,3 +63,6 @@ permutation snapshot_p repack_w repack commit_p read
 # TRUNCATE and a repack take turns
 permutation begin_p repack truncate commit_p insert read
 permutation begin_w truncate read insert commit_w
+# The tree that the reader remembers gives way when it can see the change, and no sooner
+permutation tree begin_w share tree commit_w tree
+permutation snapshot tree share tree commit_r tree
