@@ -8,18 +8,17 @@
 #include "utils/timestamp.h"
 
 #include "slurm/duration.h"
+#include "slurm/times.h"
 #include "slurm/typed_time.h"
 
 PG_FUNCTION_INFO_V1(fairshare_time_from_text);
 Datum
 fairshare_time_from_text(PG_FUNCTION_ARGS)
 {
-	static const char *const unset[] = {"", "0", "Unknown", "None", "N/A"};
 	char *time = text_to_cstring(PG_GETARG_TEXT_PP(0));
 
-	for (size_t i = 0; i < lengthof(unset); i++)
-		if (pg_strcasecmp(time, unset[i]) == 0)
-			PG_RETURN_NULL();
+	if (is_no_time(time) || strcmp(time, "0") == 0)
+		PG_RETURN_NULL();
 	PG_RETURN_TIMESTAMPTZ(typed_time_parse(time, pg_tzset(text_to_cstring(PG_GETARG_TEXT_PP(1)))));
 }
 

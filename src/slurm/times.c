@@ -227,7 +227,7 @@ resolve_local(int64 local, const pg_tz *zone, TimeReading *time)
 	}
 }
 
-static bool
+bool
 is_no_time(const char *text)
 {
 	static const char *const words[] = {"",		"Unknown", "None", "N/A", "(null)",

@@ -12,6 +12,9 @@
 /* Empty, 0, "Unknown", "None", "N/A", or a data frame's word for a gap */
 #define NO_TIME DT_NOBEGIN
 
+/* Whether the text is empty or one of those words. */
+extern bool is_no_time(const char *text);
+
 /* The two differ only for a local time in the hour that repeats when summer time ends. */
 typedef struct TimeReading
 {

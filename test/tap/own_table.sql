@@ -30,6 +30,8 @@ CREATE VIEW local_job AS SELECT account AS "Account", user_name::name, start_tim
 CREATE VIEW text_job AS SELECT account, user_name, coalesce(to_char(start_time, 'YYYY-MM-DD"T"HH24:MI:SS'), 'None') AS start_time,
     coalesce(extract(epoch FROM end_time)::int::text, 'Unknown') AS end_time, billing::text, 'UNLIMITED' AS time_limit FROM job;
 SELECT is(usage_in(view::regclass), :'usual', view || ' gives the same') FROM unnest(ARRAY['unix_job', 'local_job', 'text_job']) view;
+SELECT is(fairshare.time_from_text(word, 'UTC'), NULL, format('"%s" is no time, as in a file', word))
+FROM unnest(ARRAY['', '0', 'n/a', 'NULL', 'NaT', '(null)']) word;
 
 CREATE VIEW both_job AS SELECT *, 'cpu=10' AS alloc_tres, 'p' AS partition, 'q' AS qos, CASE user_name WHEN 'cy' THEN 20 END AS usage_factor FROM job;
 INSERT INTO fairshare.qos (cluster, name, usage_factor) VALUES ('default', 'q', 2);
