@@ -12,6 +12,7 @@
 #include "cli/moment.h"
 #include "cli/slurm.h"
 #include "cli/upload.h"
+#include "slurm/export_fields.h"
 
 #define HOUR ((time_t) 3600)
 #define DAY (24 * HOUR)
@@ -27,15 +28,10 @@
 /* How far back a controller that cannot reach slurmdbd is waited for. */
 #define LONGEST_BACKLOG (7 * DAY)
 
-#define JOB_FIELDS                                                                                 \
-	"JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,Start,End,"           \
-	"Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES"
-#define STEP_FIELDS JOB_FIELDS ",TotalCPU,MaxRSS"
+#define STEP_FIELDS SACCT_JOB_FIELDS ",TotalCPU,MaxRSS"
 #define PRIORITY_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
 
-static const char association_format[] =
-	"format=ID,Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,"
-	"GrpTRESRunMins,GrpTRES,GrpJobs,MaxJobs,QOS";
+static const char association_format[] = "format=ID," SACCTMGR_ASSOC_FIELDS;
 static const char qos_format[] = "format=Name,Priority,UsageFactor,Flags,GrpTRESMins,"
 								 "GrpTRESRunMins,GrpTRES,GrpJobs,MaxTRESPU,MaxJobsPU";
 static const char queue_fields[] =
@@ -185,7 +181,7 @@ fetch_jobs(const char *name, const char *const *selection)
 							"--duplicates",
 							"--noconvert",
 							"-o",
-							with_steps ? STEP_FIELDS : JOB_FIELDS};
+							with_steps ? STEP_FIELDS : SACCT_JOB_FIELDS};
 	int count = 0;
 
 	while (argv[count])

@@ -123,3 +123,18 @@ conf_next_record(const char **cursor, char separator)
 	*cursor = *p ? p + 1 : p;
 	return words;
 }
+
+List *
+split_words(const char *text)
+{
+	List *words = NIL;
+
+	while (*(text += strspn(text, ", ")) != '\0')
+	{
+		size_t length = strcspn(text, ", ");
+
+		words = lappend(words, pnstrdup(text, length));
+		text += length;
+	}
+	return words;
+}

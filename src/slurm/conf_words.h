@@ -20,4 +20,7 @@ typedef struct ConfWord
  */
 extern List *conf_next_record(const char **cursor, char separator);
 
+/* The strings of a value such as "FAIR_TREE, MAX_TRES", between commas or blanks. */
+extern List *split_words(const char *text);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "datatype/timestamp.h"
 
+#include "slurm/digits.h"
 #include "slurm/duration.h"
 
 /* Slurm counts minutes in 32 bits. */
@@ -41,13 +42,11 @@ parse_word(const char *text, int length, double *seconds)
 static int
 read_digits(const char **p, const char *end, double *value)
 {
-	const char *start = *p;
-	int64 whole = 0;
+	int64 whole;
+	int digits = read_number(p, (int) Min(end - *p, MAX_DIGITS), &whole);
 
-	while (*p < end && *p - start < 15 && **p >= '0' && **p <= '9')
-		whole = whole * 10 + (*(*p)++ - '0');
 	*value = (double) whole;
-	return (int) (*p - start);
+	return digits;
 }
 
 bool

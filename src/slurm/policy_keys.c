@@ -8,6 +8,7 @@
 
 #include "core/nearest.h"
 #include "core/tres.h"
+#include "slurm/conf_words.h"
 #include "slurm/duration.h"
 #include "slurm/policy_keys.h"
 
@@ -221,13 +222,12 @@ parse_keyword(const Change *change, const Keyword *keywords, const char *word, b
 static uint32
 edit_flags(const Change *change, const Keyword *keywords, uint32 old)
 {
-	char *rest = NULL;
 	uint32 flags = 0;
+	ListCell *word;
 
-	for (char *word = strtok_r(pstrdup(change->value), ", ", &rest); word;
-		 word = strtok_r(NULL, ", ", &rest))
-		flags |= parse_keyword(change, keywords, word,
-							   change->origin != ORIGIN_STORED && !is_unset(word));
+	foreach(word, split_words(change->value))
+		flags |= parse_keyword(change, keywords, lfirst(word),
+							   change->origin != ORIGIN_STORED && !is_unset(lfirst(word)));
 	return change->op == '+' ? old | flags : change->op == '-' ? old & ~flags : flags;
 }
 
@@ -244,12 +244,15 @@ edit_tres(const Change *change, TresKind kind, const char *old)
 		tres_parse_typed(value, kind, &list);
 	if (change->op == '-' && value)
 	{
-		char *rest = NULL;
+		ListCell *cell;
 
-		for (char *word = strtok_r(pstrdup(value), ", ", &rest); word;
-			 word = strtok_r(NULL, ", ", &rest))
+		foreach(cell, split_words(value))
+		{
+			const char *word = lfirst(cell);
+
 			old = psprintf("%s,%.*s=%d", old ? old : "", (int) strcspn(word, "="), word,
 						   kind == TRES_LIMITS ? -1 : 0);
+		}
 		value = old;
 	}
 	else if (merges && old)

@@ -11,6 +11,7 @@
 
 #include "core/tres.h"
 #include "slurm/duration.h"
+#include "slurm/export_fields.h"
 #include "slurm/run_times.h"
 
 #define DIGITS "0123456789"
@@ -134,9 +135,7 @@ check_header(Input *input, const bool *present)
 			ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 			errmsg("the job file lacks columns that usage is computed from: %s", missing.data),
 			errhint("Export with: SLURM_TIME_FORMAT=%%s sacct -a -X -P --duplicates --noconvert "
-					"-S 2020-01-01 -E now -o JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,"
-					"State,Submit,Eligible,Start,End,Elapsed,Suspended,Timelimit,ReqTRES,"
-					"AllocTRES"));
+					"-S 2020-01-01 -E now -o " SACCT_JOB_FIELDS));
 }
 
 /* A count with an optional K, M, G, T or P, in ones. NaN if the text is none. */

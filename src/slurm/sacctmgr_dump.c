@@ -6,6 +6,7 @@
 
 #include "lib/stringinfo.h"
 
+#include "core/ledger.h"
 #include "slurm/head.h"
 #include "slurm/policy_readers.h"
 
@@ -165,7 +166,7 @@ read_dump_line(Input *input, char *line)
 	{
 		replace_value(input->context, &dump->cluster, name);
 		replace_value(input->context, &dump->parent, NULL);
-		record.values[ASSOC_ACCOUNT] = "root";
+		record.values[ASSOC_ACCOUNT] = ROOT_ACCOUNT;
 	}
 	else if (key_is_one_of(kind, "QOS"))
 		record_set(input, &record, QOS_NAME, name);
@@ -175,7 +176,7 @@ read_dump_line(Input *input, char *line)
 
 		record_set(input, &record, is_user ? ASSOC_USER : ASSOC_ACCOUNT, name);
 		record_set(input, &record, is_user ? ASSOC_ACCOUNT : ASSOC_PARENT,
-				   dump->parent ? dump->parent : "root");
+				   dump->parent ? dump->parent : ROOT_ACCOUNT);
 	}
 	record.cluster = dump->cluster;
 	read_options(input, &record, p);

@@ -4,12 +4,10 @@
  */
 #include "postgres.h"
 
+#include "core/ledger.h"
+#include "slurm/export_fields.h"
 #include "slurm/outline.h"
 #include "slurm/policy_readers.h"
-
-#define ASSOC_COMMAND                                                                              \
-	"sacctmgr -P show assoc format=Cluster,Account,User,Partition,ParentName,Share,Priority,"      \
-	"GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs,MaxJobs,QOS"
 
 #define JOB_COLUMNS "JobID|JobIDRaw|Start|End|Elapsed"
 #define SSHARE_COLUMNS "RawShares|RawUsage|NormShares|EffectvUsage|LevelFS|GrpTRESRaw|TRESRunMins"
@@ -58,7 +56,7 @@ refuse_columns(const char *missing)
 {
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 			errmsg("the associations do not give the tree: %s", missing),
-			errhint("Export them with: " ASSOC_COMMAND));
+			errhint("Export them with: sacctmgr -P show assoc format=" SACCTMGR_ASSOC_FIELDS));
 }
 
 static void
@@ -91,7 +89,7 @@ place_account(Input *input, const TableRow *row, Record *record)
 {
 	AssocTable *table = input->state;
 	const char *account = record->values[ASSOC_ACCOUNT];
-	bool is_root = strcmp(account, "root") == 0;
+	bool is_root = strcmp(account, ROOT_ACCOUNT) == 0;
 	const char *above = outline_parent(&table->outline, is_root ? 0 : row->indent[ASSOC_ACCOUNT]);
 
 	record->values[ASSOC_PARTITION] = NULL;
@@ -102,9 +100,9 @@ place_account(Input *input, const TableRow *row, Record *record)
 		 * margin.
 		 */
 		bool indented = above && linitial_int(table->outline.indents) == 0 &&
-						strcmp(linitial(table->outline.accounts), "root") == 0;
+						strcmp(linitial(table->outline.accounts), ROOT_ACCOUNT) == 0;
 
-		record_set(input, record, ASSOC_PARENT, indented ? above : "root");
+		record_set(input, record, ASSOC_PARENT, indented ? above : ROOT_ACCOUNT);
 		table->has_parents |= indented;
 		table->accounts++;
 	}
@@ -126,7 +124,7 @@ read_assoc(Input *input, const TableRow *row)
 	if (record.cluster && row->cut[COLUMN_CLUSTER])
 		input_reject(input, "Cluster \"%s\" is cut short; print the table with -P", record.cluster);
 
-	if (record.values[ASSOC_USER] || strcmp(account, "root") != 0)
+	if (record.values[ASSOC_USER] || strcmp(account, ROOT_ACCOUNT) != 0)
 		check_filled(input, row, ASSOC_SHARES, "Share");
 	if (record.values[ASSOC_USER])
 		record_set(input, &record, ASSOC_PARENT, NULL);

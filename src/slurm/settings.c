@@ -10,6 +10,7 @@
 #include "lib/stringinfo.h"
 #include "utils/formatting.h"
 
+#include "slurm/conf_words.h"
 #include "slurm/duration.h"
 #include "slurm/policy_keys.h"
 #include "slurm/settings.h"
@@ -60,21 +61,6 @@ duration(const char *text)
 		return psprintf("%.0f", minutes);
 	return psprintf("%.0f-%.0f", floor(minutes / MINUTES_PER_DAY),
 					fmod(minutes, MINUTES_PER_DAY) / MINS_PER_HOUR);
-}
-
-static List *
-split_words(const char *text)
-{
-	List *words = NIL;
-
-	while (*(text += strspn(text, ", ")) != '\0')
-	{
-		size_t length = strcspn(text, ", ");
-
-		words = lappend(words, pnstrdup(text, length));
-		text += length;
-	}
-	return words;
 }
 
 static int

@@ -9,6 +9,7 @@
 #include "datatype/timestamp.h"
 #include "lib/stringinfo.h"
 
+#include "core/ledger.h"
 #include "slurm/outline.h"
 #include "slurm/reports.h"
 
@@ -124,7 +125,8 @@ read_row(Input *input, const TableRow *row)
 
 	memcpy(texts, row->cells, sizeof(texts));
 	handle_cut_cells(input, row, texts);
-	if (strcmp(account, "root") == 0 && table_value(row, SHARE_USER) == NULL && shares->rows > 0)
+	if (strcmp(account, ROOT_ACCOUNT) == 0 && table_value(row, SHARE_USER) == NULL &&
+		shares->rows > 0)
 		input_reject(input, "a second tree begins here; load each from its own file");
 	/* Only root, which comes first, has no shares. */
 	for (int i = SHARE_RAW_SHARES; i <= SHARE_RAW_USAGE; i++)
@@ -141,7 +143,7 @@ read_row(Input *input, const TableRow *row)
 	{
 		values[SHARE_PARENT] = above;
 		outline_enter(input, outline, row->indent[SHARE_ACCOUNT], account);
-		shares->has_gaps |= above == NULL && strcmp(account, "root") != 0;
+		shares->has_gaps |= above == NULL && strcmp(account, ROOT_ACCOUNT) != 0;
 	}
 	else if (above == NULL)
 		shares->has_gaps = true;

@@ -12,10 +12,10 @@
 #include "utils/datetime.h"
 
 #include "core/seconds.h"
+#include "slurm/digits.h"
 #include "slurm/times.h"
 
 #define MAX_UNIX_SECONDS 1e11
-#define MAX_DIGITS 15
 
 typedef struct WrittenTime
 {
@@ -35,27 +35,6 @@ time_from_unix(double seconds)
 {
 	return seconds >= 1 && seconds < MAX_UNIX_SECONDS ? seconds_to_timestamp((int64) seconds)
 													  : NO_TIME;
-}
-
-static inline bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-/* Returns how many digits it has read. */
-static inline int
-read_number(const char **text, int limit, int64 *value)
-{
-	const char *p = *text;
-	int64 number = 0;
-	int digits = 0;
-
-	for (; digits < limit && is_digit(p[digits]); digits++)
-		number = number * 10 + (p[digits] - '0');
-	*text += digits;
-	*value = number;
-	return digits;
 }
 
 /* H:M or H:M:S, whose fraction is dropped. */

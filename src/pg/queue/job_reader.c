@@ -155,13 +155,9 @@ count_names(const char *list)
 	return count;
 }
 
-/* Moves past one of several terminated strings, and returns it unless it is empty. */
 static const char *
-next_string(const char **strings)
+null_if_empty(const char *string)
 {
-	const char *string = *strings;
-
-	*strings += strlen(string) + 1;
 	return string[0] != '\0' ? string : NULL;
 }
 
@@ -171,11 +167,11 @@ add_kind(KeyMap *kinds, const char *key, int length)
 	JobKind *kind = key_map_add(kinds, &key, length);
 	const char *state;
 
-	kind->partitions = next_string(&key);
-	kind->qos = next_string(&key);
-	state = next_string(&key);
-	kind->reason = next_string(&key);
-	kind->tres = next_string(&key);
+	kind->partitions = null_if_empty(step_over_string(&key));
+	kind->qos = null_if_empty(step_over_string(&key));
+	state = null_if_empty(step_over_string(&key));
+	kind->reason = null_if_empty(step_over_string(&key));
+	kind->tres = null_if_empty(step_over_string(&key));
 	if (count_names(kind->partitions) * count_names(kind->qos) > MOST_CHOICES)
 		ereport(
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

@@ -32,7 +32,7 @@ static const Meaning meanings[] = {
 	{"Dependency", "it depends on another job, and waits for that"},
 	{"InvalidAccount", "its account is not valid"},
 	{"InvalidQOS", "its QOS is not valid"},
-	{"JobArrayTaskLimit", "its array runs as many tasks at once as its throttle allows"},
+	{THROTTLE_REASON, "its array runs as many tasks at once as its throttle allows"},
 	{"JobHeldAdmin", "an administrator has put it on hold"},
 	{"JobHeldUser", "it was put on hold, and \"scontrol release\" lets it go on"},
 	{"JobHoldMaxRequeue", "it is on hold because it was requeued too often"},
