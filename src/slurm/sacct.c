@@ -12,10 +12,10 @@
 #include "core/tres.h"
 #include "slurm/duration.h"
 #include "slurm/export_fields.h"
+#include "slurm/job_steps.h"
 #include "slurm/run_times.h"
 
 #define DIGITS "0123456789"
-#define MAX_ID 128				 /* the list of an array's waiting tasks is cut to this */
 #define MAX_AMOUNT 4.0e9		 /* of seconds or minutes, which Slurm counts in 32 bits */
 #define MEM_PER_CPU 2147483648.0 /* a flag that old releases let into ReqMem's number */
 
@@ -79,14 +79,6 @@ static const char *const columns[COLUMN_COUNT + 1] = {
 	[TOTAL_CPU] = "TotalCPU",
 	[MAX_RSS_BYTES] = "MaxRSS",
 };
-
-/* The steps of one job, which stand together: after it or, in a sorted table, before it. */
-typedef struct JobSteps
-{
-	char job[MAX_ID + 1];
-	int64 total_cpu;
-	int64 max_rss;
-} JobSteps;
 
 typedef struct Sacct
 {
@@ -216,44 +208,15 @@ read_use(const TableRow *row, int64 *total_cpu, int64 *max_rss)
 	*max_rss = bytes <= MAX_RSS ? llround(bytes) : NO_AMOUNT;
 }
 
-static bool
-steps_are_of_run(const Sacct *sacct)
-{
-	const char *job = sacct->steps.job;
-
-	return job[0] && sacct->run &&
-		   (!strcmp(job, sacct->run->job_id) || !strcmp(job, sacct->run->raw_job_id));
-}
-
-static void
-apply_steps(Sacct *sacct)
-{
-	RunRecord *run = sacct->run;
-
-	if (steps_are_of_run(sacct))
-	{
-		run->total_cpu = Max(run->total_cpu, sacct->steps.total_cpu);
-		run->max_rss = Max(run->max_rss, sacct->steps.max_rss);
-	}
-}
-
 static void
 read_step(Sacct *sacct, const TableRow *row, const char *job)
 {
-	JobSteps *steps = &sacct->steps;
 	int64 total_cpu;
 	int64 max_rss;
 
-	if (strcmp(steps->job, job) != 0)
-	{
-		*steps = (JobSteps){"", NO_AMOUNT, NO_AMOUNT};
-		strlcpy(steps->job, job, sizeof(steps->job));
-	}
 	read_use(row, &total_cpu, &max_rss);
-	if (total_cpu > 0 && steps->total_cpu < PG_INT64_MAX - total_cpu)
-		steps->total_cpu = Max(steps->total_cpu, 0) + total_cpu;
-	steps->max_rss = Max(steps->max_rss, max_rss);
-	apply_steps(sacct);
+	steps_add(&sacct->steps, job, total_cpu, max_rss);
+	steps_apply(&sacct->steps, sacct->run);
 	sacct->saw_step = true;
 }
 
@@ -322,8 +285,8 @@ read_ids(Input *input, const TableRow *row, RunRecord *run)
 			input_reject(input, "%s \"%s\" is not a job id", columns[column], id);
 			return false;
 		}
-		if (id && end - id > MAX_ID && strchr(id, '['))
-			strlcpy(id + MAX_ID - strlen("...]"), "...]", sizeof("...]"));
+		if (id && end - id > MAX_JOB_ID && strchr(id, '['))
+			strlcpy(id + MAX_JOB_ID - strlen("...]"), "...]", sizeof("...]"));
 		ids[column] = id;
 	}
 	run->job_id = ids[JOB_ID] ? ids[JOB_ID] : ids[JOB_ID_RAW];
@@ -468,7 +431,7 @@ static void
 read_row(Input *input, const TableRow *row)
 {
 	Sacct *sacct = input->state;
-	bool steps_were_used = steps_are_of_run(sacct);
+	bool steps_were_used = steps_are_of(&sacct->steps, sacct->run);
 	const char *job;
 
 	restore_ids(sacct, row);
@@ -482,7 +445,7 @@ read_row(Input *input, const TableRow *row)
 	sacct->run = read_job(input, row);
 	sacct->saw_job = true;
 	if (!steps_were_used)
-		apply_steps(sacct);
+		steps_apply(&sacct->steps, sacct->run);
 	sacct->steps.job[0] = '\0';
 }
 
