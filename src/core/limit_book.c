@@ -115,8 +115,7 @@ is_per_user(LimitKind kind)
 	return kind == LIMIT_MAX_JOBS || kind == LIMIT_MAX_TRES_PER_USER;
 }
 
-/* A user takes MaxJobs from the nearest account that sets it. Grp limits stay where they are set.
- */
+/* A user takes MaxJobs from the nearest account that sets it. Grp limits are not inherited. */
 static List *
 append_node_limits(List *limits, const Tree *tree, int index, LimitKind kind)
 {

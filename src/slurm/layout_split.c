@@ -215,8 +215,7 @@ split_delimited(const Layout *layout, Span line, Cells *cells)
 	return SPLIT_OK;
 }
 
-/* Names that are aligned to the right have their cells before their ends, others after their
- * starts. */
+/* Right-aligned names have their cells before their ends, others after their starts. */
 static Split
 split_at_positions(const Layout *layout, Span line, Cells *cells)
 {

@@ -37,8 +37,7 @@ typedef struct Reader
 	void (*begin)(Input *input); /* optional */
 	void (*end)(Input *input);	 /* optional */
 
-	/* Lines, without their ends. "head" is a copy of the first megabyte, with \n for every line
-	 * end. */
+	/* Lines, without their ends. "head" is a copy of the first megabyte; its lines end in \n. */
 	bool (*accepts_text)(char *head, Identity *identity);
 	void (*line)(Input *input, char *line);
 

@@ -14,8 +14,7 @@
 #include "core/ledger.h"
 #include "slurm/record_sort.h"
 
-/* In a link this stands for the user, which is never empty, and the sub-account for the partition.
- */
+/* A link has this for its user, as no association does, and the sub-account for its partition. */
 #define LINK ""
 
 typedef struct Account

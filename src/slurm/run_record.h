@@ -77,8 +77,7 @@ extern const char *run_state(const char *text);
 extern bool run_is_same(const RunRecord *a, const RunRecord *b);
 extern bool run_equals(const RunRecord *a, const RunRecord *b);
 
-/* All that two accounts of one run tell. Unless "force" lets b win, their order is of no account.
- */
+/* All that two records of one run tell. Unless "force" lets b win, their order does not matter. */
 extern RunRecord run_merge(const RunRecord *a, const RunRecord *b, bool force);
 
 /* Whether both say that the run has ended, but not at the same cost or on the same account. */

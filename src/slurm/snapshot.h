@@ -91,8 +91,7 @@ typedef struct Record
 	TopicId topic;
 } Record;
 
-/* Of two descriptions of one moment, that with the higher authority counts. The numbers are stored.
- */
+/* Of two descriptions of one moment, the higher authority counts. The numbers are stored. */
 typedef enum Authority
 {
 	AUTHORITY_SSHARE_INEXACT = 0, /* names are cut short, or partitions left out */
