@@ -14,6 +14,8 @@
 #include "pg/scan.h"
 
 #define NO_WINDOW (-1)
+#define ANY_CLASS (-1)
+#define NO_CLASS (-2)
 
 bool use_pack = true;
 
@@ -43,10 +45,16 @@ typedef struct ClassUser
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
+/* Users keep to a class for many runs, which spares most look-ups. */
+typedef struct LastClass
+{
+	int class; /* ANY_CLASS for a user whose partitions do not matter */
+	int number;
+} LastClass;
+
 typedef struct SegmentScan
 {
-	/* Its sums are what one window has charged so far. Unlike the tally's, they stay in the cache.
-	 */
+	/* What one window has charged so far. Unlike the tally's sums, these stay in the cache. */
 	Charges charges;
 	int window;
 
@@ -59,7 +67,7 @@ typedef struct SegmentScan
 	int count;
 	int capacity;
 	int *slots;
-	bool *by_class; /* by user; NULL if none is */
+	LastClass *last_classes; /* by user; NULL if none has such associations */
 	class_users_hash *class_users;
 } SegmentScan;
 
@@ -109,7 +117,7 @@ rate_of_shape(const Policy *prices, const void *arg)
 	return shape_rates(shape->scan, prices)[shape->shape];
 }
 
-static pg_noinline int
+static int
 add_class_user(SegmentScan *scan, int user, int shape)
 {
 	if (scan->count == scan->capacity)
@@ -124,19 +132,26 @@ add_class_user(SegmentScan *scan, int user, int shape)
 	return scan->count++;
 }
 
+static pg_noinline void
+change_class(SegmentScan *scan, int user, int shape)
+{
+	uint32 class = scan->dictionary->shape_classes[shape];
+	bool found;
+	ClassUser *entry = class_users_insert(scan->class_users, class << 16 | user, &found);
+
+	if (!found)
+		entry->number = add_class_user(scan, user, shape);
+	scan->last_classes[user] = (LastClass){(int) class, entry->number};
+}
+
 static inline int
 sum_of_run(SegmentScan *scan, int user, int shape)
 {
-	ClassUser *entry;
-	bool found;
+	const LastClass *last = &scan->last_classes[user];
 
-	if (scan->by_class == NULL || !scan->by_class[user])
-		return user;
-	entry = class_users_insert(
-		scan->class_users, (uint32) scan->dictionary->shape_classes[shape] << 16 | user, &found);
-	if (!found)
-		entry->number = add_class_user(scan, user, shape);
-	return entry->number;
+	if (last->class != scan->dictionary->shape_classes[shape] && last->class != ANY_CLASS)
+		change_class(scan, user, shape);
+	return last->number;
 }
 
 static void
@@ -149,7 +164,8 @@ redirect_by_class(Charges *charges, int32 *users, const int32 *shapes, int count
 static pg_noinline void
 charge_any_run(SegmentScan *scan, PackedRun run)
 {
-	int sum = sum_of_run(scan, (int) run.user, (int) run.shape);
+	int sum =
+		scan->last_classes ? sum_of_run(scan, (int) run.user, (int) run.shape) : (int) run.user;
 
 	tally_add(scan->tally, scan->slots[sum], (Seconds) run.end - run.length,
 			  Min(run.end, scan->tally->rules.until), rate_of_shape,
@@ -270,9 +286,10 @@ charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 	memcpy(scan.slots, ledger_add_list(ledger, &dictionary->users), count * sizeof(int));
 	if (ledger->has_partitions)
 	{
-		scan.by_class = palloc(count * sizeof(bool));
+		scan.last_classes = palloc(count * sizeof(LastClass));
 		for (int i = 0; i < count; i++)
-			scan.by_class[i] = ledger->slots[scan.slots[i]].has_partitions;
+			scan.last_classes[i] =
+				(LastClass){ledger->slots[scan.slots[i]].has_partitions ? NO_CLASS : ANY_CLASS, i};
 		scan.class_users = class_users_create(CurrentMemoryContext, 64, NULL);
 		scan.charges.redirect = redirect_by_class;
 	}
