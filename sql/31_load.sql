@@ -32,9 +32,10 @@ AS 'MODULE_PATHNAME', 'fairshare_load_chunks' LANGUAGE C;
 REVOKE EXECUTE ON FUNCTION fairshare.load_chunks FROM PUBLIC;
 COMMENT ON FUNCTION fairshare.load_chunks IS 'fairshare_load() for a file of any size: the cursor returns its bytes in order, as one bytea column';
 
-CREATE TYPE fairshare.file_identity AS (format text, kind text, cluster text, printed_time timestamptz);
+CREATE TYPE fairshare.file_identity AS (format text, kind text, cluster text, printed_time timestamptz, stored_cluster text);
 COMMENT ON TYPE fairshare.file_identity IS 'What a file is, and the cluster and time that are printed in it';
 COMMENT ON COLUMN fairshare.file_identity.printed_time IS 'When the file says that it was taken; NULL if it does not';
+COMMENT ON COLUMN fairshare.file_identity.stored_cluster IS 'That cluster as the database spells it, whose case may differ; NULL if it is new';
 
 CREATE FUNCTION fairshare.identify(
     head bytea, cluster text DEFAULT NULL, time_zone text DEFAULT NULL, columns text DEFAULT NULL, encoding text DEFAULT NULL)

@@ -46,6 +46,7 @@ static bool with_steps;
 static bool is_quiet;
 
 static LoadSettings settings;
+static const char *slurm_cluster; /* settings.cluster as Slurm spells it */
 static int timeout = DEFAULT_TIMEOUT;
 static ExitStatus outcome = EXIT_OK;
 
@@ -118,12 +119,12 @@ store(Reply reply)
 	return stored;
 }
 
-static char *
-cluster_named_in(const Source *configuration)
+static void
+identify_cluster(const Source *configuration)
 {
 	LoadSettings any_zone = {.time_zone = "UTC"};
 	PGresult *identity = identify_source(configuration, &any_zone);
-	char *cluster;
+	const char *stored;
 
 	if (query_failed(identity))
 	{
@@ -132,9 +133,10 @@ cluster_named_in(const Source *configuration)
 	}
 	if (field(identity, 0, "cluster") == NULL)
 		fail("%s printed no ClusterName", configuration->name);
-	cluster = pg_strdup(field(identity, 0, "cluster"));
+	slurm_cluster = pg_strdup(field(identity, 0, "cluster"));
+	stored = field(identity, 0, "stored_cluster");
+	settings.cluster = stored ? pg_strdup(stored) : slurm_cluster;
 	PQclear(identity);
-	return cluster;
 }
 
 /* Takes the cluster's lock until we disconnect. Returns the time from which jobs are due. */
@@ -158,7 +160,7 @@ start_sync(const char *now)
 static bool
 sync_tree_and_policy(void)
 {
-	char *of_cluster = psprintf("cluster=%s", settings.cluster);
+	char *of_cluster = psprintf("cluster=%s", slurm_cluster);
 	Stored tree;
 
 	store(ask_controller("scontrol show partition", WORDS("scontrol", "-a", "show", "partition")));
@@ -356,7 +358,7 @@ run_sync(int operand_count, char **operands)
 	configuration = ask_controller("scontrol show config", WORDS("scontrol", "show", "config"));
 	if (configuration.source == NULL)
 		return EXIT_FAILED;
-	settings.cluster = cluster_named_in(configuration.source);
+	identify_cluster(configuration.source);
 	if (settings.time_zone == NULL &&
 		(settings.time_zone = cluster_time_zone(settings.cluster)) == NULL)
 		settings.time_zone = machine_time_zone();

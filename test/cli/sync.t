@@ -150,4 +150,13 @@ is "$status|$err|$(jobs_where true)" '0||1' 'a role that may only load syncs a c
 like "$(grep '^sacct ' "$MOCK/calls")" '-M beta .*TotalCPU,MaxRSS -S' '... with its steps'
 is "$(window_starts | head -1)|$(cluster=alpha watermark)" "$((now - day))|$reached" 'each cluster has its own watermark'
 
+sql "INSERT INTO fairshare.cluster (name, time_zone) VALUES ('Gamma', 'Asia/Tokyo')"
+configure gamma
+job 1 ana $((5 * hour))
+queue
+run_sync --since $((now - day))
+is "$(cluster=Gamma jobs_where lost)" 1 'a cluster that was named with capitals is still the one that Slurm prints'
+is "$(sql "SELECT time_zone FROM fairshare.cluster WHERE name = 'Gamma'")" Asia/Tokyo '... and keeps its zone'
+like "$(grep 'show assoc' "$MOCK/calls")" 'cluster=gamma ' '... while Slurm is asked by its own name'
+
 done_testing

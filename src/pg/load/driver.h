@@ -15,6 +15,9 @@ extern pg_tz *load_find_zone(const char *name);
 /* The zone of the file's cluster, without creating or locking that. */
 extern pg_tz *load_peek_zone(Load *load);
 
+/* The name of the stored cluster that a load would take for this one, or NULL. */
+extern const char *load_peek_name(const char *name);
+
 /* Stores how far the jobs reach. Returns the names of the clusters, or NULL. */
 extern char *load_close_clusters(Load *load);
 

@@ -319,8 +319,8 @@ fairshare_identify(PG_FUNCTION_ARGS)
 	Load *load = make_load(fcinfo, 4);
 	Input *input = &load->input;
 	Export *export = export_begin(input, all_readers(), nonempty(ARG_STRING(3)), read_no_further);
-	Datum values[4];
-	bool nulls[4] = {0};
+	Datum values[5];
+	bool nulls[5] = {0};
 	TimestampTz printed;
 
 	require_data(fcinfo);
@@ -334,5 +334,6 @@ fairshare_identify(PG_FUNCTION_ARGS)
 	values[2] = text_or_null(input->identity.cluster);
 	values[3] = TimestampTzGetDatum(printed);
 	nulls[3] = printed == NO_TIME;
+	values[4] = text_or_null(load_peek_name(input->identity.cluster));
 	return make_row(fcinfo, values, nulls, lengthof(values));
 }

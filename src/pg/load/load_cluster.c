@@ -17,6 +17,10 @@
 #define MAX_CLUSTERS 100 /* in one file */
 #define MAX_CLUSTER_NAME 255
 
+/* Case does not count, as people may write capitals that Slurm's commands do not print. */
+#define CLUSTER_NAMED                                                                              \
+	"fairshare.cluster WHERE lower(name) = lower($1) ORDER BY name = $1 DESC LIMIT 1"
+
 pg_tz *
 load_find_zone(const char *name)
 {
@@ -45,6 +49,17 @@ load_peek_zone(Load *load)
 	statement_read(&find, (Datum[]){text_or_null(name ? name : load->given_cluster)},
 				   collect_strings, &zones);
 	return zones ? load_find_zone(linitial(zones)) : NULL;
+}
+
+const char *
+load_peek_name(const char *name)
+{
+	static Statement find = {"SELECT name FROM " CLUSTER_NAMED, {TEXTOID}};
+	List *names = NIL;
+
+	if (name)
+		statement_read(&find, (Datum[]){CStringGetTextDatum(name)}, collect_strings, &names);
+	return names ? linitial(names) : NULL;
 }
 
 /* Returns NULL if there is none yet. */
@@ -103,17 +118,12 @@ take_cluster(const Datum *values, const bool *nulls, void *row)
 									   string_or_null(values[1], nulls[1]), !nulls[2]};
 }
 
-/*
- * Creates the row if need be. "name" is NULL if nobody has given one. Its case does not count, as
- * slurm.conf may have capitals that Slurm's commands do not print.
- */
+/* Creates the row if need be. "name" is NULL if nobody has given one. */
 static ClusterRow
 lock_cluster(const char *name)
 {
 	static Statement lock = {
-		"SELECT name, time_zone, jobs FROM fairshare.cluster WHERE lower(name) = lower($1)"
-		" ORDER BY name = $1 DESC LIMIT 1 FOR NO KEY UPDATE",
-		{TEXTOID}};
+		"SELECT name, time_zone, jobs FROM " CLUSTER_NAMED " FOR NO KEY UPDATE", {TEXTOID}};
 	static Statement create = {"INSERT INTO fairshare.cluster (name, provisional) VALUES ($1, $2)"
 							   " ON CONFLICT DO NOTHING",
 							   {TEXTOID, BOOLOID}};
