@@ -161,7 +161,9 @@ balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	pfree(before);
 }
 
-/* With J and J' from the jobs under the two policies, X becomes J' min(1, X / J) + max(0, X - J).
+/*
+ * With J and J' from the jobs under the two policies, X becomes
+ * J' min(1, X / J) + max(0, X - J).
  */
 LongDouble
 balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)

@@ -25,7 +25,9 @@ is_allocated(const Tres *tres)
 	return !tres_is(tres, "billing") && !tres_is(tres, "energy");
 }
 
-/* Slurm's own order, as far as it is the same at every site: the last bit of a sum depends on it.
+/*
+ * Slurm's own order, as far as it is the same at every site: the last bit of a sum depends
+ * on it.
  */
 static int
 tres_order(const Tres *tres)

@@ -74,7 +74,9 @@ describe(const Slot *slot)
 	return psprintf("account \"%s\"", slot->account);
 }
 
-/* Of an account's other periods, the last one before "time" tells its parent best, else the next.
+/*
+ * Of an account's other periods, the last one before "time" tells its parent best, else the
+ * next.
  */
 static bool
 is_nearer(const Membership *a, const Membership *b, Seconds time)

@@ -76,7 +76,9 @@ extern Tree *forest_tree_at(Forest *forest, Seconds time);
 /* In that tree: the slot's own node, or else its nearest known ancestor. */
 extern int forest_node_of(Forest *forest, int slot);
 
-/* In that tree: the node to which such a job belongs. Its slot tells whether it is the user's own.
+/*
+ * In that tree: the node to which such a job belongs. Its slot tells whether it is the
+ * user's own.
  */
 extern int forest_node_of_job(Forest *forest, const char *account, const char *user,
 							  const char *partition);

@@ -148,7 +148,9 @@ extern Algorithm settings_algorithm(const Settings *settings);
 extern PartitionPolicy *policy_partition(const Policy *policy, const char *name);
 extern QosPolicy *policy_qos(const Policy *policy, const char *name);
 
-/* Whether every run has the same rate under both; and whether it is also charged and decayed alike.
+/*
+ * Whether every run has the same rate under both; and whether it is also charged and decayed
+ * alike.
  */
 extern bool policy_prices_alike(const Policy *a, const Policy *b);
 extern bool policy_charges_alike(const Policy *a, const Policy *b);

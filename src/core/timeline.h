@@ -50,8 +50,10 @@ extern int timeline_find(const Window *windows, int count, Seconds start);
 /* The seconds that a window charges for a run, at their worth when the window ends. */
 extern double window_charge(const Window *window, Seconds start, Seconds end);
 
-/* For a time from its first tick on: the tick at or before it, and how many the window has after
- * that. */
+/*
+ * For a time from its first tick on: the tick at or before it, and how many the window has
+ * after that.
+ */
 static inline uint64
 window_ticks_after(const Window *window, Seconds time, Seconds *tick)
 {

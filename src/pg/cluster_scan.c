@@ -19,6 +19,7 @@
 #include "utils/snapmgr.h"
 
 #include "core/prefetch.h"
+#include "pg/layout_check.h"
 #include "pg/cluster_scan.h"
 #include "pg/compat.h"
 
@@ -50,7 +51,7 @@ read_layout(Relation table, const Oid *types, int count, Layout *layout)
 		Form_pg_attribute column = i < columns->natts ? TupleDescAttr(columns, i) : NULL;
 
 		if (column == NULL || column->atttypid != types[i])
-			elog(ERROR, "the library and the SQL definitions of fairshare do not match");
+			report_other_layout();
 		layout[i] = (Layout){column->attlen, (uint8) (att_align_nominal(1, column->attalign) - 1),
 							 column->attbyval};
 	}

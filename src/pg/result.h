@@ -11,6 +11,7 @@
 #include "utils/tuplestore.h"
 
 #include "core/long_double.h"
+#include "pg/layout_check.h"
 
 /*
  * Usage is a long double. Where float8 cannot hold a value, a positive one must stay positive and
@@ -48,7 +49,7 @@ static inline void
 result_datum(ResultSet *result, Datum value, bool is_null)
 {
 	if (unlikely(result->column >= result->column_count))
-		elog(ERROR, "the library and the SQL definitions of fairshare do not match");
+		report_other_layout();
 	result->values[result->column] = value;
 	result->nulls[result->column++] = is_null;
 }

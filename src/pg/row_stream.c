@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "pg/layout_check.h"
 #include "pg/row_stream.h"
 
 typedef struct RowStream
@@ -32,7 +33,7 @@ stream_create(FunctionCallInfo fcinfo, const RowSource *source)
 	bool *nulls = memset(palloc(record->nfields), true, record->nfields);
 
 	if (record->nfields < source->column_count)
-		elog(ERROR, "the library and the SQL definitions of fairshare do not match");
+		report_other_layout();
 	expanded_record_set_fields(record, palloc0(record->nfields * sizeof(Datum)), nulls, false);
 	stream->record = record;
 	stream->context = AllocSetContextCreate(context, "fairshare rows", ALLOCSET_DEFAULT_SIZES);

@@ -17,7 +17,9 @@ extern void scan_pack(const Site *site, Tally *tally);
 /* A time by which all loaded runs that had started at "time" have ended, unless they are open. */
 extern Seconds pack_ended_by(const char *cluster, Seconds time);
 
-/* scan_table.c: a user's table, through an aggregate. "origin" is the last that the eras include.
+/*
+ * scan_table.c: a user's table, through an aggregate. "origin" is the last that the eras
+ * include.
  */
 extern void scan_table(const Site *site, Origin origin, Tally *tally);
 

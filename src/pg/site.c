@@ -100,7 +100,7 @@ Datum
 fairshare_cluster_time_zone(PG_FUNCTION_ARGS)
 {
 	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
-							 " WHERE $1 IS NULL OR name = $1 HAVING count(*) = 1",
+							 " WHERE $1 IS NULL OR lower(name) = lower($1) HAVING count(*) = 1",
 							 {TEXTOID}};
 	List *zones = NIL;
 

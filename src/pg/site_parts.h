@@ -13,8 +13,10 @@ extern List *site_stored_changes(const Site *site);
 /* site_tree.c */
 extern Forest *site_read_forest(const Site *site, bool with_policy);
 
-/* tree_cache.c: the same for fairshare.association, from memory. It lasts as the current context
- * does. */
+/*
+ * tree_cache.c: the same for fairshare.association, from memory. It lasts as the current
+ * context does.
+ */
 extern Forest *site_borrow_forest(const Site *site, bool with_policy);
 
 /* site_advice.c: refuses unknown partitions and QOS, and warns of changes that can do nothing. */

@@ -13,7 +13,9 @@
 #include "slurm/settings.h"
 #include "slurm/what_if.h"
 
-/* Each statement gives a name and a period, whether the row is of the first snapshot, and values.
+/*
+ * Each statement gives a name and a period, whether the row is of the first snapshot, and
+ * values.
  */
 #define OF_FIRST_SNAPSHOT 3
 #define FIRST_VALUE 4

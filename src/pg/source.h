@@ -34,7 +34,9 @@ typedef enum RunColumn
 	RUN_COLUMN_COUNT
 } RunColumn;
 
-/* A SELECT of all of the site's runs, to use as a subquery with statement_read_as(source_role()).
+/*
+ * A SELECT of all of the site's runs, to use as a subquery with
+ * statement_read_as(source_role()).
  */
 extern char *source_sql(const Site *site);
 extern Oid source_role(const Site *site);

@@ -22,6 +22,7 @@
 #include "utils/rel.h"
 
 #include "pg/foreign.h"
+#include "pg/layout_check.h"
 #include "pg/standing.h"
 #include "pg/statement.h"
 
@@ -171,7 +172,7 @@ begin_scan(ForeignScanState *node, int flags)
 	node->fdw_state = scan;
 	if (RelationGetNumberOfAttributes(scan->table) !=
 		RelationGetNumberOfAttributes(node->ss.ss_currentRelation))
-		elog(ERROR, "fairshare.stored_standing does not have the columns of fairshare.standing");
+		report_other_layout();
 }
 
 static void

@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "pg/layout_check.h"
 #include "pg/statement.h"
 
 /* SPI would copy every row into a table; this hands them over where they lie. */
@@ -80,21 +81,6 @@ extension_owner(void)
 	return owner;
 }
 
-/*
- * A connection keeps the library that it has loaded, so during an update an old one can meet new
- * tables, or a new one old tables. Either would misread the packed copy.
- */
-static void
-check_layout(void)
-{
-	if (!OidIsValid(own_relation("layout_1")))
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("library version %s does not match this database's fairshare",
-				   FAIRSHARE_VERSION),
-			errhint("Connect again. If the error remains, run ALTER EXTENSION fairshare UPDATE."));
-}
-
 typedef struct SavedRole
 {
 	Oid user;
@@ -108,7 +94,8 @@ role_enter(Oid role)
 {
 	SavedRole saved;
 
-	check_layout();
+	if (!OidIsValid(own_relation(LAYOUT_TYPE)))
+		report_other_layout();
 	GetUserIdAndSecContext(&saved.user, &saved.security_context);
 	SetUserIdAndSecContext(role, saved.security_context | SECURITY_LOCAL_USERID_CHANGE);
 	saved.guc_level = NewGUCNestLevel();

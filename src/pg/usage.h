@@ -35,7 +35,9 @@ typedef struct UsageQuery
 	Measure measure;
 	bool live; /* with the end slices since the last tick, as sshare prints it */
 
-	/* Real runs count only between these; 0 leaves a side open. Balances after "until" are ignored.
+	/*
+	 * Real runs count only between these; 0 leaves a side open. Balances after "until" are
+	 * ignored.
 	 */
 	Seconds since;
 	Seconds until;

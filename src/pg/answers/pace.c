@@ -16,7 +16,9 @@
 #include "pg/answers/pace.h"
 #include "pg/usage.h"
 
-/* In the recent average a week counts this much of the next one, so the last is two thirds of it.
+/*
+ * In the recent average a week counts this much of the next one, so the last is two thirds
+ * of it.
  */
 #define OLDER_WEEK_WEIGHT (1.0 / 3)
 

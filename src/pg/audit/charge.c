@@ -10,6 +10,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "pg/layout_check.h"
 #include "pg/access.h"
 #include "pg/audit/report.h"
 #include "pg/rank.h"
@@ -60,7 +61,7 @@ cashier_for(FunctionCallInfo fcinfo)
 			(Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
 		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
 			cashier->columns->natts != CHARGE_COLUMNS)
-			elog(ERROR, "the library and the SQL definitions of fairshare do not match");
+			report_other_layout();
 		BlessTupleDesc(cashier->columns);
 		fcinfo->flinfo->fn_extra = cashier;
 	}

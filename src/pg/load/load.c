@@ -13,6 +13,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "pg/layout_check.h"
 #include "pg/compat.h"
 #include "pg/load/driver.h"
 #include "pg/statement.h"
@@ -218,7 +219,7 @@ make_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls, int count)
 
 	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE ||
 		columns->natts != count)
-		elog(ERROR, "the library and the SQL definitions of fairshare do not match");
+		report_other_layout();
 	for (int i = 0; i < count; i++)
 		nulls[i] |= values[i] == 0 && !TupleDescAttr(columns, i)->attbyval;
 	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));

@@ -19,8 +19,10 @@ extern Dictionary *pack_read_dictionary(const Segment *segment);
 /* The same through the cache. */
 extern Dictionary *pack_dictionary(Segment *segment);
 
-/* All pages of a segment, or at least those with runs that end after one time and start before
- * another. */
+/*
+ * All pages of a segment, or at least those with runs that end after one time and start
+ * before another.
+ */
 typedef void (*PageCallback)(const PackPage *page, const char *words, int count, void *arg);
 extern void pack_pages(const Segment *segment, PageCallback callback, void *arg);
 extern void pack_pages_between(const Segment *segment, Seconds after, Seconds before,
