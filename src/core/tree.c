@@ -9,11 +9,26 @@
 /* Two sums of the same doubles, taken in different ways, differ by less than this part. */
 #define ROUNDING 1e-11
 
+/* Each group in the order of the nodes, filled from its end. */
+static void
+group_competitors(Tree *tree)
+{
+	TreeNode *nodes = tree->nodes;
+	int placed = 0;
+
+	for (int i = 0; i < tree->count; i++)
+	{
+		placed += nodes[i].competitor_count;
+		nodes[i].first_competitor = placed;
+	}
+	for (int i = tree->count - 1; i > 0; i--)
+		tree->competitors[--nodes[nodes[i].effective_parent].first_competitor] = i;
+}
+
 void
 tree_link(Tree *tree)
 {
 	TreeNode *nodes = tree->nodes;
-	int placed = 0;
 
 	for (int i = 0; i < tree->count; i++)
 	{
@@ -34,22 +49,14 @@ tree_link(Tree *tree)
 		}
 	}
 
-	for (int i = 0; i < tree->count; i++)
-	{
-		placed += nodes[i].competitor_count;
-		nodes[i].first_competitor = placed;
-	}
-
-	/* Backwards, so that children come before their parents, and each group fills from its end. */
-	tree->competitors = palloc(tree->count * sizeof(int));
+	/* Backwards, so that children come before their parents. */
 	for (int i = tree->count - 1; i > 0; i--)
 	{
-		TreeNode *level = &nodes[nodes[i].effective_parent];
-
-		tree->competitors[--level->first_competitor] = i;
-		level->user_count += nodes[i].user_count;
+		nodes[nodes[i].effective_parent].user_count += nodes[i].user_count;
 		nodes[nodes[i].parent].end = Max(nodes[nodes[i].parent].end, nodes[i].end);
 	}
+	tree->competitors = palloc(tree->count * sizeof(int));
+	group_competitors(tree);
 }
 
 double
@@ -89,5 +96,9 @@ tree_rank_range(Tree *tree, const Settings *settings, int first, int last)
 	if (settings_algorithm(settings) == ALGORITHM_FAIR_TREE)
 		fair_tree_rank(tree, account);
 	else
+	{
+		/* An earlier Fair Tree ranking must not decide the order of a sum. */
+		group_competitors(tree);
 		classic_rank(tree, settings);
+	}
 }

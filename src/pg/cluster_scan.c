@@ -11,10 +11,8 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/tableam.h"
-#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
@@ -114,8 +112,7 @@ void
 cluster_scan(const char *name, const Oid *types, int count, const char *cluster,
 			 RowCallback callback, void *arg)
 {
-	Relation table =
-		table_open(get_relname_relid(name, get_namespace_oid("fairshare", false)), AccessShareLock);
+	Relation table = table_open(own_relation(name), AccessShareLock);
 	TupleTableSlot *slot = table_slot_create(table, NULL);
 	TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
 	Lookahead ahead = {RelationGetNumberOfBlocks(table), InvalidBlockNumber};

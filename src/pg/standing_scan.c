@@ -15,10 +15,12 @@
 #include "executor/executor.h"
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/plancat.h"
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "pg/foreign.h"
@@ -51,13 +53,15 @@ static const StandingIndex indexes[] = {{"stored_standing_key", {ASSOCIATION_KEY
 
 /* With nothing stored, all rows are computed. */
 #define ASSUMED_LIVE_ROWS 1000
+#define ASSUMED_ARRAY_LENGTH 10
 
 typedef struct StandingScan
 {
-	const StandingIndex *index;
-	List *operands; /* an ExprState for each of its columns */
-	Sight sight;
 	Relation table;
+	Relation index; /* NULL to read all rows */
+	const AttrNumber *columns;
+	List *operands; /* an ExprState for each of those */
+	Sight sight;
 
 	bool begun;
 	SysScanDesc stored;	   /* NULL when all have been read */
@@ -68,22 +72,36 @@ typedef struct StandingScan
 	TupleTableSlot *live_slot;
 } StandingScan;
 
-/* What the clause requires a column to equal, or NULL. */
+static Node *
+operand_beside(Node *side, AttrNumber column, Node *other)
+{
+	return IsA(side, Var) && ((Var *) side)->varattno == column && is_fixed_in_scan(other) ? other
+																						   : NULL;
+}
+
+static bool
+is_array(const Node *operand)
+{
+	return type_is_array(getBaseType(exprType(operand)));
+}
+
+/* The text that a clause requires a column to equal, or the array that it must be in; else NULL. */
 static Node *
 operand_for(const RestrictInfo *restriction, AttrNumber column)
 {
 	OpExpr *test = (OpExpr *) restriction->clause;
+	ScalarArrayOpExpr *in = (ScalarArrayOpExpr *) restriction->clause;
 
-	if (!IsA(test, OpExpr) || test->opno != TextEqualOperator ||
-		test->inputcollid != DEFAULT_COLLATION_OID)
-		return NULL;
-	for (int side = 0; side < 2; side++)
+	if (IsA(in, ScalarArrayOpExpr) && in->useOr && in->opno == TextEqualOperator &&
+		in->inputcollid == DEFAULT_COLLATION_OID)
+		return operand_beside(linitial(in->args), column, lsecond(in->args));
+	if (IsA(test, OpExpr) && test->opno == TextEqualOperator &&
+		test->inputcollid == DEFAULT_COLLATION_OID)
 	{
-		Var *var = list_nth(test->args, side);
+		Node *operand = operand_beside(linitial(test->args), column, lsecond(test->args));
 
-		if (IsA(var, Var) && var->varattno == column &&
-			is_fixed_in_scan(list_nth(test->args, 1 - side)))
-			return list_nth(test->args, 1 - side);
+		return operand ? operand
+					   : operand_beside(lsecond(test->args), column, linitial(test->args));
 	}
 	return NULL;
 }
@@ -121,9 +139,12 @@ estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
 	double visible;
 	ListCell *cell;
 
-	rel->rows = rel->tuples = index->rows;
 	if (index->name)
+	{
+		rel->rows = rel->tuples =
+			index->rows * (is_array(llast(operands)) ? ASSUMED_ARRAY_LENGTH : 1);
 		return;
+	}
 
 	table = table_open(own_relation("stored_standing"), AccessShareLock);
 	estimate_rel_size(table, NULL, &pages, &rel->tuples, &visible);
@@ -162,12 +183,14 @@ static void
 begin_scan(ForeignScanState *node, int flags)
 {
 	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	const StandingIndex *index = &indexes[linitial_int(plan->fdw_private)];
 	StandingScan *scan = palloc0(sizeof(StandingScan));
 
-	scan->index = &indexes[linitial_int(plan->fdw_private)];
+	scan->columns = index->columns;
 	scan->operands = ExecInitExprList(plan->fdw_exprs, &node->ss.ps);
 	scan->sight.context = CurrentMemoryContext;
 	scan->table = table_open(own_relation("stored_standing"), AccessShareLock);
+	scan->index = index->name ? index_open(own_relation(index->name), AccessShareLock) : NULL;
 	scan->context = CreateExprContext(node->ss.ps.state)->ecxt_per_tuple_memory;
 	node->fdw_state = scan;
 	if (RelationGetNumberOfAttributes(scan->table) !=
@@ -180,6 +203,7 @@ begin_stored(ForeignScanState *node)
 {
 	StandingScan *scan = node->fdw_state;
 	MemoryContext old = MemoryContextSwitchTo(scan->context);
+	Snapshot snapshot = node->ss.ps.state->es_snapshot;
 	ScanKeyData keys[MOST_KEYS];
 	ListCell *cell;
 
@@ -187,17 +211,20 @@ begin_stored(ForeignScanState *node)
 	foreach(cell, scan->operands)
 	{
 		int i = foreach_current_index(cell);
+		ExprState *operand = lfirst(cell);
 		bool is_null;
-		Datum value = ExecEvalExpr(lfirst(cell), node->ss.ps.ps_ExprContext, &is_null);
+		Datum value = ExecEvalExpr(operand, node->ss.ps.ps_ExprContext, &is_null);
+		int flags =
+			(is_null ? SK_ISNULL : 0) | (is_array((Node *) operand->expr) ? SK_SEARCHARRAY : 0);
 
-		ScanKeyEntryInitialize(&keys[i], is_null ? SK_ISNULL : 0, scan->index->columns[i],
-							   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID, F_TEXTEQ,
+		ScanKeyEntryInitialize(&keys[i], flags, scan->columns[i], BTEqualStrategyNumber, InvalidOid,
+							   DEFAULT_COLLATION_OID, F_TEXTEQ,
 							   is_null ? 0 : PointerGetDatum(PG_DETOAST_DATUM_COPY(value)));
 	}
-	scan->stored = systable_beginscan(
-		scan->table, scan->index->name ? own_relation(scan->index->name) : InvalidOid,
-		scan->index->name != NULL, node->ss.ps.state->es_snapshot, list_length(scan->operands),
-		keys);
+	scan->stored = scan->index
+					   ? systable_beginscan_ordered(scan->table, scan->index, snapshot,
+													list_length(scan->operands), keys)
+					   : systable_beginscan(scan->table, InvalidOid, false, snapshot, 0, NULL);
 	scan->begun = true;
 	MemoryContextSwitchTo(old);
 }
@@ -205,37 +232,22 @@ begin_stored(ForeignScanState *node)
 static void
 end_stored(StandingScan *scan)
 {
-	if (scan->stored)
+	if (scan->stored && scan->index)
+		systable_endscan_ordered(scan->stored);
+	else if (scan->stored)
 		systable_endscan(scan->stored);
 	scan->stored = NULL;
-}
-
-static NullableDatum
-column_of(TupleTableSlot *slot, int column)
-{
-	NullableDatum datum;
-
-	datum.value = slot_getattr(slot, column, &datum.isnull);
-	return datum;
 }
 
 static bool
 next_stored(StandingScan *scan, TupleTableSlot *slot)
 {
-	for (;;)
-	{
-		MemoryContext old = MemoryContextSwitchTo(scan->context);
-		HeapTuple tuple = systable_getnext(scan->stored);
+	HeapTuple tuple = scan->index ? systable_getnext_ordered(scan->stored, ForwardScanDirection)
+								  : systable_getnext(scan->stored);
 
-		MemoryContextSwitchTo(old);
-		if (tuple == NULL)
-			return false;
+	if (tuple)
 		ExecStoreHeapTuple(tuple, slot, false);
-		if (sight_is_full(&scan->sight) || sight_includes(&scan->sight, column_of(slot, USER_NAME),
-														  column_of(slot, ASSOCIATION_KEY)))
-			return true;
-		CHECK_FOR_INTERRUPTS();
-	}
+	return tuple != NULL;
 }
 
 static void
@@ -265,7 +277,33 @@ fill_gaps(ForeignScanState *node)
 	MemoryContextSwitchTo(old);
 }
 
-/* Runs in memory that is reset for each row. */
+/* Whoever may see it. */
+static bool
+read_row(ForeignScanState *node, TupleTableSlot *slot)
+{
+	StandingScan *scan = node->fdw_state;
+
+	if (scan->stored && next_stored(scan, slot))
+		return true;
+	end_stored(scan);
+	if (!scan->gaps_checked)
+		fill_gaps(node);
+	if (scan->live == NULL || !tuplestore_gettupleslot(scan->live, true, false, scan->live_slot))
+		return false;
+	ExecCopySlot(slot, scan->live_slot);
+	ExecClearTuple(scan->live_slot);
+	return true;
+}
+
+static NullableDatum
+column_of(TupleTableSlot *slot, int column)
+{
+	NullableDatum datum;
+
+	datum.value = slot_getattr(slot, column, &datum.isnull);
+	return datum;
+}
+
 static TupleTableSlot *
 next_row(ForeignScanState *node)
 {
@@ -274,14 +312,20 @@ next_row(ForeignScanState *node)
 
 	if (!scan->begun)
 		begin_stored(node);
-	if (scan->stored && next_stored(scan, slot))
-		return slot;
-	end_stored(scan);
-	if (!scan->gaps_checked)
-		fill_gaps(node);
-	if (scan->live && tuplestore_gettupleslot(scan->live, true, false, scan->live_slot))
-		return ExecCopySlot(slot, scan->live_slot);
-	return ExecClearTuple(slot);
+	for (;;)
+	{
+		/* The current context is reset for each row, and a scan allocates for longer. */
+		MemoryContext old = MemoryContextSwitchTo(scan->context);
+		bool found = read_row(node, slot);
+
+		MemoryContextSwitchTo(old);
+		if (!found)
+			return ExecClearTuple(slot);
+		if (sight_is_full(&scan->sight) || sight_includes(&scan->sight, column_of(slot, USER_NAME),
+														  column_of(slot, ASSOCIATION_KEY)))
+			return slot;
+		CHECK_FOR_INTERRUPTS();
+	}
 }
 
 static void
@@ -302,10 +346,9 @@ end_scan(ForeignScanState *node)
 
 	end_stored(scan);
 	if (scan->live)
-	{
-		ExecClearTuple(scan->live_slot);
 		tuplestore_end(scan->live);
-	}
+	if (scan->index)
+		index_close(scan->index, NoLock);
 	table_close(scan->table, NoLock);
 }
 

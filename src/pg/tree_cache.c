@@ -146,7 +146,8 @@ site_borrow_forest(const Site *site, bool with_policy)
 		dlist_push_head(&trees, &tree->node);
 	}
 
-	loan = palloc(sizeof(Loan));
+	/* A sanitized build's palloc() uses a child context, which goes before the callback runs. */
+	loan = MemoryContextAllocExtended(CurrentMemoryContext, sizeof(Loan), 0);
 	*loan = (Loan){{end_loan, loan}, tree, !tree->lent};
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &loan->callback);
 	tree->sites++;

@@ -99,6 +99,14 @@ PREPARE leaks AS SELECT query, left(output, 200) FROM seen_by_me WHERE output ~ 
 SELECT is_empty('leaks', 'own: nothing names another user, account or job before a refresh');
 SELECT is((pg_temp.attempt('me', 'SELECT association_key FROM fairshare.standing ORDER BY 1')).output,
     (pg_temp.attempt('me', 'SELECT association_key FROM fairshare_rank() ORDER BY 1')).output, 'own: the live standing has its rows');
+DECLARE outliving CURSOR FOR SELECT user_name FROM fairshare.standing WHERE user_name LIKE 'secret%';
+MOVE 1 IN outliving;
+SET ROLE me;
+MOVE ALL IN outliving;
+\set leaked :ROW_COUNT
+RESET ROLE;
+CLOSE outliving;
+SELECT is(:leaked, 0, 'own: also in a cursor that another role began');
 SELECT fairshare_refresh(:'as_of');
 SELECT is_empty('leaks', 'own: nor after one');
 SELECT cmp_ok((SELECT count(*) FROM trial t, pg_temp.attempt('reader', t.query) a WHERE a.state = 'ok' AND a.output ~ :'telltale'),

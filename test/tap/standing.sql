@@ -15,6 +15,12 @@ $$;
 PREPARE standing AS SELECT association_key, raw_usage, level_fs, fairshare, rank, as_of FROM fairshare.standing;
 
 SELECT bag_eq('standing', pg_temp.ranking(now()), 'before any refresh, the standing is computed');
+SAVEPOINT large;
+INSERT INTO fairshare.association (cluster, account, user_name) SELECT 'lab', 'root', 'more' || n FROM generate_series(1, 2000) n;
+SET work_mem = '64kB';
+SELECT count(*) = (SELECT count(*) FROM fairshare_rank()) AS whole FROM fairshare.standing \gset
+ROLLBACK TO large;
+SELECT ok(:'whole', 'even if its rows do not fit in memory');
 SET DateStyle = 'SQL, DMY';
 SET TimeZone = 'Asia/Kolkata';
 SELECT is(fairshare_refresh(:'as_of'), (SELECT count(*) FROM fairshare_rank(:'as_of')), 'a refresh counts its rows');
@@ -38,7 +44,8 @@ SELECT results_eq($$SELECT as_of, data_through FROM fairshare.standing WHERE clu
 CREATE TEMP TABLE whole AS TABLE fairshare.standing;
 SELECT bag_eq(format(query, 'fairshare.standing', test), format(query, 'whole', test), 'a look-up by ' || test)
 FROM unnest(ARRAY['s.user_name = w.user_name', 'w.association_key = s.association_key', 's.account = w.parent_account',
-        's.cluster = w.cluster AND s.account = w.parent_account', 's.user_name = w.user_name AND s.user_name = ''ana''']) test,
+        's.cluster = w.cluster AND s.account = w.parent_account', 's.user_name IN (w.user_name, ''u01'', ''u01'', NULL)', 's.user_name = ANY (NULL::text[])',
+        's.cluster = ANY (ARRAY[w.cluster, ''x'']) AND s.account = ANY (''{root,art}''::varchar[])', 's.user_name = w.user_name AND s.user_name = ''ana''']) test,
     (VALUES ('SELECT w.association_key AS asked, s.* FROM whole w, LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s')) q (query);
 
 SET client_min_messages = error;

@@ -53,5 +53,18 @@ SELECT results_eq($$SELECT user_name, round(raw_usage / 3600) FROM fairshare_ran
     $$VALUES ('u3', 13::float8)$$, 'a tree that is in use outlasts its rows');
 SELECT is(users(), 'u1:7:1 u3:1:3', 'and the next call has the new one');
 
+-- Fair Tree sorts the siblings, whose usage another algorithm adds up.
+INSERT INTO fairshare.association (cluster, account, parent_account) VALUES ('big', 'a', 'root'), ('big', 'b', 'root');
+INSERT INTO fairshare.association (cluster, account, user_name, shares)
+SELECT 'big', chr(97 + n % 2), 'u' || n, n FROM generate_series(1, 2000) n;
+INSERT INTO fairshare.job (cluster, job_id, account, user_name, start_time, end_time, alloc_tres)
+SELECT 'big', n, chr(97 + n % 2), 'u' || n, '2026-01-01Z', timestamptz '2026-01-01Z' + n * n % 9973 * interval '1 min', 'cpu=1'
+FROM generate_series(1, 2000) n;
+CREATE VIEW oblivious AS SELECT n, r.* FROM generate_series(1, 20) n,
+    fairshare_rank(timestamptz '2026-01-01Z' + n * interval '7 hours', 'big', 'PriorityFlags=DEPTH_OBLIVIOUS') r;
+CREATE TABLE at_first AS TABLE oblivious;
+SELECT count(*) FROM fairshare_rank('2026-02-01Z', 'big', 'PriorityDecayHalfLife=3-0') \gset
+SELECT is_empty('TABLE oblivious EXCEPT TABLE at_first', 'one algorithm leaves no trace in another');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -111,6 +111,7 @@ pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCa
 				   void *arg)
 {
 	Relation table = table_open(own_relation("pack_page"), AccessShareLock);
+	Relation index = index_open(own_relation("pack_page_pkey"), AccessShareLock);
 	ScanKeyData keys[2];
 	SysScanDesc scan;
 	HeapTuple tuple;
@@ -119,9 +120,8 @@ pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCa
 				Int64GetDatum(segment->id));
 	ScanKeyInit(&keys[1], PAGE_LAST_END_COLUMN, BTGreaterStrategyNumber, F_INT8GT,
 				Int64GetDatum(after));
-	scan = systable_beginscan(table, own_relation("pack_page_pkey"), true, GetActiveSnapshot(),
-							  lengthof(keys), keys);
-	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	scan = systable_beginscan_ordered(table, index, GetActiveSnapshot(), lengthof(keys), keys);
+	while (HeapTupleIsValid(tuple = systable_getnext_ordered(scan, ForwardScanDirection)))
 	{
 		bool is_null;
 		bytea *runs = DatumGetByteaPP(
@@ -136,7 +136,8 @@ pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCa
 			callback(&page, VARDATA_ANY(runs) + sizeof(PackPage),
 					 (int) ((VARSIZE_ANY_EXHDR(runs) - sizeof(PackPage)) / sizeof(uint64)), arg);
 	}
-	systable_endscan(scan);
+	systable_endscan_ordered(scan);
+	index_close(index, NoLock);
 	table_close(table, NoLock);
 }
 
