@@ -10,11 +10,15 @@ beside_both() {
 what_if() { beside_both "what-if on $1" "$(time_sql "SELECT * FROM fairshare_rank('$as_of', what_if => '$2')")"; }
 
 beside_both 'now' "$(rank_ms)"
-faster 'now, with the rows counted in the server' \
-	"$(time_sql "SELECT count(r.*) FROM fairshare_rank('$as_of') r")" '' "$(duckdb_ms)" DuckDB
-for past in 2026-03-15T12:34:56Z 2024-10-01T00:00:00Z; do
+counted_in_server() {
+	faster '  with the rows only made, not sent' \
+		"$(time_sql "SELECT count(r.*) FROM fairshare_rank('${1:-$as_of}') r")" 3 "$(duckdb_ms "$@")" DuckDB
+}
+counted_in_server
+for past in 2026-03-15T12:34:56Z 2024-10-01T00:00:00Z 2024-02-01T00:00:00Z; do
 	beside_both "as of ${past%T*}" "$(rank_ms $past)" $past
 done
+counted_in_server "$past"
 # A connection keeps the sums of a what-if that it is asked twice, so these differ each time.
 what_if 'the half-life' 'PriorityDecayHalfLife=1@-0'
 what_if 'the weights' 'PartitionName=cpu TRESBillingWeights="CPU=2.@,Mem=0.1G"'

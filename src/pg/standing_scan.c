@@ -23,6 +23,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "pg/access.h"
 #include "pg/foreign.h"
 #include "pg/layout_check.h"
 #include "pg/standing.h"
@@ -72,11 +73,10 @@ typedef struct StandingScan
 	TupleTableSlot *live_slot;
 } StandingScan;
 
-static Node *
-operand_beside(Node *side, AttrNumber column, Node *other)
+static bool
+is_search_for(AttrNumber column, Node *side, Node *other)
 {
-	return IsA(side, Var) && ((Var *) side)->varattno == column && is_fixed_in_scan(other) ? other
-																						   : NULL;
+	return IsA(side, Var) && ((Var *) side)->varattno == column && is_fixed_in_scan(other);
 }
 
 static bool
@@ -93,16 +93,14 @@ operand_for(const RestrictInfo *restriction, AttrNumber column)
 	ScalarArrayOpExpr *in = (ScalarArrayOpExpr *) restriction->clause;
 
 	if (IsA(in, ScalarArrayOpExpr) && in->useOr && in->opno == TextEqualOperator &&
-		in->inputcollid == DEFAULT_COLLATION_OID)
-		return operand_beside(linitial(in->args), column, lsecond(in->args));
+		in->inputcollid == DEFAULT_COLLATION_OID &&
+		is_search_for(column, linitial(in->args), lsecond(in->args)))
+		return lsecond(in->args);
 	if (IsA(test, OpExpr) && test->opno == TextEqualOperator &&
 		test->inputcollid == DEFAULT_COLLATION_OID)
-	{
-		Node *operand = operand_beside(linitial(test->args), column, lsecond(test->args));
-
-		return operand ? operand
-					   : operand_beside(lsecond(test->args), column, linitial(test->args));
-	}
+		for (int side = 0; side < 2; side++)
+			if (is_search_for(column, list_nth(test->args, side), list_nth(test->args, 1 - side)))
+				return list_nth(test->args, 1 - side);
 	return NULL;
 }
 
@@ -126,6 +124,24 @@ choose_index(const RelOptInfo *rel, List **operands)
 		if (list_length(*operands) == count)
 			return index;
 	}
+}
+
+/*
+ * By the statistics of the materialized view, which has the same columns. Those tell of all rows,
+ * so a role that sees only some must do without.
+ */
+static Selectivity
+part_that_passes(PlannerInfo *root, const RelOptInfo *rel, List *filters)
+{
+	RangeTblEntry *entry = root->simple_rte_array[rel->relid];
+	Oid foreign_table = entry->relid;
+	Selectivity part;
+
+	if (filters != NIL && access_viewer() == NULL)
+		entry->relid = own_relation("stored_standing");
+	part = clauselist_selectivity(root, filters, 0, JOIN_INNER, NULL);
+	entry->relid = foreign_table;
+	return part;
 }
 
 static void
@@ -156,8 +172,7 @@ estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
 	foreach(cell, rel->baserestrictinfo)
 		if (operand_for(lfirst(cell), CLUSTER) == NULL)
 			filters = lappend(filters, lfirst(cell));
-	rel->rows =
-		clamp_row_est(rel->tuples * clauselist_selectivity(root, filters, 0, JOIN_INNER, NULL));
+	rel->rows = clamp_row_est(rel->tuples * part_that_passes(root, rel, filters));
 }
 
 static void

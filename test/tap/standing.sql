@@ -77,6 +77,8 @@ ANALYZE fairshare.stored_standing;
 SELECT is(pg_temp.estimate('TABLE fairshare.standing'), (SELECT count(*) FROM fairshare.standing)::float8,
     'the planner knows its size');
 SELECT is(pg_temp.estimate($$SELECT FROM fairshare.standing WHERE cluster = 'lab' AND user_name = 'u01'$$), 1::float8, 'and that of a look-up');
+SELECT is(pg_temp.estimate('SELECT FROM fairshare.standing WHERE depth = 3'),
+    (SELECT count(*) FROM fairshare.standing WHERE depth = 3)::float8, 'and of a filter');
 
 SELECT * FROM finish();
 ROLLBACK;
