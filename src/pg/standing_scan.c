@@ -56,6 +56,9 @@ static const StandingIndex indexes[] = {{"stored_standing_key", {ASSOCIATION_KEY
 #define ASSUMED_LIVE_ROWS 1000
 #define ASSUMED_ARRAY_LENGTH 10
 
+/* Expecting one row, the planner would run the other side of a join again for each. */
+#define FEWEST_ROWS 10
+
 typedef struct StandingScan
 {
 	Relation table;
@@ -172,7 +175,7 @@ estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
 	foreach(cell, rel->baserestrictinfo)
 		if (operand_for(lfirst(cell), CLUSTER) == NULL)
 			filters = lappend(filters, lfirst(cell));
-	rel->rows = clamp_row_est(rel->tuples * part_that_passes(root, rel, filters));
+	rel->rows = clamp_row_est(Max(rel->tuples * part_that_passes(root, rel, filters), FEWEST_ROWS));
 }
 
 static void
