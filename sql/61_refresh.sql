@@ -33,6 +33,11 @@ REVOKE EXECUTE ON FUNCTION @extschema@.fairshare_refresh FROM PUBLIC;
 COMMENT ON FUNCTION @extschema@.fairshare_refresh IS
     'Renews fairshare.standing and fairshare.daily without blocking readers; returns the rows of the standing';
 
+CREATE FUNCTION fairshare.empty_catalog_caches() RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'fairshare_empty_catalog_caches';
+REVOKE EXECUTE ON FUNCTION fairshare.empty_catalog_caches FROM PUBLIC;
+COMMENT ON FUNCTION fairshare.empty_catalog_caches IS 'Frees what a concurrent refresh leaves in this connection';
+
 -- A concurrent refresh analyzes two temporary copies, for a plan that could only be a hash join.
 CREATE FUNCTION fairshare.store_standing(as_of timestamptz) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
@@ -41,6 +46,7 @@ BEGIN
     PERFORM set_config('fairshare_refresh.as_of', to_json(as_of) #>> '{}', true);
     REFRESH MATERIALIZED VIEW CONCURRENTLY fairshare.stored_standing;
     PERFORM set_config('fairshare_refresh.as_of', '', true);
+    PERFORM fairshare.empty_catalog_caches();
 END
 $$;
 REVOKE EXECUTE ON FUNCTION fairshare.store_standing FROM PUBLIC;

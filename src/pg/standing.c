@@ -12,6 +12,7 @@
 #include "nodes/supportnodes.h"
 #include "nodes/value.h"
 #include "utils/builtins.h"
+#include "utils/catcache.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -179,4 +180,16 @@ fairshare_may_see_support(PG_FUNCTION_ARGS)
 		PG_RETURN_POINTER(NULL);
 	((SupportRequestSelectivity *) request)->selectivity = 1;
 	PG_RETURN_POINTER(request);
+}
+
+/*
+ * A concurrent REFRESH makes two temporary tables, and the catalog caches remember for ever what
+ * was not found for them: 8 kB each time.
+ */
+PG_FUNCTION_INFO_V1(fairshare_empty_catalog_caches);
+Datum
+fairshare_empty_catalog_caches(PG_FUNCTION_ARGS)
+{
+	ResetCatalogCaches();
+	PG_RETURN_VOID();
 }
