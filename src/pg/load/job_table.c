@@ -13,7 +13,6 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
-#include "catalog/namespace.h"
 #include "funcapi.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -144,7 +143,7 @@ from_datum(RunRecord *run, int column, Datum value, bool is_null)
 static Oid
 relation_named(const char *name)
 {
-	Oid relation = get_relname_relid(name, get_namespace_oid("fairshare", false));
+	Oid relation = own_relation(name);
 
 	if (!OidIsValid(relation))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("fairshare.%s is missing", name));

@@ -2,11 +2,11 @@
  * totals.c
  *	  What the large segments come to, so that a ranking need not visit their old runs.
  *
- * A segment never changes, so what it charges in a window depends only on that window. Such sums
- *are kept under a signature of all that went into them: by a repack for the stored policy
- *(renew.c), and by a connection for what it is asked twice. A reader finds them by working out the
- *signatures of its own windows. They are the very sums that it would compute, so nothing ever has
- *to invalidate them.
+ * A segment never changes, so what it charges in a window depends only on that window. Such
+ * sums are kept under a signature of all that went into them: by a repack for the stored policy
+ * (renew.c), and by a connection for what it is asked twice. A reader finds them by working out
+ * the signatures of its own windows. They are the very sums that it would compute, so nothing
+ * ever has to invalidate them.
  */
 #include "postgres.h"
 
