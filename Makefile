@@ -5,9 +5,9 @@ EXTENSION = fairshare
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(top)fairshare.control)
 
 MODULE_big = fairshare
-OBJS := $(call objects,src/core/*.c src/slurm/*.c src/pg/*.c src/pg/*/*.c)
-SQL_PARTS = $(sort $(wildcard $(top)sql/*.sql))
-DATA_built = fairshare--$(EXTVERSION).sql
+OBJS := $(call objects,$(foreach layer,base core policy slurm pg,src/$(layer)/*.c src/$(layer)/*/*.c src/$(layer)/*/*/*.c))
+RELEASED = $(notdir $(wildcard $(top)sql/updates/*))
+DATA_built = fairshare--$(EXTVERSION).sql $(RELEASED:%=fairshare--%--$(EXTVERSION).sql)
 
 CLI_OBJS := $(call objects,src/cli/*.c)
 SCRIPTS_built = build/fairshare
@@ -55,8 +55,9 @@ $(sort $(dir $(OBJS) $(CLI_OBJS))):
 # A header that an earlier build used may be gone.
 %.h: ;
 
-$(DATA_built): $(SQL_PARTS) $(top)sql
-	cat $(SQL_PARTS) >$@
+# The folders are listed too, so that a file that is gone renews the scripts.
+$(DATA_built): $(shell find $(top)sql)
+	$(top)sql/build.sh $@ >$@
 
 $(CLI_OBJS): override CPPFLAGS += -DFRONTEND -I$(includedir)
 
@@ -121,4 +122,4 @@ fuzz:
 lint:
 	@test/lint.sh $(T)
 
-src/pg/pack/charge.o: CFLAGS += $(CFLAGS_VECTORIZE)
+src/pg/runs/pack/inner_loop.o: CFLAGS += $(CFLAGS_VECTORIZE)

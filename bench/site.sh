@@ -53,7 +53,7 @@ use_site() {
 		generate_site "${@:2}"
 		echo "$*" >"$site/generated"
 	fi
-	schema=$(cat sql/*.sql | cksum)
+	schema=$(cat sql/*/*.sql | cksum)
 	if [ "$(cat "$site/loaded" 2>/dev/null)" != "$schema" ] ||
 		{ [ -n "${RELOAD:-}" ] && [ "$site/loaded" -ot "$scratch/started" ]; }; then
 		load_site

@@ -12,7 +12,7 @@
 #include "cli/moment.h"
 #include "cli/slurm.h"
 #include "cli/upload.h"
-#include "slurm/export_fields.h"
+#include "slurm/formats/export_fields.h"
 
 #define HOUR ((time_t) 3600)
 #define DAY (24 * HOUR)

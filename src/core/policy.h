@@ -7,8 +7,8 @@
 
 #include "pgtime.h"
 
-#include "core/long_double.h"
-#include "core/seconds.h"
+#include "base/long_double.h"
+#include "base/seconds.h"
 
 /* PriorityFlags */
 #define FLAG_NO_FAIR_TREE 0x0001

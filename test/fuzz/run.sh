@@ -86,7 +86,7 @@ write_seeds() {
 }
 
 # The words that the readers know.
-grep -ohE '"[][:alnum:]_.|=:/+[ -]{2,80}"' src/slurm/*.c | tr -d '"' | tr '|' '\n' | sort -u | sed '/^$/d; s/.*/"&"/' >"$scratch/words"
+grep -ohE '"[][:alnum:]_.|=:/+[ -]{2,80}"' src/slurm/*/*.c src/policy/*.c | tr -d '"' | tr '|' '\n' | sort -u | sed '/^$/d; s/.*/"&"/' >"$scratch/words"
 
 # Whatever loads is also ranked. The server's user may not reach the checkout, so it works on copies.
 fuzz() {

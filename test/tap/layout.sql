@@ -6,7 +6,7 @@ SELECT no_plan();
 \i test/recording.sql
 SELECT isnt_empty('SELECT FROM fairshare_rank()', 'the library works with its own definitions');
 
-ALTER TYPE fairshare.layout_1 RENAME TO layout_2;
+ALTER TYPE fairshare.layout_2 RENAME TO layout_3;
 SELECT throws_like('SELECT FROM fairshare_rank()', 'library version % does not match %', 'it does not read those of an update');
 SELECT throws_like('DELETE FROM fairshare.job', 'library version % does not match %', 'nor write their packed copy');
 

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-#include "core/prefetch.h"
-#include "pg/access.h"
-#include "pg/rank.h"
-#include "pg/row_stream.h"
-#include "pg/statement.h"
-#include "pg/usage.h"
+#include "base/prefetch.h"
+#include "pg/answers/rank.h"
+#include "pg/engine/usage.h"
+#include "pg/server/access.h"
+#include "pg/server/row_stream.h"
+#include "pg/server/statement.h"
 
 #define COMPARISON_COLUMNS 21
 

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-#include "pg/access.h"
 #include "pg/answers/explain.h"
-#include "pg/lookup.h"
-#include "pg/rank.h"
-#include "pg/statement.h"
-#include "pg/usage.h"
+#include "pg/answers/rank.h"
+#include "pg/engine/usage.h"
+#include "pg/server/access.h"
+#include "pg/server/statement.h"
+#include "pg/site/find_association.h"
 
 enum
 {

@@ -5,7 +5,7 @@
 #ifndef FAIRSHARE_EXPLAIN_H
 #define FAIRSHARE_EXPLAIN_H
 
-#include "pg/site.h"
+#include "pg/site/site.h"
 
 typedef struct Level
 {

@@ -7,11 +7,11 @@
 #include "utils/float.h"
 #include "utils/timestamp.h"
 
-#include "pg/answers/outlook.h"
-#include "pg/answers/steps.h"
-#include "pg/lookup.h"
-#include "pg/rank.h"
-#include "pg/statement.h"
+#include "pg/answers/forecast_runs.h"
+#include "pg/answers/rank.h"
+#include "pg/answers/time_series.h"
+#include "pg/server/statement.h"
+#include "pg/site/find_association.h"
 
 #define DEFAULT_DAYS 30
 

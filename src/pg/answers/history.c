@@ -6,11 +6,11 @@
 
 #include "utils/timestamp.h"
 
-#include "pg/answers/steps.h"
-#include "pg/lookup.h"
-#include "pg/rank.h"
-#include "pg/statement.h"
-#include "pg/usage.h"
+#include "pg/answers/rank.h"
+#include "pg/answers/time_series.h"
+#include "pg/engine/usage.h"
+#include "pg/server/statement.h"
+#include "pg/site/find_association.h"
 
 #define DEFAULT_DAYS 90
 

@@ -7,10 +7,10 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/lookup.h"
-#include "pg/rank.h"
-#include "pg/source.h"
-#include "pg/valuer.h"
+#include "pg/answers/rank.h"
+#include "pg/engine/run_charges.h"
+#include "pg/runs/run_rows.h"
+#include "pg/site/find_association.h"
 
 enum
 {

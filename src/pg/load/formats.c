@@ -8,8 +8,8 @@
 #include "pg/load/load.h"
 #include "pg/load/report_store.h"
 #include "pg/load/snapshot_store.h"
-#include "slurm/policy_readers.h"
-#include "slurm/reports.h"
+#include "slurm/formats/policy_readers.h"
+#include "slurm/records/reports.h"
 
 /* Where two readers fit a file equally well, the first has it. */
 const Format load_formats[] = {

@@ -22,10 +22,10 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "core/seconds.h"
-#include "pg/compat.h"
+#include "base/compat.h"
+#include "base/seconds.h"
 #include "pg/load/job_table.h"
-#include "pg/statement.h"
+#include "pg/server/statement.h"
 
 /* Each column after the first, with its SQL type and its member of RunRecord */
 #define JOB_COLUMNS(X)                                                                             \

@@ -9,7 +9,7 @@
 #include "storage/itemptr.h"
 
 #include "pg/load/load.h"
-#include "slurm/run_record.h"
+#include "slurm/records/run_record.h"
 
 extern const Store job_store;
 

@@ -13,12 +13,12 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/layout_check.h"
-#include "pg/compat.h"
+#include "base/compat.h"
 #include "pg/load/driver.h"
-#include "pg/statement.h"
-#include "slurm/export.h"
-#include "slurm/times.h"
+#include "pg/server/schema_version.h"
+#include "pg/server/statement.h"
+#include "slurm/input/detect_format.h"
+#include "slurm/input/times.h"
 
 #define PROGRESS_BYTES (16 * 1024 * 1024)
 #define CONTEXT_BYTES 200

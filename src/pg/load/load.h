@@ -8,7 +8,7 @@
 #include "datatype/timestamp.h"
 #include "nodes/pg_list.h"
 
-#include "slurm/reader.h"
+#include "slurm/input/reader.h"
 
 typedef struct Load
 {

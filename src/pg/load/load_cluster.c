@@ -11,8 +11,8 @@
 
 #include "pg/load/driver.h"
 #include "pg/load/job_table.h"
-#include "pg/site.h"
-#include "pg/statement.h"
+#include "pg/server/statement.h"
+#include "pg/site/site.h"
 
 #define MAX_CLUSTERS 100 /* in one file */
 #define MAX_CLUSTER_NAME 255

@@ -9,7 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/load/driver.h"
-#include "pg/statement.h"
+#include "pg/server/statement.h"
 
 #define KEPT_REJECTIONS 10000 /* of one load; all are counted */
 #define KEPT_WARNINGS 100

@@ -10,8 +10,8 @@
 #include "storage/itemptr.h"
 
 #include "pg/load/load.h"
-#include "slurm/snapshot.h"
-#include "slurm/spool.h"
+#include "slurm/input/spool.h"
+#include "slurm/records/snapshot.h"
 
 typedef struct Period
 {

@@ -9,7 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/load/report_store.h"
-#include "slurm/reports.h"
+#include "slurm/records/reports.h"
 
 static Statement make_room = {
 	"SELECT * FROM fairshare.make_room_for_report($1, $2, $3, $4, $5, $6)",

@@ -12,7 +12,7 @@
 #include "utils/tuplestore.h"
 
 #include "pg/load/row_batch.h"
-#include "slurm/spool.h"
+#include "slurm/input/spool.h"
 
 #define CHUNK_BYTES (128 * 1024)
 

@@ -5,8 +5,8 @@
 #ifndef FAIRSHARE_ROW_BATCH_H
 #define FAIRSHARE_ROW_BATCH_H
 
-#include "pg/statement.h"
-#include "slurm/field.h"
+#include "pg/server/statement.h"
+#include "slurm/input/field.h"
 
 /* Declare it static. */
 typedef struct RowTarget

@@ -10,7 +10,7 @@
 
 #include "pg/load/report_store.h"
 #include "pg/load/snapshot_store.h"
-#include "slurm/reports.h"
+#include "slurm/records/reports.h"
 
 static RowTarget reported_share = {
 	"reported_share", share_fields, SHARE_LEVEL_FS + 1, {"as_of"}, .distinct = true};

@@ -7,7 +7,7 @@
  * - What exists at a time is what the latest snapshot up to then lists.
  * - A column, or a setting, has the value of the latest snapshot that could carry it; before the
  *   first of those, the value of that one.
- * - Of several snapshots of one moment, the one with precedence counts (see sighting.c).
+ * - Of several snapshots of one moment, the one with precedence counts (see snapshot_log.c).
  *
  * No snapshot's content is kept apart from the rows: what it said is what they say at its time.
  * So a change made with plain SQL is part of the history like any other.
@@ -19,10 +19,10 @@
 #include "utils/timestamp.h"
 
 #include "pg/load/periods.h"
-#include "pg/load/sighting.h"
+#include "pg/load/snapshot_log.h"
 #include "pg/load/snapshot_store.h"
-#include "pg/statement.h"
-#include "slurm/settings.h"
+#include "pg/server/statement.h"
+#include "slurm/records/settings.h"
 
 /* When the rows have been deleted, their sightings must not cut the next snapshot short. */
 static Statement forget_deleted = {

@@ -6,7 +6,7 @@
 #define FAIRSHARE_SNAPSHOT_STORE_H
 
 #include "pg/load/load.h"
-#include "slurm/record_sort.h"
+#include "slurm/records/record_sort.h"
 
 extern const Store tree_store;
 extern const Store policy_store;

@@ -7,7 +7,7 @@
 #include "utils/builtins.h"
 
 #include "pg/queue/job_reader.h"
-#include "pg/source.h"
+#include "pg/runs/run_rows.h"
 
 /* The number that an array shares with its tasks. */
 static char *

@@ -10,12 +10,12 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/cluster_scan.h"
+#include "base/bytes_map.h"
+#include "pg/queue/cluster_scan.h"
 #include "pg/queue/job_reader.h"
-#include "pg/queue/key_map.h"
-#include "pg/source.h"
-#include "pg/text_buffer.h"
-#include "slurm/policy_keys.h"
+#include "pg/runs/run_rows.h"
+#include "pg/server/text_buffer.h"
+#include "policy/policy_keys.h"
 
 /* In the order of fairshare.queue. */
 typedef enum Column

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-#include "core/priority.h"
-#include "pg/lookup.h"
+#include "core/queue/priority.h"
+#include "pg/queue/format.h"
 #include "pg/queue/queue.h"
-#include "pg/queue/words.h"
-#include "pg/result.h"
-#include "pg/statement.h"
+#include "pg/server/result.h"
+#include "pg/server/statement.h"
+#include "pg/site/find_association.h"
 
 PG_FUNCTION_INFO_V1(fairshare_limits);
 

@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "core/prefetch.h"
-#include "pg/compat.h"
+#include "base/compat.h"
+#include "base/prefetch.h"
+#include "pg/engine/usage.h"
 #include "pg/queue/job_reader.h"
-#include "pg/row_stream.h"
-#include "pg/statement.h"
-#include "pg/usage.h"
+#include "pg/server/row_stream.h"
+#include "pg/server/statement.h"
 
 PG_FUNCTION_INFO_V1(fairshare_priority_rows);
 

@@ -5,10 +5,10 @@
 #ifndef FAIRSHARE_QUEUE_H
 #define FAIRSHARE_QUEUE_H
 
-#include "core/limit.h"
-#include "core/priority.h"
-#include "pg/queue/key_map.h"
-#include "pg/site.h"
+#include "base/bytes_map.h"
+#include "core/queue/limit.h"
+#include "core/queue/priority.h"
+#include "pg/site/site.h"
 
 /* find_job.c: a job that the site's viewer may not see is as unknown as one that does not exist. */
 extern QueuedJob *queue_find(const Site *site, const char *id, Seconds as_of);
@@ -16,7 +16,7 @@ extern QueuedJob *queue_find(const Site *site, const char *id, Seconds as_of);
 /* The job's id, or that of accounting if it tells an array's tasks and throttle. */
 extern const char *queue_full_id(const Site *site, const QueuedJob *job);
 
-/* book.c: how far the loaded data reaches; each is SECONDS_MIN if unknown. */
+/* limit_counters.c: how far the loaded data reaches; each is SECONDS_MIN if unknown. */
 typedef struct Reach
 {
 	Seconds jobs;
@@ -44,13 +44,14 @@ viewer_sees_use(const Site *site, const SlurmLimit *limit)
 	return site->viewer == NULL || limit->qos == NULL || limit->user != NULL;
 }
 
-/* adjustments.c: what only sprio shows, a site factor or a priority that was set with scontrol. */
+/* sprio_overrides.c: what only sprio shows, a site factor or a priority that was set with scontrol.
+ */
 typedef KeyMap Adjustments; /* NULL if there are none */
 
 extern Adjustments *adjustments_read(const Site *site);
 extern void adjustments_apply(Adjustments *adjustments, QueuedJob *job);
 
-/* book.c */
+/* limit_counters.c */
 extern LimitBook *site_limit_book(Site *site, Seconds as_of);
 
 /* To call while the tree has RawUsage: sets LimitBook.billing_ceiling where that is sound. */

@@ -10,13 +10,13 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "pg/access.h"
-#include "pg/lookup.h"
-#include "pg/queue/hold.h"
+#include "pg/queue/format.h"
+#include "pg/queue/holds.h"
 #include "pg/queue/job_reader.h"
-#include "pg/queue/words.h"
-#include "pg/result.h"
-#include "pg/source.h"
+#include "pg/runs/run_rows.h"
+#include "pg/server/access.h"
+#include "pg/server/result.h"
+#include "pg/site/find_association.h"
 
 PG_FUNCTION_INFO_V1(fairshare_why_pending);
 

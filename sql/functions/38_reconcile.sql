@@ -1,0 +1,142 @@
+-- Our result beside the latest sshare. This part decides what agrees; the next looks for causes.
+
+CREATE OR REPLACE FUNCTION fairshare.last_calculation(as_of timestamptz, cluster text) RETURNS timestamptz
+AS 'MODULE_PATHNAME', 'fairshare_last_calculation' LANGUAGE C STABLE STRICT;
+COMMENT ON FUNCTION fairshare.last_calculation(timestamptz, text) IS 'The time of Slurm''s last calculation at or before as_of';
+
+-- sshare drops the fraction. A restart of the controller that no export shows moves usage by about
+-- PriorityCalcPeriod / PriorityDecayHalfLife: 0.35% for five minutes and one day.
+CREATE OR REPLACE FUNCTION fairshare.usage_tolerance(raw_usage float8) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 1 + 0.005 * greatest(raw_usage, 1);
+COMMENT ON FUNCTION fairshare.usage_tolerance(float8) IS 'How far usage may be from sshare''s and still agree: 0.5% and one billing-second';
+
+-- The planner overrates the rows of these queries a hundredfold. SET keeps it from compiling them,
+-- and from inlining them into a caller that it would then plan badly.
+CREATE OR REPLACE FUNCTION fairshare.near_ties(cluster text, as_of timestamptz) RETURNS SETOF text
+LANGUAGE sql STABLE SET jit = off AS $$
+    WITH RECURSIVE node AS MATERIALIZED (
+        SELECT r.association_key, r.account, r.user_name, r.depth, r.raw_shares, r.raw_usage,
+               CASE WHEN r.user_name IS NULL THEN r.parent_account ELSE r.account END AS above
+        FROM @extschema@.fairshare_rank(as_of => $2, cluster => $1) r
+    ), placed AS (
+        -- The children of a "parent" account compete at its level.
+        SELECT n.*, NULL::text AS level, n.account AS level_below FROM node n WHERE n.depth = 0
+        UNION ALL
+        SELECT n.*, p.level_below, CASE WHEN n.raw_shares IS NULL THEN p.level_below ELSE n.account END
+        FROM placed p JOIN node n ON n.above = p.account AND p.user_name IS NULL
+    ), span AS (
+        -- Siblings are in order of usage per share. Those without usage tie exactly, unless a 0 in
+        -- sshare may hide a fraction.
+        SELECT p.association_key, p.account, p.user_name, p.level,
+               (p.raw_usage - fairshare.usage_tolerance(p.raw_usage)) / p.raw_shares AS low,
+               (p.raw_usage + fairshare.usage_tolerance(p.raw_usage)) / p.raw_shares AS high
+        FROM placed p
+        WHERE p.raw_shares > 0
+          AND (p.raw_usage > 0 OR EXISTS (
+              SELECT FROM fairshare.reported_share s
+              WHERE s.cluster = $1 AND s.raw_usage = 0 AND s.raw_shares > 0
+                AND s.level_fs IS DISTINCT FROM 'Infinity'))
+    ), undecided AS (
+        SELECT s.association_key, s.account, s.user_name
+        FROM (SELECT *, low <= max(high) OVER (siblings ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+                        OR high >= lead(low) OVER siblings AS touches
+              FROM span WINDOW siblings AS (PARTITION BY level ORDER BY low)) s
+        WHERE s.touches
+        UNION
+        SELECT n.association_key, n.account, n.user_name
+        FROM undecided u JOIN node n ON n.above = u.account AND u.user_name IS NULL
+    )
+    SELECT association_key FROM undecided
+$$;
+COMMENT ON FUNCTION fairshare.near_ties(text, timestamptz) IS 'The keys of the associations whose Fair Tree rank could change with usage that is within the tolerance';
+
+CREATE OR REPLACE FUNCTION fairshare.changed_between(cluster text, since timestamptz, until timestamptz) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (SELECT FROM fairshare.balance b WHERE b.cluster = $1 AND b.at BETWEEN $2 AND $3)
+        OR EXISTS (SELECT FROM fairshare.setting s WHERE s.cluster = $1 AND s.valid_until BETWEEN $2 AND $3)
+        -- The first snapshot is no change.
+        OR (SELECT bool_or(a.valid_until BETWEEN $2 AND $3)
+                   OR min(a.valid_from) < max(a.valid_from) FILTER (WHERE a.valid_from BETWEEN $2 AND $3)
+            FROM fairshare.association a WHERE a.cluster = $1) IS TRUE
+$$;
+COMMENT ON FUNCTION fairshare.changed_between(text, timestamptz, timestamptz) IS 'Whether the tree, a setting or a balance changed in this period';
+
+-- "verdict" is NULL where all agrees. Else it is what differs first ("tree", "usage", "algorithm" or
+-- "factor"), or why a factor may differ and still agree.
+CREATE OR REPLACE FUNCTION fairshare.compare_with_sshare(cluster text, as_of timestamptz)
+RETURNS TABLE (line integer, account text, user_name text, partition text, parent_account text, association_key text,
+               raw_usage float8, reported_raw_usage float8, fairshare float8, reported_fairshare float8, verdict text)
+LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
+    WITH theirs AS (
+        -- An sshare without the Partition column has a user's rows in no known order. Pair them by usage.
+        SELECT s.*, name, row_number() OVER (PARTITION BY name COLLATE "C" ORDER BY s.raw_usage, s.raw_shares) AS nth
+        FROM fairshare.reported_share s, fairshare.association_key($1, s.account, s.user_name, s.partition) name
+        WHERE s.cluster = $1
+    ), ours AS (
+        SELECT r.*, row_number() OVER (PARTITION BY r.name COLLATE "C" ORDER BY floor(r.raw_usage), r.raw_shares) AS nth
+        FROM (
+            -- Usage counts the jobs that ended since the last calculation; the factor does not.
+            SELECT live.association_key, live.partition, live.parent_account, live.depth, live.raw_shares,
+                   live.norm_shares, live.raw_usage, calculated.fairshare,
+                   CASE WHEN live.partition IS NULL OR EXISTS (SELECT FROM fairshare.reported_share s
+                                                               WHERE s.cluster = $1 AND s.partition IS NOT NULL)
+                        THEN live.association_key
+                        ELSE fairshare.association_key($1, live.account, live.user_name) END AS name
+            FROM fairshare.rank_rows($2, $1, NULL, NULL, NULL, live => true) live
+            JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) calculated USING (association_key)) r
+    ), pair AS MATERIALIZED (
+        SELECT t.line, t.account, t.user_name, coalesce(o.partition, t.partition) AS partition, o.parent_account,
+               o.association_key, o.raw_usage, t.raw_usage AS their_usage, o.fairshare, t.fairshare AS their_factor,
+               o.depth, o.norm_shares, t.norm_shares AS their_norm_shares,
+               o.association_key IS NULL OR (o.depth > 0 AND t.raw_shares IS NOT NULL
+                                             AND t.raw_shares IS DISTINCT FROM o.raw_shares) AS tree_differs,
+               abs(o.raw_usage - t.raw_usage) > fairshare.usage_tolerance(t.raw_usage) AS usage_differs,
+               -- sshare prints six digits.
+               abs(o.fairshare - t.fairshare) > 1e-6 AS factor_differs
+        FROM theirs t LEFT JOIN ours o USING (name, nth)
+    ), nearby AS (
+        -- The time of an sshare is known to a few seconds, in which a job may end or Slurm calculate.
+        -- This and the next steps cost a ranking each, and are skipped where nothing differs.
+        SELECT r.association_key, min(r.raw_usage) AS low, max(r.raw_usage) AS high
+        FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.rank_rows($2 + shift, $1, NULL, NULL, NULL, live => true) r
+        WHERE EXISTS (SELECT FROM pair WHERE usage_differs)
+        GROUP BY 1
+    ), timed AS MATERIALIZED (
+        SELECT p.*, p.usage_differs AND p.their_usage
+                    BETWEEN least(n.low, p.raw_usage) - fairshare.usage_tolerance(p.their_usage)
+                        AND greatest(n.high, p.raw_usage) + fairshare.usage_tolerance(p.their_usage) AS is_mistimed
+        FROM pair p LEFT JOIN nearby n USING (association_key)
+    ), site AS MATERIALIZED (
+        -- Root's NormShares is 0 under Fair Tree, else 1.
+        SELECT bool_or(t.norm_shares = 0) FILTER (WHERE t.depth = 0) AS is_fair_tree,
+               bool_or(t.norm_shares <> t.their_norm_shares) FILTER (WHERE t.depth = 0) AS algorithm_differs,
+               bool_or(t.is_mistimed)
+                   OR fairshare.changed_between($1, fairshare.last_calculation($2, $1), $2) AS is_in_flux,
+               bool_or(t.usage_differs AND NOT t.is_mistimed OR t.tree_differs) IS TRUE AS inputs_differ
+        FROM timed t
+    ), lag AS MATERIALIZED (
+        -- Under the other algorithms, sshare mixes this calculation's usage with the last one's. Allow
+        -- twice the largest step that any factor took.
+        SELECT 2 * max(abs(p.fairshare - r.fairshare)) AS allowance
+        FROM @extschema@.fairshare_rank(as_of => fairshare.last_calculation($2, $1) - interval '1 s', cluster => $1) r
+        JOIN pair p USING (association_key)
+    )
+    SELECT t.line, t.account, t.user_name, t.partition, t.parent_account, t.association_key,
+           t.raw_usage, t.their_usage, t.fairshare, t.their_factor,
+           CASE WHEN t.tree_differs THEN 'tree'
+                WHEN t.usage_differs AND NOT t.is_mistimed THEN 'usage'
+                WHEN t.factor_differs IS NOT TRUE THEN NULL
+                WHEN s.algorithm_differs THEN 'algorithm'
+                -- The tolerance of usage moves a classic factor by less than this.
+                WHEN NOT s.is_fair_tree AND abs(t.fairshare - t.their_factor) <= 0.005 THEN NULL
+                WHEN s.inputs_differ THEN 'factor'
+                WHEN s.is_in_flux THEN 'not yet recalculated'
+                WHEN NOT s.is_fair_tree THEN
+                    CASE WHEN abs(t.fairshare - t.their_factor) <= 0.005 + (SELECT allowance FROM lag)
+                         THEN 'lag' ELSE 'factor' END
+                WHEN t.association_key IN (SELECT * FROM fairshare.near_ties($1, $2)) THEN 'near tie'
+                ELSE 'factor'
+           END
+    FROM timed t, site s
+$$;
+COMMENT ON FUNCTION fairshare.compare_with_sshare(text, timestamptz) IS 'Each row of the latest sshare beside ours, and what differs';

@@ -1,0 +1,1 @@
+ALTER TYPE fairshare.layout_1 RENAME TO layout_2;

@@ -1,0 +1,1 @@
+\ir ../../tables/90_grant.sql

@@ -1,0 +1,91 @@
+/*
+ * bytes_map.c
+ *	  A hash table from strings of bytes to values of one size.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+
+#include "base/bytes_map.h"
+
+#define ODD_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio */
+
+typedef struct Key
+{
+	const char *bytes; /* in a kept key, the value lies just before them */
+	int length;
+} Key;
+
+typedef struct Entry
+{
+	Key key;
+	uint32 hash;
+	char status;
+} Entry;
+
+/* A word at a time, of which the last may overlap. It takes a third as long as hash_bytes(). */
+static inline uint32
+hash_key(Key key)
+{
+	int last = key.length - (int) sizeof(uint64);
+	uint64 hash = key.length;
+
+	if (last < 0)
+		return hash_bytes((const unsigned char *) key.bytes, key.length);
+	for (int offset = 0; offset < key.length; offset += sizeof(uint64))
+	{
+		uint64 word;
+
+		memcpy(&word, key.bytes + Min(offset, last), sizeof(uint64));
+		hash = ((hash ^ hash >> 32) + word) * ODD_MULTIPLIER;
+	}
+	return murmurhash32((uint32) (hash ^ hash >> 32));
+}
+
+#define SH_PREFIX entries
+#define SH_ELEMENT_TYPE Entry
+#define SH_KEY_TYPE Key
+#define SH_KEY key
+#define SH_HASH_KEY(table, key) hash_key(key)
+#define SH_EQUAL(table, a, b)                                                                      \
+	((a).length == (b).length && memcmp((a).bytes, (b).bytes, (a).length) == 0)
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, entry) ((entry)->hash)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+struct KeyMap
+{
+	entries_hash *entries;
+	size_t value_size;
+};
+
+KeyMap *
+key_map_create(size_t value_size)
+{
+	KeyMap *map = palloc(sizeof(KeyMap));
+
+	*map = (KeyMap){entries_create(CurrentMemoryContext, 16, NULL), value_size};
+	return map;
+}
+
+void *
+key_map_find(KeyMap *map, const char *key, int length)
+{
+	const Entry *entry = entries_lookup(map->entries, (Key){key, length});
+
+	return entry ? unconstify(char *, entry->key.bytes) - map->value_size : NULL;
+}
+
+void *
+key_map_add(KeyMap *map, const char **key, int length)
+{
+	char *value = MemoryContextAllocZero(map->entries->ctx, map->value_size + length);
+	bool found;
+
+	*key = memcpy(value + map->value_size, *key, length);
+	entries_insert(map->entries, (Key){*key, length}, &found);
+	return value;
+}

@@ -1,0 +1,19 @@
+/*
+ * bytes_map.h
+ *	  A hash table from strings of bytes to values of one size.
+ */
+#ifndef FAIRSHARE_BYTES_MAP_H
+#define FAIRSHARE_BYTES_MAP_H
+
+typedef struct KeyMap KeyMap;
+
+/* All that it keeps is allocated in the current context. */
+extern KeyMap *key_map_create(size_t value_size);
+
+/* Returns the value, which never moves; or NULL. */
+extern void *key_map_find(KeyMap *map, const char *key, int length);
+
+/* For a key that is not there yet. Returns its zeroed value, and points *key to the kept copy. */
+extern void *key_map_add(KeyMap *map, const char **key, int length);
+
+#endif

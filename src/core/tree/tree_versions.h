@@ -1,0 +1,92 @@
+/*
+ * tree_versions.h
+ *	  Every version of a cluster's tree, and the node to which each slot is charged.
+ */
+#ifndef FAIRSHARE_TREE_VERSIONS_H
+#define FAIRSHARE_TREE_VERSIONS_H
+
+#include "nodes/pg_list.h"
+
+#include "core/tree/tree.h"
+#include "core/usage/slots.h"
+
+/* An association during one period. */
+typedef struct Membership
+{
+	int slot;
+	int parent; /* the slot of its parent account */
+	int64 shares;
+	Seconds from;
+	Seconds until;
+	const AssociationPolicy *policy;
+	bool removed; /* by a what-if, with all below it */
+} Membership;
+
+typedef struct Forest Forest;
+
+/* Changes the memberships in force at "time", which are indexed by slot. */
+typedef void (*ForestEditor)(Forest *forest, Seconds time);
+
+struct Forest
+{
+	Ledger *ledger;
+	bool by_path; /* how sshare orders accounts */
+	int count;	  /* with none, the tree is made of the ledger's slots */
+	int capacity;
+	Membership *memberships;
+	Seconds first_snapshot; /* before this, the tree is assumed */
+
+	ForestEditor editor; /* a what-if on the tree, or NULL */
+	List *edits;
+
+	/*
+	 * While it has no edits, it uses the trees of its lender: a forest with the same memberships
+	 * that outlives it, and that nobody else uses meanwhile. A fork of it then gets the lender's
+	 * next.
+	 */
+	Forest *lender;
+	Forest *next_lender;
+
+	/* The version last asked for, which holds for from <= time < until. */
+	MemoryContext context;
+	Tree *tree;
+	Seconds from;
+	Seconds until;
+	Membership *current; /* by slot; "slot" is NO_SLOT in those that are not in force */
+	int current_count;
+	int *node_of_slot;
+	bool *has_node;
+	int depth;
+
+	/* What forest_roll_up() was last given. */
+	const LongDouble *slot_usage;
+	int slot_usage_count;
+};
+
+extern Forest *forest_create(Ledger *ledger, const Eras *eras);
+
+/* The same memberships, for other edits or a fork of the ledger. No more may be added to either. */
+extern Forest *forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras);
+
+extern void forest_add(Forest *forest, Membership membership);
+
+/* The tree in force. It lasts until another version is asked for. */
+extern Tree *forest_tree_at(Forest *forest, Seconds time);
+
+/* In that tree: the slot's own node, or else its nearest known ancestor. */
+extern int forest_node_of(Forest *forest, int slot);
+
+/*
+ * In that tree: the node to which such a job belongs. Its slot tells whether it is the
+ * user's own.
+ */
+extern int forest_node_of_job(Forest *forest, const char *account, const char *user,
+							  const char *partition);
+
+/* Sets the usage of that tree's nodes from the usage of the first "count" slots. */
+extern void forest_roll_up(Forest *forest, const LongDouble *usage, int count);
+
+/* For editors: the version being built does not hold across this time. */
+extern void forest_note_change(Forest *forest, Seconds time, Seconds change);
+
+#endif

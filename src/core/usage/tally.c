@@ -1,0 +1,118 @@
+/*
+ * tally.c
+ *	  What some windows charge to each slot.
+ */
+#include "postgres.h"
+
+#include "core/usage/tally.h"
+
+Tally *
+tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, int count,
+			 Ledger *ledger)
+{
+	Tally *tally = palloc0(sizeof(Tally));
+
+	tally->rules = *rules;
+	tally->eras = eras;
+	tally->windows = windows;
+	tally->count = count;
+	tally->ledger = ledger;
+	tally->context = CurrentMemoryContext;
+	tally->sums = palloc0(count * sizeof(Sum *));
+	tally->capacities = palloc0(count * sizeof(int));
+	tally->overdue = palloc0(count * sizeof(bool));
+	tally->rates = rate_cache_create(&tally->rules.measure);
+	return tally;
+}
+
+Tally
+tally_part(const Tally *tally, int first, int count)
+{
+	Tally part = *tally;
+
+	part.windows += first;
+	part.sums += first;
+	part.capacities += first;
+	part.overdue += first;
+	part.count = count;
+	return part;
+}
+
+Sum *
+tally_grow(Tally *tally, int window)
+{
+	int had = tally->capacities[window];
+	int capacity = tally->ledger->count + tally->ledger->count / 8 + 16;
+
+	tally->sums[window] = had ? repalloc(tally->sums[window], capacity * sizeof(Sum))
+							  : MemoryContextAlloc(tally->context, capacity * sizeof(Sum));
+	memset(tally->sums[window] + had, 0, (capacity - had) * sizeof(Sum));
+	tally->capacities[window] = capacity;
+	return tally->sums[window];
+}
+
+/* Inlined below, where the rate function is known. */
+static pg_attribute_always_inline void
+add_to_windows(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate,
+			   const void *arg)
+{
+	int i = tally->recent;
+
+	/* Rows tend to come in order of time. */
+	if (i >= tally->count || start < tally->windows[i].after || start >= tally->windows[i].through)
+		i = tally->recent = timeline_find(tally->windows, tally->count, start);
+	for (; i < tally->count && tally->windows[i].after < end; i++)
+	{
+		const Window *window = &tally->windows[i];
+
+		sum_add(&tally_sums(tally, i)[slot],
+				window_charge(window, start, end) * rate(window->prices, arg));
+	}
+}
+
+void
+tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate, const void *arg)
+{
+	add_to_windows(tally, slot, start, end, rate, arg);
+}
+
+typedef struct TalliedRun
+{
+	Tally *tally;
+	const Run *run;
+} TalliedRun;
+
+static double
+rate_of_run(const Policy *prices, const void *arg)
+{
+	Tally *tally = ((const TalliedRun *) arg)->tally;
+	const Run *run = ((const TalliedRun *) arg)->run;
+
+	return rate_cache_get(tally->rates, run, prices) *
+		   run_factor(run, prices, &tally->rules.measure);
+}
+
+static Seconds
+end_of_open_run(Tally *tally, const Run *run)
+{
+	Seconds as_of = tally->rules.as_of;
+	Seconds end = run_charged_until(run, tally->eras, as_of);
+
+	if (!run_is_runaway(run, tally->eras, as_of))
+		return tally->rules.live && end >= eras_last_tick(tally->eras, as_of) ? SECONDS_MAX : end;
+
+	if (run->last_seen == SECONDS_MAX && !run->lost)
+		for (int i = timeline_find(tally->windows, tally->count, end);
+			 i < tally->count && tally->windows[i].through <= end + RUNAWAY_GRACE; i++)
+			tally->overdue[i] = true;
+	return end;
+}
+
+void
+tally_add_run(Tally *tally, int slot, const Run *run)
+{
+	TalliedRun tallied = {tally, run};
+	Seconds end = run->end == SECONDS_MAX ? end_of_open_run(tally, run) : run->end;
+
+	add_to_windows(tally, slot, run->start, Min(end, tally->rules.until), rate_of_run, &tallied);
+}

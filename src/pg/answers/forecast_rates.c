@@ -1,0 +1,176 @@
+/*
+ * forecast_rates.c
+ *	  The rate at which each association can be expected to go on using the cluster.
+ *
+ * Work comes in bursts. The last week or two tell who is busy now, but would draw a burst out for a
+ * month. The median week of half a year knows no burst, but no newcomer either. Halfway between the
+ * two forecasts better than either does.
+ *
+ * Medians do not add up: an account can be busy every week, though each of its users is idle in
+ * most. So every account has a median of its own, by which it meets its siblings.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "pg/answers/forecast_rates.h"
+#include "pg/engine/usage.h"
+
+/*
+ * In the recent average a week counts this much of the next one, so the last is two thirds
+ * of it.
+ */
+#define OLDER_WEEK_WEIGHT (1.0 / 3)
+
+typedef struct Weeks
+{
+	double usage[PACE_WEEKS];
+} Weeks;
+
+typedef struct Record
+{
+	Seconds since;
+	Weeks **of_slot; /* NULL for one that has been idle */
+	int slot_count;
+	bool known[PACE_WEEKS]; /* a week without any job is a gap in the data, or an outage */
+} Record;
+
+#define ST_SORT sort_doubles
+#define ST_ELEMENT_TYPE double
+#define ST_COMPARE(a, b) ((*(a) > *(b)) - (*(a) < *(b)))
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+static Weeks *
+weeks_of(Record *record, int slot)
+{
+	if (record->of_slot[slot] == NULL)
+		record->of_slot[slot] = palloc0(sizeof(Weeks));
+	return record->of_slot[slot];
+}
+
+static void
+note_charges(Site *site, const Window *window, const Sum *sums, int count, void *arg)
+{
+	Record *record = arg;
+	int week = (int) (Max(window->through - 1 - record->since, 0) / SECS_PER_WEEK);
+
+	record->of_slot = repalloc(record->of_slot, site->ledger->count * sizeof(Weeks *));
+	while (record->slot_count < site->ledger->count)
+		record->of_slot[record->slot_count++] = NULL;
+
+	for (int slot = 0; slot < count; slot++)
+		if (sums[slot].sum > 0)
+		{
+			weeks_of(record, slot)->usage[week] += (double) sum_value(sums[slot]);
+			record->known[week] = true;
+		}
+}
+
+static void
+add_weeks(Weeks *to, const Weeks *from)
+{
+	for (int i = 0; i < PACE_WEEKS; i++)
+		to->usage[i] += from->usage[i];
+}
+
+static double
+recent_week(const Record *record, const Weeks *weeks)
+{
+	double usage = 0;
+	double weight = 0;
+
+	for (int i = 0; i < PACE_WEEKS; i++)
+		if (record->known[i])
+		{
+			usage = usage * OLDER_WEEK_WEIGHT + weeks->usage[i];
+			weight = weight * OLDER_WEEK_WEIGHT + 1;
+		}
+	return usage / weight;
+}
+
+static double
+median_week(const Record *record, const Weeks *weeks)
+{
+	double sorted[PACE_WEEKS];
+	int count = 0;
+	int busy = 0;
+
+	for (int i = 0; i < PACE_WEEKS; i++)
+		if (record->known[i])
+		{
+			sorted[count++] = weeks->usage[i];
+			busy += weeks->usage[i] > 0;
+		}
+	if (2 * busy < count)
+		return 0;
+	sort_doubles(sorted, count);
+	return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+/* Drops the user's weeks, and hands those of a slot without a node to the node that pays for it. */
+static void
+assign_to_nodes(Record *record, const Site *site, const Tree *tree, const char *user)
+{
+	for (int slot = 0; slot < record->slot_count; slot++)
+	{
+		const char *name = site->ledger->slots[slot].user;
+		const Weeks *weeks = record->of_slot[slot];
+		int payer;
+
+		if (weeks == NULL)
+			continue;
+		payer = tree->nodes[forest_node_of(site->forest, slot)].slot;
+		if (name && strcmp(name, user) == 0)
+			record->of_slot[slot] = NULL;
+		else if (payer != slot)
+			add_weeks(weeks_of(record, payer), weeks);
+	}
+}
+
+Paces
+paces_without(Site *site, const char *user, Seconds as_of)
+{
+	Seconds times[PACE_WEEKS];
+	Record record = {as_of - PACE_WEEKS * SECS_PER_WEEK, palloc(0)};
+	const Tree *tree;
+	double *paces;
+	double *below; /* by node: the sum of its children's median weeks */
+
+	for (int i = 0; i < PACE_WEEKS; i++)
+		times[i] = record.since + (i + 1) * SECS_PER_WEEK;
+	usage_compute(site, &(UsageQuery){.times = times,
+									  .count = PACE_WEEKS,
+									  .measure = {.plain = true},
+									  .since = record.since,
+									  .until = as_of,
+									  .charges = note_charges,
+									  .arg = &record});
+	tree = forest_tree_at(site->forest, as_of);
+	assign_to_nodes(&record, site, tree, user);
+
+	paces = palloc0(tree->count * sizeof(double));
+	for (int i = 0; i < tree->count; i++)
+		if (record.of_slot[tree->nodes[i].slot])
+			paces[i] = recent_week(&record, record.of_slot[tree->nodes[i].slot]);
+
+	below = palloc0(tree->count * sizeof(double));
+	for (int i = tree->count - 1; i >= 0; i--)
+	{
+		const TreeNode *node = &tree->nodes[i];
+		const Weeks *weeks = record.of_slot[node->slot];
+		double median;
+
+		if (weeks == NULL)
+			continue;
+		median = fmax(median_week(&record, weeks), below[i]);
+		paces[i] = (paces[i] + (median - below[i])) / 2 / SECS_PER_WEEK;
+		if (node->parent != NO_NODE)
+		{
+			below[node->parent] += median;
+			add_weeks(weeks_of(&record, tree->nodes[node->parent].slot), weeks);
+		}
+	}
+	return (Paces){tree, !record.known[PACE_WEEKS - 1], paces};
+}

@@ -1,0 +1,215 @@
+/*
+ * check_what_if.c
+ *	  Holds a what-if against the site: unknown names, and changes that can have no effect.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/formatting.h"
+
+#include "base/did_you_mean.h"
+#include "core/tres.h"
+#include "pg/runs/run_rows.h"
+#include "pg/site/site_parts.h"
+#include "pg/site/user_table.h"
+#include "policy/policy_keys.h"
+
+static bool
+sets(const Change *change, const char *key)
+{
+	return strcmp(change->key->name, key) == 0;
+}
+
+/* A site that has given no policy knows its partitions and QOS only from its jobs. */
+static void
+check_name(const Site *site, Change *change)
+{
+	const char *column = change->key->subject == SUBJECT_PARTITION ? "partition" : "qos";
+	List *known = NIL;
+	char *runs;
+	ListCell *cell;
+
+	foreach(cell, site->changes)
+	{
+		const Change *stored = lfirst(cell);
+
+		if (stored->origin != ORIGIN_STORED || stored->key->subject != change->key->subject)
+			continue;
+		if (strcmp(stored->name, change->name) == 0)
+			return;
+		known = lappend(known, unconstify(char *, stored->name));
+	}
+
+	runs = source_sql(site);
+	if (statement_read_as(source_role(site),
+						  psprintf("SELECT FROM (%s) run WHERE %s = %s LIMIT 1", runs, column,
+								   quote_literal_cstr(change->name)),
+						  NULL, NULL) > 0 ||
+		!change_misses(change))
+		return;
+	if (known == NIL)
+		statement_read_as(source_role(site),
+						  psprintf("SELECT DISTINCT %s FROM (%s) run", column, runs),
+						  collect_strings, &known);
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("unknown %s \"%s\" in the what-if",
+				   change->key->subject == SUBJECT_QOS ? "QOS" : column, change->name),
+			known ? errhint_nearest(change->name, known)
+				  : errhint("Neither the policy nor any job has one. Use \"*\" for all jobs."));
+}
+
+/* The stored policy nearly always answers this, and spares a search of the jobs. */
+static bool
+site_has_tres(const Site *site, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, site->changes)
+	{
+		const Change *stored = lfirst(cell);
+
+		if (stored->origin == ORIGIN_STORED &&
+			strstr(asc_tolower(stored->value, strlen(stored->value)), name))
+			return true;
+	}
+	return statement_read_as(
+			   source_role(site),
+			   psprintf("SELECT FROM (%s) run WHERE strpos(lower(alloc_tres), %s) > 0 LIMIT 1",
+						source_sql(site), quote_literal_cstr(name)),
+			   NULL, NULL) > 0;
+}
+
+/* A misspelt GRES would make the real one free. */
+static void
+check_weights(const Site *site, const Change *change)
+{
+	TresList weights;
+
+	if (change->op == '-' || strchr(change->value, '=') == NULL)
+		return;
+	tres_parse(change->value, TRES_BILLING_WEIGHTS, &weights);
+	for (const Tres *tres = weights.items; tres < weights.items + weights.count; tres++)
+		if (tres_is_site_defined(tres) &&
+			!site_has_tres(site, asc_tolower(tres->name, tres->length)))
+			ereport(
+				WARNING, errcode(ERRCODE_WARNING),
+				errmsg("the weight of %.*s has no effect", tres->length, tres->name),
+				errdetail("No partition or job of cluster \"%s\" has that TRES.", site->cluster));
+}
+
+static bool
+has_weights(const Eras *eras)
+{
+	for (int era = 0; era < eras->count; era++)
+		for (int i = 0; i < eras->policies[era].partition_count; i++)
+			if (eras->policies[era].partitions[i].billing_weights)
+				return true;
+	return false;
+}
+
+static bool
+has_ticks(const Eras *eras)
+{
+	for (int era = 0; era < eras->count; era++)
+		if (eras->policies[era].settings.calc_period > 0)
+			return true;
+	return false;
+}
+
+/* The value that a change of a setting names, whether it sets, adds or removes it. */
+static Settings
+named_settings(const Change *change)
+{
+	Change named = *change;
+	Settings settings = {0};
+
+	named.op = '=';
+	change_apply(&named, &settings);
+	return settings;
+}
+
+/* Shares and the algorithm leave no trace in the usage, so only those in force matter. */
+static bool
+leaves_no_trace(const Change *change)
+{
+	if (sets(change, "PriorityFlags"))
+		return change->op != '=' && !(named_settings(change).flags & FLAGS_OF_BILLING);
+	return change->key->effect == EFFECT_RANKING;
+}
+
+static const char *
+why_flags_are_idle(const Site *site, const Change *change, bool for_queue, bool has_counts)
+{
+	Settings settings = named_settings(change);
+
+	if (change->op == '=' && !(settings.flags & FLAGS_OF_BILLING))
+		return NULL;
+	if (settings.flags & (FLAG_NO_FAIR_TREE | FLAG_DEPTH_OBLIVIOUS))
+		return NULL;
+	if (!(settings.flags & FLAGS_OF_BILLING))
+		return for_queue ? NULL : "It bears on job priority, not on fair-share.";
+	if (!has_counts)
+		return "The job table has no column alloc_tres.";
+	return has_weights(site->eras) ? NULL : "No partition has TRESBillingWeights.";
+}
+
+static const char *
+why_idle(const Site *site, const SiteRequest *request, const Change *change)
+{
+	const Settings *settings =
+		&eras_policy_at(site->eras, Min(request->as_of, change->until - 1))->settings;
+	bool has_counts =
+		!OidIsValid(site->jobs.table) || own_table_has(site->jobs.table, "alloc_tres");
+
+	if (change->from > request->as_of)
+		return "It begins after the time that was asked for.";
+	if (change->until <= request->as_of - request->span && leaves_no_trace(change))
+		return "It ends before the time that was asked for, and changes no usage.";
+	if (sets(change, "PriorityUsageResetPeriod") &&
+		named_settings(change).reset_period == RESET_NOW && change->from == SECONDS_MIN &&
+		settings->boot_time == 0)
+		return "The controller's start is unknown. Give the time of the reset with Since=.";
+	if ((sets(change, "AccountingStorageEnforce") || sets(change, "BOOT_TIME")) &&
+		!request->for_queue && !has_ticks(site->eras) && settings->reset_period != RESET_NOW)
+		return "Decay is continuous. Add PriorityCalcPeriod=5 for Slurm's steps.";
+	if (change->key->effect == EFFECT_QUEUE && !request->for_queue)
+		return "It bears on job priority or limits, not on fair-share.";
+	if (sets(change, "FairShareDampeningFactor") &&
+		settings_algorithm(settings) == ALGORITHM_FAIR_TREE)
+		return "Fair Tree ignores it. Add PriorityFlags+=NO_FAIR_TREE to try the classic algorithm.";
+	if (sets(change, "TRESBillingWeights") && !has_counts)
+		return "The job table has no column alloc_tres.";
+	if (sets(change, "PriorityFlags"))
+		return why_flags_are_idle(site, change, request->for_queue, has_counts);
+	return NULL;
+}
+
+void
+site_review_what_if(const Site *site, const SiteRequest *request)
+{
+	ListCell *cell;
+
+	foreach(cell, site->changes)
+	{
+		Change *change = lfirst(cell);
+		Subject subject = change->key->subject;
+		const char *reason;
+
+		if (change->origin != ORIGIN_WHAT_IF)
+			continue;
+		if ((subject == SUBJECT_PARTITION || subject == SUBJECT_QOS) &&
+			strcmp(change->name, ANY_NAME) != 0)
+			check_name(site, change);
+		reason = why_idle(site, request, change);
+		if (reason)
+			ereport(WARNING, errcode(ERRCODE_WARNING),
+					errmsg("%s%s%s has no effect", change->key->name,
+						   change->op == '='   ? "="
+						   : change->op == '+' ? "+="
+											   : "-=",
+						   change->value),
+					errdetail("%s", reason));
+		else if (sets(change, "TRESBillingWeights"))
+			check_weights(site, change);
+	}
+}

@@ -1,0 +1,199 @@
+/*
+ * holds.c
+ *	  All the limits that keep one job from starting: those of sacctmgr, and its array's throttle.
+ */
+#include "postgres.h"
+
+#include "pg/queue/format.h"
+#include "pg/queue/holds.h"
+
+static bool
+has_reason(const Obstacle *obstacle, const char *reason)
+{
+	return reason && strcmp(limit_reason(obstacle->limit), reason) == 0;
+}
+
+/* When the obstacle gives way; just before never, if that is not known. */
+static Seconds
+opening_time(LimitBook *book, const Obstacle *obstacle)
+{
+	const RunningJob *job;
+	int ended;
+
+	if (obstacle->too_large || limit_is_in_minutes(obstacle->limit))
+	{
+		Seconds time = obstacle_clears_at(book, obstacle);
+
+		return time == CLEARS_UNKNOWN ? CLEARS_NEVER - 1 : time;
+	}
+	job = obstacle_freed_by(obstacle, &ended);
+	return Min(job ? job->deadline : CLEARS_NEVER, CLEARS_NEVER - 1);
+}
+
+static Seconds
+last_opening_time(LimitBook *book, List *obstacles)
+{
+	Seconds last = SECONDS_MIN;
+	ListCell *cell;
+
+	foreach(cell, obstacles)
+	{
+		Seconds time = opening_time(book, lfirst(cell));
+
+		last = Max(last, time);
+	}
+	return last;
+}
+
+/* Of several choices that are all barred, tells of the one that opens first. */
+static List *
+find_obstacles(LimitBook *book, const QueuedJob *job)
+{
+	List *chosen = NIL;
+	ListCell *partition;
+	ListCell *qos;
+
+	foreach(partition, name_list(job->partitions))
+		foreach(qos, name_list(job->qos))
+		{
+			List *obstacles = job_obstacles(book, job, lfirst(partition), lfirst(qos));
+
+			if (obstacles == NIL)
+				return NIL;
+			if (chosen == NIL ||
+				last_opening_time(book, obstacles) < last_opening_time(book, chosen))
+				chosen = obstacles;
+		}
+	return chosen;
+}
+
+static void
+count_tasks(const LimitBook *book, const QueuedJob *job, Hold *hold)
+{
+	size_t length = strcspn(job->id, "_");
+	int count;
+	RunningJob **jobs = running_jobs_of_user(book, job->user ? job->user : "", &count);
+
+	for (int i = 0; i < count; i++)
+	{
+		const RunningJob *task = jobs[i];
+
+		if (task->id == NULL || strncmp(task->id, job->id, length) != 0 || task->id[length] != '_')
+			continue;
+		hold->running_tasks++;
+		if (hold->first_task_to_end == NULL ||
+			running_job_compare(task, hold->first_task_to_end) < 0)
+			hold->first_task_to_end = task;
+	}
+}
+
+/*
+ * The throttle stands in an id such as 12_[5-99%5]. Where no export has that, Slurm's word that it
+ * is reached must do.
+ */
+static void
+find_throttle(const Site *site, const LimitBook *book, const QueuedJob *job, Hold *hold)
+{
+	bool reported = job->reason && strcmp(job->reason, THROTTLE_REASON) == 0;
+	const char *percent = strchr(reported ? queue_full_id(site, job) : job->id, '%');
+	long throttle = percent ? strtol(percent + 1, NULL, 10) : 0;
+
+	hold->throttle = (int) Max(0, Min(throttle, PG_INT32_MAX));
+	if (!reported && hold->throttle == 0)
+		return;
+	count_tasks(book, job, hold);
+	hold->throttled = hold->running_tasks >= Max(hold->throttle, 1);
+}
+
+Hold
+hold_of_job(const Site *site, LimitBook *book, const QueuedJob *job)
+{
+	Hold hold = {.obstacles = find_obstacles(book, job)};
+
+	find_throttle(site, book, job, &hold);
+	return hold;
+}
+
+const char *
+hold_reason(const Hold *hold, const char *reported, const char **name)
+{
+	const Obstacle *chosen = NULL;
+	ListCell *cell;
+
+	foreach(cell, hold->obstacles)
+		if (chosen == NULL && has_reason(lfirst(cell), reported))
+			chosen = lfirst(cell);
+	if (chosen == NULL && hold->throttled)
+	{
+		*name = "ArrayTaskThrottle";
+		return THROTTLE_REASON;
+	}
+	if (chosen == NULL && hold->obstacles != NIL)
+		chosen = linitial(hold->obstacles);
+	*name = chosen ? limit_name(chosen->limit) : NULL;
+	return chosen ? limit_reason(chosen->limit) : NULL;
+}
+
+static void
+note_freed_by(Release *release, const RunningJob *job)
+{
+	if (release->freed_by == NULL || running_job_compare(job, release->freed_by) > 0)
+		release->freed_by = job;
+}
+
+static void
+say_throttle(StringInfo text, const Site *site, const Hold *hold, Release *release)
+{
+	if (hold->throttle > 0)
+		say(text, "Its array already runs %s of %s tasks allowed at once (its throttle).",
+			number_words(hold->running_tasks), number_words(hold->throttle));
+	else
+		say(text, "Its array already runs %s task%s, as many at once as its throttle allows.",
+			number_words(hold->running_tasks), hold->running_tasks == 1 ? "" : "s");
+
+	/* A throttle that was lowered on the way takes more than one end. */
+	if (hold->throttle > 0 && hold->running_tasks > hold->throttle)
+		return;
+	say_freed_by(text, site, hold->first_task_to_end, 1);
+	note_freed_by(release, hold->first_task_to_end);
+}
+
+Release
+say_hold(StringInfo text, const Site *site, LimitBook *book, const Hold *hold)
+{
+	Release release = {.clears_at = CLEARS_UNKNOWN};
+	bool has_date = true;
+	ListCell *cell;
+
+	if (hold->throttled)
+		say_throttle(text, site, hold, &release);
+	foreach(cell, hold->obstacles)
+	{
+		const Obstacle *obstacle = lfirst(cell);
+		const RunningJob *job;
+		int ended;
+
+		say_obstacle(text, site, book, obstacle);
+		if (!obstacle->too_large && !viewer_sees_use(site, obstacle->limit))
+			has_date = false;
+		else if (obstacle->too_large || limit_is_in_minutes(obstacle->limit))
+		{
+			Seconds clears_at = obstacle_clears_at(book, obstacle);
+
+			say_clears_at(text, site, book, obstacle, clears_at);
+			has_date &= clears_at != CLEARS_UNKNOWN;
+			release.clears_at = Max(release.clears_at, clears_at);
+		}
+		else if ((job = obstacle_freed_by(obstacle, &ended)) != NULL)
+		{
+			say_freed_by(text, site, job, ended);
+			note_freed_by(&release, job);
+		}
+	}
+
+	if (!has_date && release.clears_at != CLEARS_NEVER)
+		release.clears_at = CLEARS_UNKNOWN;
+	if (release.freed_by && !viewer_sees(site, release.freed_by->run.user))
+		release.freed_by = NULL;
+	return release;
+}

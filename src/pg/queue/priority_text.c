@@ -1,0 +1,148 @@
+/*
+ * priority_text.c
+ *	  Why other jobs go first.
+ */
+#include "postgres.h"
+
+#include "pg/queue/format.h"
+
+typedef struct TermName
+{
+	const char *column; /* of fairshare_priority() */
+	const char *words;
+} TermName;
+
+static const TermName term_names[TERM_COUNT] = {
+	[TERM_AGE] = {"age", "age"},
+	[TERM_ASSOC] = {"assoc", "association priority"},
+	[TERM_FAIRSHARE] = {"fairshare", "fair-share"},
+	[TERM_JOB_SIZE] = {"job_size", "job size"},
+	[TERM_PARTITION] = {"partition_factor", "partition factor"},
+	[TERM_QOS] = {"qos", "QOS"},
+	[TERM_TRES] = {"tres", "TRES"},
+	[TERM_SITE] = {"site", "site factor"},
+	[TERM_NICE] = {"nice", "nice"},
+	[TERM_MANUAL] = {"queue_priority",
+					 "a priority that an administrator set, or that INCR_ONLY kept"},
+};
+
+static const char *
+partition_words(const Priority *priority)
+{
+	const char *name = priority->turn.placement->partition_name;
+
+	return name ? psprintf("partition %s", name) : "the queue";
+}
+
+static const char *
+say_lead(StringInfo text, const Site *site, const Place *place)
+{
+	Term term = place->term;
+	bool several = place->jobs_ahead > 1;
+
+	if (place->priority->basis == BASIS_ARRIVAL)
+	{
+		say(text, "Under priority/basic, jobs go in the order of their submission.");
+		return "submit_time";
+	}
+	if (term == TERM_NONE)
+	{
+		say(text, "%s the same priority and came first.",
+			several ? "Most often they have" : "That job has");
+		return "submit_time";
+	}
+	say(text, "What %s there is %s", several ? "most often puts them" : "puts that job",
+		term_names[term].words);
+	if (site->viewer)
+		appendStringInfo(text, ", in which this job has %s points.",
+						 number_words(place->priority->terms[term]));
+	else
+		appendStringInfo(text, ": %s points%s against this job's %s.", number_words(place->points),
+						 several ? " on average" : "", number_words(place->priority->terms[term]));
+	return term_names[term].column;
+}
+
+const char *
+say_place(StringInfo text, const Site *site, const Place *place)
+{
+	const Priority *priority = place->priority;
+	int count = place->jobs_ahead;
+	const char *decider = NULL;
+
+	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
+		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
+		partition_words(priority), number_words((double) priority->turn.priority));
+	if (priority->basis == BASIS_FIXED)
+		say(text, "That priority was set by an administrator.");
+	else if (count > 0)
+		decider = say_lead(text, site, place);
+	if (place->in_higher_tiers > 0)
+		say(text,
+			"Partitions with a higher PriorityTier go first on nodes that they share, and have "
+			"%s waiting.",
+			number_words(place->in_higher_tiers));
+	return decider;
+}
+
+static const char *
+say_winner(StringInfo text, const Priority *first, const Priority *second)
+{
+	Term term = leading_term(first, second);
+
+	say(text, "Job %s goes before job %s", first->job->id, second->job->id);
+	if (priority_tier(first) != priority_tier(second))
+	{
+		appendStringInfo(text,
+						 " whatever their priorities: %s has PriorityTier " INT64_FORMAT
+						 ", and %s has " INT64_FORMAT ".",
+						 partition_words(first), priority_tier(first), partition_words(second),
+						 priority_tier(second));
+		return "priority_tier";
+	}
+
+	if (first->basis == BASIS_ARRIVAL && first->job->submit <= second->job->submit)
+		term = TERM_NONE;
+	if (term != TERM_NONE)
+	{
+		if (term != TERM_MANUAL)
+			appendStringInfo(text, ", most of all for its %s.", term_names[term].words);
+		else if (first->basis == BASIS_SUM)
+			appendStringInfoString(text,
+								   ", as INCR_ONLY lets it keep a priority that it once had.");
+		else
+			appendStringInfoString(text, ", as its priority was set by an administrator.");
+		return term_names[term].column;
+	}
+	if (first->job->submit != second->job->submit)
+	{
+		appendStringInfoString(text, ", as it was submitted first.");
+		return "submit_time";
+	}
+	appendStringInfoString(text, ", as it has the lower id.");
+	return "job_id";
+}
+
+const char *
+say_versus(StringInfo text, const Priority *own, const Priority *other)
+{
+	const Priority *first = turn_compare(&own->turn, &other->turn) < 0 ? own : other;
+	const Priority *second = first == own ? other : own;
+	const char *decider = say_winner(text, first, second);
+	const char *joint = ": ";
+
+	say(text, "This job has priority %s against %s", number_words((double) own->turn.priority),
+		number_words((double) other->turn.priority));
+	for (Term term = 0; term < TERM_MANUAL; term++)
+		if (own->terms[term] != 0 || other->terms[term] != 0)
+		{
+			appendStringInfo(text, "%s%s %s against %s", joint, term_names[term].words,
+							 number_words(own->terms[term]), number_words(other->terms[term]));
+			joint = "; ";
+		}
+	appendStringInfoChar(text, '.');
+	if (second->basis == BASIS_FIXED)
+		say(text, "The priority of job %s was set by an administrator.", second->job->id);
+	if (!share_partition(own, other))
+		say(text, "They compete only for nodes that their partitions share.");
+	return decider;
+}

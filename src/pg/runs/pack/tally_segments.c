@@ -1,0 +1,397 @@
+/*
+ * tally_segments.c
+ *	  Charges the runs of the packed copy.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "common/hashfn.h"
+#include "utils/memutils.h"
+
+#include "pg/runs/pack/inner_loop.h"
+#include "pg/runs/pack/pack.h"
+#include "pg/runs/scan.h"
+
+#define NO_WINDOW (-1)
+#define ANY_CLASS (-1)
+#define NO_CLASS (-2)
+
+bool use_pack = true;
+
+/* The rate of every shape, with its usage factor. */
+typedef struct PriceList
+{
+	const Policy *prices;
+	double rates[FLEXIBLE_ARRAY_MEMBER];
+} PriceList;
+
+/* A user who has associations for partitions gets a further number for each class of shapes. */
+typedef struct ClassUser
+{
+	uint32 key; /* class and user */
+	int number : 30;
+	unsigned int status : 2;
+} ClassUser;
+
+#define SH_PREFIX class_users
+#define SH_ELEMENT_TYPE ClassUser
+#define SH_KEY_TYPE uint32
+#define SH_KEY key
+#define SH_HASH_KEY(table, key) murmurhash32(key)
+#define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+/* Users keep to a class for many runs, which spares most look-ups. */
+typedef struct LastClass
+{
+	int class; /* ANY_CLASS for a user whose partitions do not matter */
+	int number;
+} LastClass;
+
+typedef struct SegmentScan
+{
+	/* What one window has charged so far. Unlike the tally's sums, these stay in the cache. */
+	Charges charges;
+	int window;
+
+	Tally *tally;
+	const Marks *marks;
+	const Dictionary *dictionary;
+	List *price_lists;
+
+	/* Of the sums: the dictionary's users come first. */
+	int count;
+	int capacity;
+	int *slots;
+	LastClass *last_classes; /* by user; NULL if none has such associations */
+	class_users_hash *class_users;
+} SegmentScan;
+
+static const double *
+shape_rates(SegmentScan *scan, const Policy *prices)
+{
+	const Dictionary *dictionary = scan->dictionary;
+	const double *counts = dictionary->counts;
+	PriceList *list;
+	double *rate;
+
+	/* Runs come in the order of their ends, so the list wanted is nearly always the last. */
+	for (int i = list_length(scan->price_lists) - 1; i >= 0; i--)
+		if (((PriceList *) list_nth(scan->price_lists, i))->prices == prices)
+			return ((PriceList *) list_nth(scan->price_lists, i))->rates;
+
+	list = palloc(offsetof(PriceList, rates) + dictionary->shape_count * sizeof(double));
+	list->prices = prices;
+	rate = list->rates;
+	for (const ShapeClass *class = dictionary->classes;
+		 class < dictionary->classes + dictionary->class_count; class ++)
+	{
+		TresList names;
+		Tariff tariff;
+
+		tres_parse(class->names, TRES_COUNTS, &names);
+		tariff_prepare(&tariff, prices, &scan->tally->rules.measure, class->partition, class->qos,
+					   &names);
+		for (int i = 0; i < class->shape_count; i++, counts += names.count)
+			*rate++ = tariff_rate(&tariff, counts, NAN) * tariff.factor;
+	}
+	scan->price_lists = lappend(scan->price_lists, list);
+	return list->rates;
+}
+
+typedef struct ShapeInScan
+{
+	SegmentScan *scan;
+	int shape;
+} ShapeInScan;
+
+static double
+rate_of_shape(const Policy *prices, const void *arg)
+{
+	const ShapeInScan *shape = arg;
+
+	return shape_rates(shape->scan, prices)[shape->shape];
+}
+
+static int
+add_class_user(SegmentScan *scan, int user, int shape)
+{
+	if (scan->count == scan->capacity)
+	{
+		scan->capacity *= 2;
+		scan->slots = repalloc(scan->slots, scan->capacity * sizeof(int));
+		scan->charges.sums = repalloc(scan->charges.sums, scan->capacity * sizeof(Sum));
+	}
+	scan->slots[scan->count] = ledger_narrow(scan->tally->ledger, scan->slots[user],
+											 shape_partition(scan->dictionary, shape));
+	scan->charges.sums[scan->count] = (Sum){0};
+	return scan->count++;
+}
+
+static pg_noinline void
+change_class(SegmentScan *scan, int user, int shape)
+{
+	uint32 class = scan->dictionary->shape_classes[shape];
+	bool found;
+	ClassUser *entry = class_users_insert(scan->class_users, class << 16 | user, &found);
+
+	if (!found)
+		entry->number = add_class_user(scan, user, shape);
+	scan->last_classes[user] = (LastClass){(int) class, entry->number};
+}
+
+static inline int
+sum_of_run(SegmentScan *scan, int user, int shape)
+{
+	const LastClass *last = &scan->last_classes[user];
+
+	if (last->class != scan->dictionary->shape_classes[shape] && last->class != ANY_CLASS)
+		change_class(scan, user, shape);
+	return last->number;
+}
+
+static void
+redirect_by_class(Charges *charges, int32 *users, const int32 *shapes, int count)
+{
+	for (int i = 0; i < count; i++)
+		users[i] = sum_of_run((SegmentScan *) charges, users[i], shapes[i]);
+}
+
+static pg_noinline void
+charge_any_run(SegmentScan *scan, PackedRun run)
+{
+	int sum =
+		scan->last_classes ? sum_of_run(scan, (int) run.user, (int) run.shape) : (int) run.user;
+
+	tally_add(scan->tally, scan->slots[sum], (Seconds) run.end - run.length,
+			  Min(run.end, scan->tally->rules.until), rate_of_shape,
+			  &(ShapeInScan){scan, run.shape});
+}
+
+static void
+hand_over_sums(SegmentScan *scan)
+{
+	Sum *sums = scan->charges.sums;
+	Sum *totals;
+
+	if (scan->window == NO_WINDOW)
+		return;
+	totals = tally_sums(scan->tally, scan->window);
+	for (int i = 0; i < scan->count; i++)
+		sum_merge(&totals[scan->slots[i]], sums[i]);
+	memset(sums, 0, scan->count * sizeof(Sum));
+}
+
+/* For runs that end between the window's first tick and its end. */
+static void
+charge_in_window(SegmentScan *scan, int number, const PackPage *page, const char *words, int count)
+{
+	const Window *window = &scan->tally->windows[number];
+	int left_out[PAGE_MAX_RUNS];
+	int left_out_count;
+
+	if (number != scan->window)
+		hand_over_sums(scan);
+	scan->window = number;
+	scan->charges.rates = shape_rates(scan, window->prices);
+	left_out_count = charge_packed_runs(window, page, words, count, &scan->charges, left_out);
+	for (int i = 0; i < left_out_count; i++)
+		charge_any_run(scan, unpack_word(page, words, left_out[i]));
+}
+
+/* How many of the runs have ended by this time. */
+static int
+count_ended_by(const PackPage *page, const char *words, int count, Seconds time)
+{
+	int low = page->last_end <= time ? count : 0;
+
+	if (page->first_end > time)
+		return 0;
+	while (low < count)
+	{
+		int middle = (low + count) / 2;
+
+		if (unpack_word(page, words, middle).end > time)
+			count = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+/* Runs that start from then on are not charged. */
+static Seconds
+horizon(const Tally *tally)
+{
+	return Min(tally->windows[tally->count - 1].through, tally->rules.until);
+}
+
+static void
+charge_page(const PackPage *page, const char *words, int count, void *arg)
+{
+	SegmentScan *scan = arg;
+	const Tally *tally = scan->tally;
+	bool marked = marks_overlap(scan->marks, page->first_end, page->last_end);
+	Seconds last = horizon(tally);
+	int ended = count_ended_by(page, words, count, last);
+
+	for (int i = count_ended_by(page, words, ended, tally->windows[0].after), done; i < ended;
+		 i += done)
+	{
+		const char *rest = words + i * sizeof(uint64);
+		PackedRun run = unpack_word(page, rest, 0);
+		int number = timeline_find(tally->windows, tally->count, (Seconds) run.end - 1);
+
+		done = 1;
+		if (!marked && run.end >= tally->windows[number].first_tick)
+		{
+			done = count_ended_by(
+				page, rest, ended - i,
+				Min(tally->windows[number].through, (Seconds) run.end + CHARGE_LONGEST_SPAN));
+			charge_in_window(scan, number, page, rest, done);
+		}
+		else if (!marks_overlap(scan->marks, run.end, run.end))
+			charge_any_run(scan, run);
+	}
+
+	/* Few of the others had begun. */
+	for (int i = ended; i < count; i++)
+	{
+		PackedRun run = unpack_word(page, words, i);
+
+		if (run.end - run.length < last && !marks_overlap(scan->marks, run.end, run.end))
+			charge_any_run(scan, run);
+	}
+}
+
+static void
+charge_segment(Tally *tally, Segment *segment, const Marks *marks)
+{
+	Ledger *ledger = tally->ledger;
+	Dictionary *dictionary = pack_dictionary(segment);
+	int count = dictionary->users.count;
+	SegmentScan scan = {.charges.sums = palloc0(count * sizeof(Sum)),
+						.window = NO_WINDOW,
+						.tally = tally,
+						.marks = marks,
+						.dictionary = dictionary,
+						.count = count,
+						.capacity = count,
+						.slots = palloc(count * sizeof(int))};
+
+	memcpy(scan.slots, ledger_add_list(ledger, &dictionary->users), count * sizeof(int));
+	if (ledger->has_partitions)
+	{
+		scan.last_classes = palloc(count * sizeof(LastClass));
+		for (int i = 0; i < count; i++)
+			scan.last_classes[i] =
+				(LastClass){ledger->slots[scan.slots[i]].has_partitions ? NO_CLASS : ANY_CLASS, i};
+		scan.class_users = class_users_create(CurrentMemoryContext, 64, NULL);
+		scan.charges.redirect = redirect_by_class;
+	}
+	pack_pages_between(segment, tally->windows[0].after, horizon(tally), charge_page, &scan);
+	hand_over_sums(&scan);
+}
+
+void
+charge_segments(Tally *tally, List *segments, const Marks *marks)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(context);
+	ListCell *cell;
+
+	foreach(cell, segments)
+	{
+		Segment *segment = lfirst(cell);
+
+		if (segment->last_end > tally->windows[0].after && segment->first_start < horizon(tally))
+			charge_segment(tally, segment, marks);
+		MemoryContextReset(context);
+	}
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(context);
+}
+
+static void
+charge_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
+{
+	Tally *tally = arg;
+
+	tally_add_run(tally,
+				  ledger_narrow(tally->ledger,
+								ledger_add(tally->ledger, run->account, run->user, NULL),
+								run->partition),
+				  run);
+}
+
+static void
+add_all_names(Ledger *ledger, List *segments)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(context);
+	ListCell *cell;
+
+	foreach(cell, segments)
+	{
+		ledger_add_list(ledger, &pack_dictionary(lfirst(cell))->users);
+		MemoryContextReset(context);
+	}
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(context);
+}
+
+void
+scan_pack(const Site *site, Tally *tally)
+{
+	bool all_names = site->forest->count == 0;
+	Marks marks;
+	List *segments = pack_open(site->cluster, all_names ? SECONDS_MIN : tally->windows[0].after,
+							   all_names ? SECONDS_MAX : horizon(tally), &marks, charge_row, tally);
+
+	if (all_names)
+		add_all_names(tally->ledger, segments);
+	charge_with_totals(tally, segments, &marks);
+}
+
+typedef struct TimeSpan
+{
+	Seconds time;
+	Seconds end;
+} TimeSpan;
+
+static void
+extend_span(const PackPage *page, const char *words, int count, void *arg)
+{
+	TimeSpan *span = arg;
+
+	span->end = Max(span->end, page->last_end + 1);
+}
+
+/* By page, since a segment may reach a million runs further. */
+Seconds
+pack_ended_by(const char *cluster, Seconds time)
+{
+	List *segments = pack_segments(cluster);
+	Marks marks = pack_marks(cluster);
+	TimeSpan span = {time, time + 1};
+	ListCell *cell;
+
+	if (!use_pack || segments == NIL)
+		return SECONDS_MAX;
+	foreach(cell, segments)
+	{
+		const Segment *segment = lfirst(cell);
+
+		if (segment->first_start <= time && segment->last_end > time)
+			pack_pages_between(segment, time, time + 1, extend_span, &span);
+	}
+	for (int i = 0; i < marks.count; i++)
+		span.end = Max(span.end, marks.ranges[i].until);
+	return span.end;
+}

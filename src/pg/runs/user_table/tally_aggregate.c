@@ -1,0 +1,159 @@
+/*
+ * tally_aggregate.c
+ *	  fairshare.tally(), the aggregate through which a user's table is charged.
+ *
+ * Being an aggregate, it runs in parallel workers or on the servers that hold the rows. It keeps
+ * its own table of users, because the planner misjudges GROUP BY account, user_name so badly that
+ * it gives up parallelism.
+ */
+#include "postgres.h"
+
+#include "libpq/pqformat.h"
+
+#include "base/compat.h"
+#include "pg/runs/run_rows.h"
+#include "pg/runs/user_table/tally_message.h"
+
+/* Runs are charged in batches, so that the cache misses of their look-ups overlap. */
+#define BATCH_RUNS 64
+
+typedef struct TallyState
+{
+	bytea *orders;
+	Tally *tally;
+	bool by_partition;
+	int count;
+	Run runs[BATCH_RUNS];
+	StringInfoData buffers[BATCH_RUNS];
+} TallyState;
+
+static MemoryContext
+enter_aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "aggregate support function called outside an aggregate");
+	return MemoryContextSwitchTo(context);
+}
+
+static TallyState *
+create_state(FunctionCallInfo fcinfo, Datum orders)
+{
+	MemoryContext old = enter_aggregate_context(fcinfo);
+	TallyState *state = palloc(sizeof(TallyState));
+
+	state->orders = DatumGetByteaPCopy(orders);
+	state->tally = tally_read_orders(state->orders, &state->by_partition);
+	state->count = 0;
+	for (int i = 0; i < BATCH_RUNS; i++)
+		initStringInfo(&state->buffers[i]);
+	MemoryContextSwitchTo(old);
+	return state;
+}
+
+static Tally *
+charge_batch(TallyState *state)
+{
+	Ledger *ledger = state->tally->ledger;
+	const char *accounts[BATCH_RUNS];
+	const char *users[BATCH_RUNS];
+	int slots[BATCH_RUNS];
+
+	for (int i = 0; i < state->count; i++)
+	{
+		accounts[i] = state->runs[i].account;
+		users[i] = state->runs[i].user;
+	}
+	ledger_add_users(ledger, accounts, users, state->count, slots);
+	for (int i = 0; i < state->count; i++)
+	{
+		const Run *run = &state->runs[i];
+
+		tally_add_run(state->tally,
+					  state->by_partition
+						  ? ledger_add(ledger, run->account, run->user, run->partition)
+						  : slots[i],
+					  run);
+	}
+	state->count = 0;
+	return state->tally;
+}
+
+/* After the state and the orders come the columns of a run, as far as the table has any. */
+PG_FUNCTION_INFO_V1(fairshare_tally_add);
+Datum
+fairshare_tally_add(PG_FUNCTION_ARGS)
+{
+	int count = PG_NARGS() - 2;
+	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
+	Datum values[RUN_COLUMN_COUNT];
+	bool nulls[RUN_COLUMN_COUNT];
+
+	if (unlikely(PG_ARGISNULL(0)))
+	{
+		if (PG_ARGISNULL(1))
+			PG_RETURN_NULL();
+		state = create_state(fcinfo, PG_GETARG_DATUM(1));
+	}
+	for (int i = 0; i < count; i++)
+	{
+		values[i] = PG_GETARG_DATUM(i + 2);
+		nulls[i] = PG_ARGISNULL(i + 2);
+	}
+	run_from_values(&state->runs[state->count], values, nulls, count,
+					&state->buffers[state->count]);
+	if (++state->count == BATCH_RUNS)
+		charge_batch(state);
+	PG_RETURN_POINTER(state);
+}
+
+PG_FUNCTION_INFO_V1(fairshare_tally_final);
+Datum
+fairshare_tally_final(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BYTEA_P(tally_write_sums(charge_batch((TallyState *) PG_GETARG_POINTER(0))));
+}
+
+/* The orders, whose length is in their header, and then the sums. */
+PG_FUNCTION_INFO_V1(fairshare_tally_serialize);
+Datum
+fairshare_tally_serialize(PG_FUNCTION_ARGS)
+{
+	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
+	bytea *sums = tally_write_sums(charge_batch(state));
+	StringInfoData message;
+
+	pq_begintypsend(&message);
+	pq_sendbytes(&message, (const char *) state->orders, (int) VARSIZE(state->orders));
+	while (message.len % sizeof(int32))
+		pq_sendbyte(&message, 0);
+	pq_sendbytes(&message, (const char *) sums, (int) VARSIZE(sums));
+	PG_RETURN_BYTEA_P(pq_endtypsend(&message));
+}
+
+/* The bytes themselves serve as the state that is to be combined. */
+PG_FUNCTION_INFO_V1(fairshare_tally_deserialize);
+Datum
+fairshare_tally_deserialize(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(PG_GETARG_BYTEA_P(0));
+}
+
+PG_FUNCTION_INFO_V1(fairshare_tally_combine);
+Datum
+fairshare_tally_combine(PG_FUNCTION_ARGS)
+{
+	TallyState *state = PG_ARGISNULL(0) ? NULL : (TallyState *) PG_GETARG_POINTER(0);
+
+	if (!PG_ARGISNULL(1))
+	{
+		const char *orders = VARDATA(PG_GETARG_POINTER(1));
+
+		if (state == NULL)
+			state = create_state(fcinfo, PointerGetDatum(orders));
+		tally_read_sums(state->tally, (const bytea *) (orders + INTALIGN(VARSIZE(orders))), true);
+	}
+	fcinfo->isnull = state == NULL;
+	PG_RETURN_POINTER(state);
+}

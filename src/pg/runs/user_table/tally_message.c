@@ -1,0 +1,206 @@
+/*
+ * tally_message.c
+ *	  A tally's orders and its results as bytes, for parallel workers and other servers.
+ *
+ * Orders carry the changes of policy, not the eras, so that the receiver builds and checks those
+ * with the code that the sender used. Anyone can pass bytes to the aggregate, so none are trusted.
+ */
+#include "postgres.h"
+
+#include "libpq/pqformat.h"
+#include "miscadmin.h"
+
+#include "base/compat.h"
+#include "pg/runs/user_table/tally_message.h"
+#include "pg/server/text_buffer.h"
+#include "policy/what_if.h"
+
+#define MOST_WINDOWS 100000
+
+static void
+require(bool condition)
+{
+	if (!condition)
+		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+				errmsg("invalid message for fairshare.tally()"),
+				errhint("All servers must have the same version of fairshare."));
+}
+
+static Seconds
+get_time(StringInfo message)
+{
+	Seconds time = pq_getmsgint64(message);
+
+	require(time >= SECONDS_MIN && time <= SECONDS_MAX);
+	return time;
+}
+
+static const char *
+get_optional(StringInfo message)
+{
+	const char *string = pq_getmsgrawstring(message);
+
+	return *string ? string : NULL;
+}
+
+static void
+open_message(StringInfo message, const bytea *bytes)
+{
+	initStringInfo(message);
+	appendBinaryStringInfo(message, VARDATA_ANY(bytes), (int) VARSIZE_ANY_EXHDR(bytes));
+}
+
+bytea *
+tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_partition)
+{
+	const TallyRules *rules = &tally->rules;
+	StringInfoData message;
+	ListCell *cell;
+
+	pq_begintypsend(&message);
+	append_string(&message, FAIRSHARE_VERSION);
+	append_string(&message, rules->measure.tres);
+	append_string(&message, rules->measure.qos);
+	pq_sendbyte(&message, rules->measure.without_factor);
+	pq_sendbyte(&message, rules->measure.without_decay);
+	pq_sendbyte(&message, rules->measure.plain);
+	pq_sendint64(&message, rules->as_of);
+	pq_sendint64(&message, rules->until);
+	pq_sendbyte(&message, rules->live);
+	pq_sendbyte(&message, by_partition);
+
+	pq_sendint32(&message, tally->count);
+	pq_sendint64(&message, tally->windows[0].after);
+	for (int i = 0; i < tally->count; i++)
+		pq_sendint64(&message, tally->windows[i].through);
+
+	foreach(cell, changes)
+	{
+		const Change *change = lfirst(cell);
+
+		if (change->origin > origin || change->key->subject == SUBJECT_ASSOCIATION)
+			continue;
+		pq_sendbyte(&message, change->key->subject);
+		append_string(&message, change->key->name);
+		pq_sendbyte(&message, change->op);
+		append_string(&message, change->value);
+		append_string(&message, change->name);
+		pq_sendint64(&message, change->from);
+		pq_sendint64(&message, change->until);
+		pq_sendbyte(&message, change->origin);
+	}
+	return pq_endtypsend(&message);
+}
+
+static Change *
+get_change(StringInfo message)
+{
+	Change *change = palloc0(sizeof(Change));
+	Subject subject = pq_getmsgbyte(message);
+
+	change->key = policy_key_find(subject, pq_getmsgrawstring(message));
+	require(change->key != NULL);
+	change->op = (char) pq_getmsgbyte(message);
+	change->value = pq_getmsgrawstring(message);
+	change->name = pq_getmsgrawstring(message);
+	change->from = get_time(message);
+	change->until = get_time(message);
+	change->origin = pq_getmsgbyte(message);
+	return change;
+}
+
+Tally *
+tally_read_orders(const bytea *orders, bool *by_partition)
+{
+	StringInfoData message;
+	TallyRules rules = {0};
+	List *changes = NIL;
+	const Eras *eras;
+	Seconds *cuts;
+	int count;
+
+	open_message(&message, orders);
+	require(memchr(message.data, '\0', message.len) &&
+			strcmp(pq_getmsgrawstring(&message), FAIRSHARE_VERSION) == 0);
+	rules.measure.tres = get_optional(&message);
+	rules.measure.qos = get_optional(&message);
+	rules.measure.without_factor = pq_getmsgbyte(&message);
+	rules.measure.without_decay = pq_getmsgbyte(&message);
+	rules.measure.plain = pq_getmsgbyte(&message);
+	rules.as_of = get_time(&message);
+	rules.until = get_time(&message);
+	rules.live = pq_getmsgbyte(&message);
+	*by_partition = pq_getmsgbyte(&message);
+
+	count = (int) pq_getmsgint(&message, 4);
+	require(count > 0 && count <= MOST_WINDOWS);
+	cuts = palloc((count + 1) * sizeof(Seconds));
+	for (int i = 0; i <= count; i++)
+	{
+		cuts[i] = get_time(&message);
+		require(i == 0 || cuts[i] > cuts[i - 1]);
+	}
+
+	while (message.cursor < message.len)
+		changes = lappend(changes, get_change(&message));
+	eras = eras_for_measure(eras_build(changes, ORIGIN_WHAT_IF), &rules.measure);
+	return tally_create(&rules, eras, timeline_windows(eras, cuts, count), count, ledger_create());
+}
+
+bytea *
+tally_write_sums(const Tally *tally)
+{
+	StringInfoData message;
+
+	pq_begintypsend(&message);
+	pq_sendbytes(&message, (const char *) tally->overdue, tally->count);
+	for (int slot = 0; slot < tally->ledger->count; slot++)
+	{
+		const Slot *name = &tally->ledger->slots[slot];
+
+		append_string(&message, name->account);
+		append_string(&message, name->user);
+		append_string(&message, name->partition);
+		for (int i = 0; i < tally->count; i++)
+			if (slot < tally->capacities[i] && tally->sums[i][slot].sum != 0)
+			{
+				pq_sendint32(&message, i);
+				pq_sendfloat8(&message, tally->sums[i][slot].sum);
+				pq_sendfloat8(&message, tally->sums[i][slot].error);
+			}
+		pq_sendint32(&message, tally->count);
+	}
+	return pq_endtypsend(&message);
+}
+
+void
+tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
+{
+	StringInfoData message;
+
+	open_message(&message, sums);
+	for (int i = 0; i < tally->count; i++)
+		tally->overdue[i] |= pq_getmsgbyte(&message) != 0;
+	while (message.cursor < message.len)
+	{
+		const char *account = pq_getmsgrawstring(&message);
+		const char *user = pq_getmsgrawstring(&message);
+		const char *partition = pq_getmsgrawstring(&message);
+		int slot = by_partition
+					   ? ledger_add(tally->ledger, account, user, partition)
+					   : ledger_narrow(tally->ledger,
+									   ledger_add(tally->ledger, account, user, NULL), partition);
+		uint32 window;
+
+		CHECK_FOR_INTERRUPTS();
+		while ((window = pq_getmsgint(&message, 4)) < (uint32) tally->count)
+		{
+			Sum sum;
+
+			sum.sum = pq_getmsgfloat8(&message);
+			sum.error = pq_getmsgfloat8(&message);
+			sum_merge(&tally_sums(tally, (int) window)[slot], sum);
+		}
+	}
+	pfree(message.data);
+}

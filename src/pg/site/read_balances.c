@@ -1,0 +1,106 @@
+/*
+ * read_balances.c
+ *	  Reads a cluster's balances.
+ */
+#include "postgres.h"
+
+#include "port/pg_bitutils.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/engine/usage_pass.h"
+#include "pg/server/statement.h"
+#include "pg/server/text_buffer.h"
+
+enum
+{
+	ACCOUNT,
+	USER_NAME,
+	PARTITION,
+	TRES_MINUTES,
+	RAW_USAGE,
+	AT
+};
+
+typedef struct BalanceReader
+{
+	Ledger *ledger;
+	const Measure *measure;
+	List *sheets;
+	TimestampTz at; /* of the last sheet */
+	StringInfoData buffer;
+} BalanceReader;
+
+static void
+append_balance(BalanceReader *reader, TimestampTz at, Balance balance)
+{
+	BalanceSheet *sheet;
+
+	if (reader->sheets == NIL || at != reader->at)
+	{
+		sheet = palloc(sizeof(BalanceSheet));
+		*sheet = (BalanceSheet){seconds_from_timestamp(at), palloc(sizeof(Balance)),
+								.only_resets = true};
+		reader->sheets = lappend(reader->sheets, sheet);
+		reader->at = at;
+	}
+	sheet = llast(reader->sheets);
+	if (sheet->count > 0 && (uint32) sheet->count == pg_nextpower2_32(sheet->count))
+		sheet->balances = repalloc(sheet->balances, 2 * sizeof(Balance) * sheet->count);
+	sheet->balances[sheet->count++] = balance;
+	sheet->only_resets &= balance.usage == 0;
+}
+
+static void
+read_balance(const Datum *values, const bool *nulls, void *arg)
+{
+	BalanceReader *reader = arg;
+	double usage = DatumGetFloat8(values[RAW_USAGE]);
+	int offsets[TRES_MINUTES + 1];
+	const char *strings[TRES_MINUTES + 1];
+
+	reader->buffer.len = 0;
+	for (int i = 0; i <= TRES_MINUTES; i++)
+		offsets[i] = append_text(&reader->buffer, values[i], nulls[i]);
+	for (int i = 0; i <= TRES_MINUTES; i++)
+		strings[i] = offsets[i] < 0 ? NULL : reader->buffer.data + offsets[i];
+
+	/* Unknown counters stay what the jobs make them, unless this is a reset. */
+	if ((reader->measure->tres || reader->measure->needs_counters) && nulls[TRES_MINUTES] &&
+		usage > 0)
+		return;
+	if (reader->measure->tres)
+	{
+		TresList counters;
+
+		tres_parse(strings[TRES_MINUTES], TRES_COUNTS, &counters);
+		usage = tres_count(&counters, reader->measure->tres) * SECS_PER_MINUTE;
+	}
+
+	/* A QOS's counter is root's usage under that measure, and its balance has no account. */
+	append_balance(reader, DatumGetTimestampTz(values[AT]),
+				   (Balance){ledger_add(reader->ledger, strings[ACCOUNT], strings[USER_NAME],
+										strings[PARTITION]),
+							 usage});
+}
+
+List *
+site_read_balances(const Site *site, const Measure *measure, Seconds after, Seconds through)
+{
+	static Statement balances = {
+		"SELECT account, user_name, partition, tres_minutes, raw_usage, at"
+		" FROM fairshare.balance WHERE cluster = $1 AND qos IS NOT DISTINCT FROM $2"
+		" AND at >= $3 AND at < $4 ORDER BY at",
+		{TEXTOID, TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
+	BalanceReader reader = {site->ledger, measure};
+
+	if (measure->plain)
+		return NIL;
+	initStringInfo(&reader.buffer);
+	statement_read(&balances,
+				   (Datum[]){CStringGetTextDatum(site->cluster), text_or_null(measure->qos),
+							 TimestampTzGetDatum(seconds_to_timestamp(after + 1)),
+							 TimestampTzGetDatum(seconds_to_timestamp(through + 1))},
+				   read_balance, &reader);
+	return reader.sheets;
+}

@@ -1,0 +1,147 @@
+/*
+ * read_tree.c
+ *	  Reads every version of a cluster's tree, from fairshare.association or a user's table.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/server/statement.h"
+#include "pg/server/text_buffer.h"
+#include "pg/site/site_parts.h"
+#include "pg/site/user_table.h"
+#include "policy/policy_keys.h"
+
+enum
+{
+	ACCOUNT,
+	USER_NAME,
+	PARTITION,
+	PARENT_ACCOUNT,
+	SHARES,
+	VALID_FROM,
+	VALID_UNTIL,
+	PRIORITY,
+	QOS,
+	FIRST_LIMIT
+};
+
+#define TREE_COLUMNS                                                                               \
+	"account, user_name, partition, parent_account, shares, valid_from, valid_until"
+
+typedef struct TreeReader
+{
+	Forest *forest;
+	bool own; /* shares are text */
+	bool with_policy;
+	StringInfoData names[SHARES + 1];
+} TreeReader;
+
+/* NULL for NULL and for "". It lasts until the next row. */
+static const char *
+read_name(TreeReader *reader, const Datum *values, const bool *nulls, int column)
+{
+	StringInfo buffer = &reader->names[column];
+
+	buffer->len = 0;
+	return append_text(buffer, values[column], nulls[column]) < 0 ? NULL : buffer->data;
+}
+
+static int64
+read_own_shares(const char *shares, const Slot *slot, bool is_root)
+{
+	static const PolicyKey *key;
+	AssociationEdit edit = {.shares = 1};
+
+	if (key == NULL)
+		key = policy_key_find(SUBJECT_ASSOCIATION, "Shares");
+	if (shares == NULL && !is_root)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("shares are missing for %s \"%s\"", slot->user ? "user" : "account",
+					   slot->user ? slot->user : slot->account),
+				errhint("Give a number, or \"parent\"."));
+	if (shares)
+		change_apply(&(Change){key, '=', shares}, &edit);
+	return edit.shares;
+}
+
+static const AssociationPolicy *
+read_policy(const Datum *values, const bool *nulls)
+{
+	AssociationPolicy *policy = palloc0(sizeof(AssociationPolicy));
+
+	policy->priority = nulls[PRIORITY] ? -1 : DatumGetInt64(values[PRIORITY]);
+	policy->qos = string_or_null(values[QOS], nulls[QOS]);
+	for (int i = 0; i <= LIMIT_MAX_JOBS; i++)
+		policy->limits[i] = string_or_null(values[FIRST_LIMIT + i], nulls[FIRST_LIMIT + i]);
+	return policy;
+}
+
+static void
+read_association(const Datum *values, const bool *nulls, void *arg)
+{
+	TreeReader *reader = arg;
+	Ledger *ledger = reader->forest->ledger;
+	const char *account = read_name(reader, values, nulls, ACCOUNT);
+	const char *user = read_name(reader, values, nulls, USER_NAME);
+	Membership row = {
+		ledger_add(ledger, account, user, read_name(reader, values, nulls, PARTITION))};
+
+	if (account == NULL)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				user ? errmsg("the association of user \"%s\" has no account", user)
+					 : errmsg("an association has no account"));
+	if (user == NULL)
+	{
+		const char *parent = read_name(reader, values, nulls, PARENT_ACCOUNT);
+
+		row.parent = ledger_add(ledger, parent, NULL, NULL);
+		if (row.slot == ROOT_SLOT && row.parent != ROOT_SLOT)
+			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
+					errmsg("cycle in the tree: account \"%s\" has the parent \"%s\"", ROOT_ACCOUNT,
+						   parent));
+	}
+	else
+		for (row.parent = row.slot; ledger->slots[row.parent].user;)
+			row.parent = ledger->slots[row.parent].wider;
+
+	if (reader->own)
+		row.shares = read_own_shares(read_name(reader, values, nulls, SHARES),
+									 &ledger->slots[row.slot], row.slot == ROOT_SLOT);
+	else if (nulls[SHARES] || DatumGetInt64(values[SHARES]) == SHARES_PARENT_IN_SLURM)
+		row.shares = SHARES_PARENT;
+	else
+		row.shares = DatumGetInt64(values[SHARES]);
+
+	row.from = nulls[VALID_FROM] ? SECONDS_MIN
+								 : seconds_from_timestamp(DatumGetTimestampTz(values[VALID_FROM]));
+	row.until = nulls[VALID_UNTIL]
+					? SECONDS_MAX
+					: seconds_from_timestamp(DatumGetTimestampTz(values[VALID_UNTIL]));
+	row.policy = reader->with_policy ? read_policy(values, nulls) : NULL;
+	forest_add(reader->forest, row);
+}
+
+Forest *
+site_read_forest(const Site *site, bool with_policy)
+{
+	static Statement tree = {
+		"SELECT " TREE_COLUMNS " FROM fairshare.association WHERE cluster = $1", {TEXTOID}};
+	static Statement tree_and_policy = {
+		"SELECT " TREE_COLUMNS ", priority, qos, grp_tres_mins, grp_tres_run_mins, grp_tres,"
+		" grp_jobs::text, max_jobs::text FROM fairshare.association WHERE cluster = $1",
+		{TEXTOID}};
+	TreeReader reader = {forest_create(ledger_create(), site->eras),
+						 OidIsValid(site->associations.table), with_policy};
+	Datum cluster = CStringGetTextDatum(site->cluster);
+
+	for (size_t i = 0; i < lengthof(reader.names); i++)
+		initStringInfo(&reader.names[i]);
+	if (reader.own)
+		statement_read_as(site->associations.role, own_associations_sql(site, with_policy),
+						  read_association, &reader);
+	else
+		statement_read(with_policy ? &tree_and_policy : &tree, &cluster, read_association, &reader);
+	return reader.forest;
+}

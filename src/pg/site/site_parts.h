@@ -1,0 +1,25 @@
+/*
+ * site_parts.h
+ *	  The steps of site_open().
+ */
+#ifndef FAIRSHARE_SITE_PARTS_H
+#define FAIRSHARE_SITE_PARTS_H
+
+#include "pg/site/site.h"
+
+/* read_policy.c: the cluster's settings, partitions, QOS and overrides as Changes. */
+extern List *site_stored_changes(const Site *site);
+
+/* read_tree.c */
+extern Forest *site_read_forest(const Site *site, bool with_policy);
+
+/*
+ * tree_cache.c: the same for fairshare.association, from memory. It lasts as the current
+ * context does.
+ */
+extern Forest *site_borrow_forest(const Site *site, bool with_policy);
+
+/* check_what_if.c: refuses unknown partitions and QOS, and warns of changes that can do nothing. */
+extern void site_review_what_if(const Site *site, const SiteRequest *request);
+
+#endif

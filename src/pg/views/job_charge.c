@@ -1,0 +1,148 @@
+/*
+ * job_charge.c
+ *	  What one run has cost, for a query that has already chosen its runs.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "pg/answers/rank.h"
+#include "pg/engine/run_charges.h"
+#include "pg/runs/run_rows.h"
+#include "pg/server/access.h"
+#include "pg/server/schema_version.h"
+#include "pg/views/hours.h"
+
+/* The attributes of fairshare.charge */
+enum
+{
+	CHARGE_KEY,
+	CHARGE_RATE,
+	CHARGE_FACTOR,
+	CHARGE_CHARGED,
+	CHARGE_UNTIL,
+	CHARGE_DEADLINE,
+	CHARGE_RUNAWAY,
+	CHARGE_CPUS,
+	CHARGE_GPUS,
+	CHARGE_COLUMNS
+};
+
+typedef struct OpenCluster
+{
+	Site *site;
+	Valuer *valuer;
+} OpenCluster;
+
+/* Kept from one row to the next. */
+typedef struct Cashier
+{
+	Oid role;
+	const char *viewer;
+	TupleDesc columns;
+	List *clusters;
+	StringInfo strings;
+} Cashier;
+
+static Cashier *
+cashier_for(FunctionCallInfo fcinfo)
+{
+	Cashier *cashier = fcinfo->flinfo->fn_extra;
+
+	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
+	if (cashier == NULL || cashier->role != GetUserId())
+	{
+		cashier = palloc(sizeof(Cashier));
+		*cashier =
+			(Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
+		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
+			cashier->columns->natts != CHARGE_COLUMNS)
+			report_other_layout();
+		BlessTupleDesc(cashier->columns);
+		fcinfo->flinfo->fn_extra = cashier;
+	}
+	return cashier;
+}
+
+static OpenCluster *
+open_cluster(Cashier *cashier, const char *name)
+{
+	OpenCluster *cluster;
+	ListCell *cell;
+
+	foreach(cell, cashier->clusters)
+		if (strcmp(((OpenCluster *) lfirst(cell))->site->cluster, name) == 0)
+			return lfirst(cell);
+
+	cluster = palloc(sizeof(OpenCluster));
+	cluster->site =
+		site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
+	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
+	cashier->clusters = lappend(cashier->clusters, cluster);
+	return cluster;
+}
+
+static Datum
+charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
+{
+	const Eras *eras = cluster->site->eras;
+	Seconds now = transaction_time();
+	Seconds until = Min(run_charged_until(run, eras, now), now);
+	Seconds deadline = run_deadline(run, eras);
+	RunValue value = valuer_value(cluster->valuer, run);
+	const TreeNode *node = &valuer_tree(cluster->valuer)->nodes[value.node];
+	bool nulls[CHARGE_COLUMNS] = {0};
+	Datum values[CHARGE_COLUMNS];
+	TresList tres;
+
+	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
+	values[CHARGE_KEY] = PointerGetDatum(association_key(
+		CurrentMemoryContext, cluster->site->cluster, node->account, node->user, node->partition));
+	values[CHARGE_RATE] = Float8GetDatum(value.rate);
+	values[CHARGE_FACTOR] = Float8GetDatum(value.factor);
+	values[CHARGE_CHARGED] = Float8GetDatum(value.charged);
+	values[CHARGE_UNTIL] = TimestampTzGetDatum(seconds_to_timestamp(until));
+	values[CHARGE_DEADLINE] = TimestampTzGetDatum(seconds_to_timestamp(deadline));
+	values[CHARGE_RUNAWAY] = BoolGetDatum(run_is_runaway(run, eras, now));
+	values[CHARGE_CPUS] = Float8GetDatum(tres_count(&tres, "cpu"));
+	values[CHARGE_GPUS] = Float8GetDatum(tres_count(&tres, "gres/gpu"));
+	/* Where a stray run is charged would tell which accounts exist. */
+	nulls[CHARGE_KEY] = cluster->site->viewer && node->user == NULL;
+	nulls[CHARGE_UNTIL] = run->start == SECONDS_MAX;
+	nulls[CHARGE_DEADLINE] = deadline == SECONDS_MAX;
+	nulls[CHARGE_CPUS] = nulls[CHARGE_GPUS] = tres.count == 0;
+	return HeapTupleGetDatum(heap_form_tuple(columns, values, nulls));
+}
+
+/* After the cluster, the arguments are a source's columns, as far as they bear on the price. */
+PG_FUNCTION_INFO_V1(fairshare_charge_of);
+Datum
+fairshare_charge_of(PG_FUNCTION_ARGS)
+{
+	const char *name = ARG_STRING(0);
+	MemoryContext old = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
+	Cashier *cashier = cashier_for(fcinfo);
+	OpenCluster *cluster = name ? open_cluster(cashier, name) : NULL;
+	Datum values[RUN_COLUMN_COUNT];
+	bool nulls[RUN_COLUMN_COUNT];
+	Run run;
+
+	MemoryContextSwitchTo(old);
+	if (cluster == NULL)
+		PG_RETURN_NULL();
+	for (int i = 0; i < RUN_COLUMN_COUNT; i++)
+	{
+		nulls[i] = i + 1 >= PG_NARGS() || PG_ARGISNULL(i + 1);
+		values[i] = nulls[i] ? 0 : PG_GETARG_DATUM(i + 1);
+	}
+	run_from_values(&run, values, nulls, RUN_COLUMN_COUNT, cashier->strings);
+
+	/* The key would tell whether another user exists. */
+	if (cashier->viewer && strcmp(run.user, cashier->viewer) != 0)
+		PG_RETURN_NULL();
+	return charge_of(cluster, &run, cashier->columns);
+}

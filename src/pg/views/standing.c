@@ -1,0 +1,195 @@
+/*
+ * standing.c
+ *	  Whether the stored standing is complete, and who may see a row. Every look-up asks both, so
+ *	  they must cost less than the look-up does.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/pg_collation.h"
+#include "miscadmin.h"
+#include "nodes/supportnodes.h"
+#include "nodes/value.h"
+#include "utils/builtins.h"
+#include "utils/catcache.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "pg/server/access.h"
+#include "pg/server/statement.h"
+#include "pg/views/standing.h"
+
+/* The first column of both fairshare.cluster and fairshare.stored_standing */
+#define CLUSTER_COLUMN 1
+
+static bool
+is_stored(Relation standing, Oid index, Datum cluster)
+{
+	ScanKeyData key;
+	SysScanDesc scan;
+	bool found;
+
+	ScanKeyEntryInitialize(&key, 0, CLUSTER_COLUMN, BTEqualStrategyNumber, InvalidOid,
+						   DEFAULT_COLLATION_OID, F_TEXTEQ, cluster);
+	scan = systable_beginscan(standing, index, true, GetActiveSnapshot(), 1, &key);
+	found = HeapTupleIsValid(systable_getnext(scan));
+	systable_endscan(scan);
+	return found;
+}
+
+/* In SQL, this would double a look-up's cost. */
+bool
+standing_has_gaps(void)
+{
+	Oid index = own_relation("stored_standing_account");
+	Relation clusters = table_open(own_relation("cluster"), AccessShareLock);
+	Relation standing = table_open(own_relation("stored_standing"), AccessShareLock);
+	SysScanDesc scan =
+		systable_beginscan(clusters, InvalidOid, false, GetActiveSnapshot(), 0, NULL);
+	bool complete = false;
+	HeapTuple tuple;
+
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		bool is_null;
+		Datum name = heap_getattr(tuple, CLUSTER_COLUMN, RelationGetDescr(clusters), &is_null);
+
+		complete = is_stored(standing, index, name);
+		if (!complete)
+			break;
+	}
+	systable_endscan(scan);
+	table_close(standing, NoLock);
+	table_close(clusters, NoLock);
+	return !complete;
+}
+
+static void
+add_name(const Datum *values, const bool *nulls, void *arg)
+{
+	List **names = arg;
+
+	*names = lappend(*names, makeString(TextDatumGetCString(values[0])));
+}
+
+static void
+copy_array(const Datum *values, const bool *nulls, void *arg)
+{
+	*(void **) arg = nulls[0] ? NULL : PG_DETOAST_DATUM_COPY(values[0]);
+}
+
+PG_FUNCTION_INFO_V1(fairshare_unstored_clusters);
+Datum
+fairshare_unstored_clusters(PG_FUNCTION_ARGS)
+{
+	/* One that failed its refresh would fail here too, and hide all the others. */
+	static Statement unstored = {
+		"SELECT array_agg(k.name ORDER BY k.name) FROM fairshare.known_cluster k "
+		"WHERE NOT EXISTS (SELECT FROM fairshare.stored_standing s WHERE s.cluster = k.name) "
+		"AND NOT EXISTS (SELECT FROM fairshare.refresh_failure f WHERE f.cluster = k.name)"};
+	void *names = NULL;
+
+	(void) access_viewer();
+	if (standing_has_gaps())
+		statement_read(&unstored, NULL, copy_array, &names);
+	if (names == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(names);
+}
+
+static List *
+visible_keys(const char *viewer)
+{
+	static Statement stored = {
+		"WITH RECURSIVE path AS ("
+		" SELECT association_key, cluster, account AS above FROM fairshare.stored_standing"
+		" WHERE user_name = $1"
+		" UNION"
+		" SELECT s.association_key, s.cluster, s.parent_account"
+		" FROM path p JOIN fairshare.stored_standing s"
+		" ON s.cluster = p.cluster AND s.account = p.above AND s.user_name IS NULL) "
+		"SELECT association_key FROM path",
+		{TEXTOID}};
+	Datum name = CStringGetTextDatum(viewer);
+	List *keys = NIL;
+
+	statement_read(&stored, &name, add_name, &keys);
+	if (standing_has_gaps())
+		statement_read_as(GetUserId(), "SELECT association_key FROM " UNSTORED_STANDING, add_name,
+						  &keys);
+	return keys;
+}
+
+bool
+sight_is_full(Sight *sight)
+{
+	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
+	if (sight->role != GetUserId())
+	{
+		MemoryContext old = MemoryContextSwitchTo(sight->context);
+
+		*sight = (Sight){sight->context, GetUserId(), access_viewer()};
+		MemoryContextSwitchTo(old);
+	}
+	return sight->viewer == NULL;
+}
+
+bool
+sight_includes(Sight *sight, NullableDatum user_name, NullableDatum key)
+{
+	if (sight_is_full(sight))
+		return true;
+	if (!user_name.isnull)
+		return strcmp(TextDatumGetCString(user_name.value), sight->viewer) == 0;
+	if (!sight->has_accounts)
+	{
+		MemoryContext old = MemoryContextSwitchTo(sight->context);
+
+		sight->accounts = visible_keys(sight->viewer);
+		sight->has_accounts = true;
+		MemoryContextSwitchTo(old);
+	}
+	return !key.isnull && list_member(sight->accounts, makeString(TextDatumGetCString(key.value)));
+}
+
+PG_FUNCTION_INFO_V1(fairshare_may_see);
+Datum
+fairshare_may_see(PG_FUNCTION_ARGS)
+{
+	Sight *sight = fcinfo->flinfo->fn_extra;
+
+	if (sight == NULL)
+	{
+		sight = fcinfo->flinfo->fn_extra =
+			MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(Sight));
+		*sight = (Sight){fcinfo->flinfo->fn_mcxt};
+	}
+	PG_RETURN_BOOL(sight_includes(sight, fcinfo->args[0], fcinfo->args[1]));
+}
+
+/* Large joins are run by those who see every row; the planner would guess a third. */
+PG_FUNCTION_INFO_V1(fairshare_may_see_support);
+Datum
+fairshare_may_see_support(PG_FUNCTION_ARGS)
+{
+	Node *request = (Node *) PG_GETARG_POINTER(0);
+
+	if (!IsA(request, SupportRequestSelectivity))
+		PG_RETURN_POINTER(NULL);
+	((SupportRequestSelectivity *) request)->selectivity = 1;
+	PG_RETURN_POINTER(request);
+}
+
+/*
+ * A concurrent REFRESH makes two temporary tables, and the catalog caches remember for ever what
+ * was not found for them: 8 kB each time.
+ */
+PG_FUNCTION_INFO_V1(fairshare_empty_catalog_caches);
+Datum
+fairshare_empty_catalog_caches(PG_FUNCTION_ARGS)
+{
+	ResetCatalogCaches();
+	PG_RETURN_VOID();
+}

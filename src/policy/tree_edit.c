@@ -1,0 +1,219 @@
+/*
+ * tree_edit.c
+ *	  Applies a what-if to the associations in force.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "base/did_you_mean.h"
+#include "policy/what_if.h"
+
+static bool
+is_any(const char *name)
+{
+	return strcmp(name, ANY_NAME) == 0;
+}
+
+static bool
+matches(const char *wanted, const char *name)
+{
+	return name && (is_any(wanted) || strcmp(wanted, name) == 0);
+}
+
+/* Without a partition, a change is for all of the user's associations in the account. */
+static bool
+is_about(const Change *change, const Slot *slot)
+{
+	if (change->user ? !matches(change->user, slot->user) : slot->user != NULL)
+		return false;
+	return matches(change->name, slot->account) &&
+		   (!change->partition || matches(change->partition, slot->partition));
+}
+
+/* In the tree at any time, so that one what-if serves a whole history. */
+static bool
+is_known(const Forest *forest, int slot)
+{
+	return forest->current[slot].slot != NO_SLOT || forest->current[slot].from != SECONDS_MAX;
+}
+
+static void
+report_unknown(const Forest *forest, const char *account, const char *user, const char *partition)
+{
+	List *accounts = NIL;
+	List *users = NIL;
+	bool account_known = false;
+
+	for (int i = 0; i < forest->current_count; i++)
+	{
+		const Slot *slot = &forest->ledger->slots[i];
+
+		if (!is_known(forest, i))
+			continue;
+		account_known |= matches(account, slot->account);
+		if (slot->user == NULL)
+			accounts = lappend(accounts, unconstify(char *, slot->account));
+		else if (matches(account, slot->account))
+			users = lappend(users, unconstify(char *, slot->user));
+	}
+	if (!account_known || user == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("unknown account \"%s\" in the what-if", account),
+				errhint_nearest(account, accounts));
+	if (partition)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("user \"%s\" has no association for partition \"%s\"", user, partition),
+				errhint("Leave out Partition= to change all of the user's associations."));
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("unknown user \"%s\" in the what-if", user),
+			is_any(account) ? 0 : errdetail("Account \"%s\" has no such user.", account),
+			errhint_nearest(user, users));
+}
+
+static void
+move(Forest *forest, Change *change, Membership *membership, const char *parent)
+{
+	int slot = ledger_find(forest->ledger, parent, NULL, NULL);
+
+	if (change->user)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("Parent=%s cannot move a user", parent),
+			errhint(
+				"Usage stays with an association. Use Remove=yes in one account and Add=yes in the other."));
+	if (slot != NO_SLOT && is_known(forest, slot))
+	{
+		if (forest->current[slot].slot != NO_SLOT)
+			membership->parent = slot;
+	}
+	else if (change_misses(change))
+		report_unknown(forest, parent, NULL, NULL);
+}
+
+static void
+edit_membership(Forest *forest, Change *change, Membership *membership)
+{
+	AssociationEdit edit = {
+		.shares = membership->shares, .remove = membership->removed, .policy.priority = -1};
+
+	if (membership->policy)
+		edit.policy = *membership->policy;
+	change_apply(change, &edit);
+	if (membership->slot == ROOT_SLOT && change->key->effect != EFFECT_QUEUE)
+	{
+		if (!is_any(change->name))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("%s=%s does not apply to the root account", change->key->name,
+						   change->value));
+		return;
+	}
+
+	membership->shares = edit.shares;
+	membership->removed = edit.remove;
+	if (edit.parent)
+		move(forest, change, membership, edit.parent);
+	if (change->key->effect == EFFECT_QUEUE)
+		membership->policy =
+			memcpy(palloc(sizeof(AssociationPolicy)), &edit.policy, sizeof(AssociationPolicy));
+}
+
+static bool
+adds(const Change *change)
+{
+	AssociationEdit edit = {0};
+
+	if (change->key->offset == offsetof(AssociationEdit, add))
+		change_apply(change, &edit);
+	return edit.add;
+}
+
+static void
+add_association(Forest *forest, Change *change, bool in_force)
+{
+	int slot = ledger_find(forest->ledger, change->name, change->user, change->partition);
+	Membership *membership = &forest->current[slot];
+
+	if (change->user)
+		membership->parent = ledger_find(forest->ledger, change->name, NULL, NULL);
+	if (!is_known(forest, membership->parent) && change_misses(change))
+		report_unknown(forest, change->name, NULL, NULL);
+	membership->from = Min(membership->from, change->from);
+	if (in_force && forest->current[membership->parent].slot != NO_SLOT)
+		membership->slot = slot;
+}
+
+static void
+apply(Forest *forest, Change *change, bool in_force)
+{
+	int first = 0;
+	int end = forest->current_count;
+	bool known = false;
+
+	/* A what-if may set thousands of shares, so look a single name up rather than search for it. */
+	if (!is_any(change->name) && !(change->user && is_any(change->user)))
+	{
+		first = ledger_find(forest->ledger, change->name, change->user, NULL);
+		if (first == NO_SLOT)
+			first = end;
+		else if (!forest->ledger->slots[first].has_partitions)
+			end = first + 1;
+	}
+
+	for (int slot = first; slot < end; slot++)
+		if (is_known(forest, slot) && is_about(change, &forest->ledger->slots[slot]))
+		{
+			known = true;
+			if (in_force && forest->current[slot].slot != NO_SLOT)
+				edit_membership(forest, change, &forest->current[slot]);
+		}
+
+	if (!known && change_misses(change))
+		report_unknown(forest, change->name, change->user, change->partition);
+}
+
+/* Additions come first, so that the other changes can name them in any order. */
+static void
+edit_forest(Forest *forest, Seconds time)
+{
+	ListCell *cell;
+
+	for (int pass = 0; pass < 2; pass++)
+		foreach(cell, forest->edits)
+		{
+			Change *change = lfirst(cell);
+			bool in_force = change->from <= time && time < change->until;
+
+			CHECK_FOR_INTERRUPTS();
+			forest_note_change(forest, time, change->from);
+			forest_note_change(forest, time, change->until);
+			if (pass == 1)
+				apply(forest, change, in_force);
+			else if (adds(change))
+				add_association(forest, change, in_force);
+		}
+}
+
+void
+forest_set_edits(Forest *forest, List *changes, Origin last)
+{
+	ListCell *cell;
+
+	forest->edits = NIL;
+	foreach(cell, changes)
+	{
+		Change *change = lfirst(cell);
+
+		if (change->origin > last || change->key->subject != SUBJECT_ASSOCIATION)
+			continue;
+		forest->edits = lappend(forest->edits, change);
+		if (!adds(change))
+			continue;
+		if (is_any(change->name) || (change->user && is_any(change->user)))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("Add=yes needs names, not \"%s\"", ANY_NAME),
+					errhint("Write Account=NAME Add=yes, or Account=NAME User=NAME Add=yes."));
+		ledger_add(forest->ledger, change->name, change->user, change->partition);
+	}
+	forest->editor = forest->edits ? edit_forest : NULL;
+}

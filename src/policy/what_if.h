@@ -1,0 +1,20 @@
+/*
+ * what_if.h
+ *	  Changes of policy as an administrator writes them, and what they do.
+ */
+#ifndef FAIRSHARE_WHAT_IF_H
+#define FAIRSHARE_WHAT_IF_H
+
+#include "core/tree/tree_versions.h"
+#include "policy/policy_keys.h"
+
+/* what_if.c: returns checked Changes. Times without an offset are in "zone", or the session's. */
+extern List *what_if_parse(const char *text, Origin origin, pg_tz *zone);
+
+/* eras.c: applies Changes in their order, leaving out those of a later origin than "last". */
+extern Eras *eras_build(List *changes, Origin last);
+
+/* tree_edit.c: makes the forest apply these Changes to associations. */
+extern void forest_set_edits(Forest *forest, List *changes, Origin last);
+
+#endif

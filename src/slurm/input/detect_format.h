@@ -1,0 +1,25 @@
+/*
+ * detect_format.h
+ *	  Recognising a file from its content, and pushing its bytes through the right framing.
+ */
+#ifndef FAIRSHARE_DETECT_FORMAT_H
+#define FAIRSHARE_DETECT_FORMAT_H
+
+#include "slurm/input/reader.h"
+
+typedef struct Export Export;
+
+/*
+ * "readers" ends with NULL. "columns", if not NULL, names those of a table that has no header.
+ *
+ * "recognized" is called once input->reader and input->identity are set, which for a file with
+ * nothing in it never happens. It sets input->records, or returns false to read no further.
+ */
+extern Export *export_begin(Input *input, const Reader *const *readers, const char *columns,
+							bool (*recognized)(Input *input));
+extern void export_push(Export *export, const char *bytes, size_t length);
+
+/* "whole" is false if the bytes were only the beginning of the file. */
+extern void export_end(Export *export, bool whole);
+
+#endif

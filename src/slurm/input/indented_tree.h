@@ -1,0 +1,25 @@
+/*
+ * indented_tree.h
+ *	  A tree that is printed as indentation, as by sshare and "sacctmgr show assoc tree".
+ */
+#ifndef FAIRSHARE_INDENTED_TREE_H
+#define FAIRSHARE_INDENTED_TREE_H
+
+#include "nodes/pg_list.h"
+
+#include "slurm/input/reader.h"
+
+/* Starts as zeroes. */
+typedef struct Outline
+{
+	List *accounts; /* the path to the latest one */
+	List *indents;
+} Outline;
+
+/* The account under which a row with this indentation stands, or NULL. Lasts for that row. */
+extern const char *outline_parent(Outline *outline, int indent);
+
+/* After outline_parent(), if the row is an account. */
+extern void outline_enter(Input *input, Outline *outline, int indent, const char *account);
+
+#endif

@@ -1,0 +1,93 @@
+/*
+ * table_columns.h
+ *	  How the lines of a table divide into cells: learnt from its header, applied to its rows.
+ */
+#ifndef FAIRSHARE_TABLE_COLUMNS_H
+#define FAIRSHARE_TABLE_COLUMNS_H
+
+#include "slurm/input/lines.h"
+
+#define LAYOUT_MAX_COLUMNS 512
+#define LAYOUT_MAX_DELIMITER 16
+#define LAYOUT_MAX_PIECES 4096 /* of a line, before those of one cell are joined again */
+
+typedef enum LayoutStyle
+{
+	LAYOUT_DELIMITED,
+	LAYOUT_FIXED,  /* a line of dashes gives the widths */
+	LAYOUT_ALIGNED /* blanks alone, as from squeue */
+} LayoutStyle;
+
+/* Slurm quotes nothing, so what a column can hold decides where a surplus delimiter belongs. */
+typedef enum CellContent
+{
+	CONTENT_WORD,
+	CONTENT_TRES,  /* commas between name=value */
+	CONTENT_STATE, /* "CANCELLED by 7" */
+	CONTENT_LIST,  /* commas or blanks */
+	CONTENT_FREE   /* anything, even a line break */
+} CellContent;
+
+typedef struct LayoutColumn
+{
+	int wanted; /* its place among the reader's columns, or -1 */
+	CellContent content;
+	int start; /* where there is no delimiter: of its dashes, or else of its name */
+	int end;
+} LayoutColumn;
+
+typedef struct Layout
+{
+	LayoutStyle style;
+	char delimiter[LAYOUT_MAX_DELIMITER + 1];
+	bool quotes;	   /* cells may be quoted, as in CSV */
+	char padding;	   /* a spreadsheet's own separator, with which it filled up the lines; or 0 */
+	bool to_the_right; /* is how they are aligned */
+	int count;
+	LayoutColumn columns[LAYOUT_MAX_COLUMNS];
+
+	const Reader *reader;
+	int known; /* how many of the columns it reads */
+	bool present[TABLE_MAX_WANTED];
+	int cluster_column; /* or -1 */
+} Layout;
+
+/*
+ * These return NULL unless one of "readers", which ends with NULL, accepts the columns. "next" is
+ * the line after the header. "names" are those of a file without a header, and "rows" its first
+ * lines.
+ */
+extern Layout *layout_from_header(const Reader *const *readers, Span header, Span next);
+extern Layout *layout_from_names(const Reader *const *readers, const char *names, const Span *rows,
+								 int row_count);
+
+extern bool line_is_dashes(Span line);
+
+typedef enum Split
+{
+	SPLIT_OK,
+	SPLIT_SHORT,
+
+	SPLIT_LONG,
+	SPLIT_UNCERTAIN, /* the surplus could belong to several columns */
+	SPLIT_MISALIGNED
+} Split;
+
+typedef struct Cells
+{
+	int count;
+	bool open_quote; /* it was taken for plain text, but the next line may close it */
+	Span items[LAYOUT_MAX_PIECES];
+} Cells;
+
+/* One cell for each column. They point into the line, or into the current memory context. */
+extern Split layout_split(const Layout *layout, Span line, Cells *cells);
+
+/* The line as it was before a spreadsheet that did not know its delimiter saved it. */
+extern Span layout_unwrap(const Layout *layout, Span line);
+
+/* These take no notice of the columns. Only an open quote makes the first return false. */
+extern bool split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells);
+extern void split_at_blanks(Span line, Cells *cells);
+
+#endif

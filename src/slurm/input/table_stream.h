@@ -1,0 +1,22 @@
+/*
+ * table_stream.h
+ *	  Turning the lines of a table into rows for its reader.
+ */
+#ifndef FAIRSHARE_TABLE_STREAM_H
+#define FAIRSHARE_TABLE_STREAM_H
+
+#include "slurm/input/table_columns.h"
+
+typedef struct TableStream TableStream;
+
+/* "header_line" is the number of the line that gave the layout, or 0 if none did. */
+extern TableStream *table_stream_begin(Input *input, const Layout *layout, int64 header_line);
+
+/* A callback for lines_begin(). */
+extern void table_stream_line(void *stream, Span line, bool unterminated);
+extern void table_stream_end(TableStream *stream);
+
+/* Whether the line has nothing but delimiters, quotes, dashes and blanks. */
+extern bool table_line_is_empty(const Layout *layout, Span line);
+
+#endif
