@@ -16,7 +16,9 @@ PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
 # Ties are decided by exact equality, so a * b + c must round the same way wherever it is inlined.
 # Packing a sum and its error into one vector makes each addition wait for the last one's error.
 PG_CFLAGS = -ffp-contract=off -fno-tree-slp-vectorize -MMD -MP
-SHLIB_LINK = -lm
+# The server loads all libraries into one namespace, where another's json_string() would replace ours.
+PG_CFLAGS += -fno-semantic-interposition
+SHLIB_LINK = -lm -Wl,--version-script=$(top)src/exports.map
 EXTRA_CLEAN = build $(CLI_OBJS) $(OBJS:.o=.d) $(CLI_OBJS:.o=.d)
 
 # The JIT has nothing to gain from inlining these functions, and bitcode would require clang.
@@ -27,7 +29,6 @@ REGRESS_OPTS = --inputdir=$(srcdir)/test --load-extension=fairshare
 
 ifneq ($(findstring -fsanitize=address,$(COPT)),)
 OBJS += test/fuzz/guarded_palloc.o
-SHLIB_LINK += -Wl,-Bsymbolic-functions
 endif
 
 PG_CONFIG ?= pg_config
@@ -58,6 +59,8 @@ $(sort $(dir $(OBJS) $(CLI_OBJS))):
 # The folders are listed too, so that a file that is gone renews the scripts.
 $(DATA_built): $(shell find $(top)sql)
 	$(top)sql/build.sh $@ >$@
+
+$(shlib): $(top)src/exports.map
 
 $(CLI_OBJS): override CPPFLAGS += -DFRONTEND -I$(includedir)
 
