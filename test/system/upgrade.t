@@ -34,12 +34,18 @@ upgrade() {
 # From 15.20 on, PostgreSQL gives every column the option pg_attver, which an 18 from before that
 # release refuses in any database. A site would take a newer 18; conda-forge may not have one.
 hide_column_versions() {
-	grep -qs pg_attver "$("$config_of_18" --includedir-server)/catalog/pg_attribute.h" ||
-		sql "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ '^\\{pg_attver=\\d+\\}\$'"
+	local database
+	for database in postgres kept; do
+		grep -qs pg_attver "$("$config_of_18" --includedir-server)/catalog/pg_attribute.h" ||
+			PGDATABASE=$database sql "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ '^\\{pg_attver=\\d+\\}\$'"
+	done
 }
 
 new_site
 for answer in answers stored_answers rights schedule; do remember $answer; done
+sql 'CREATE ROLE keeper SUPERUSER; CREATE DATABASE kept'
+sql 'SET ROLE keeper; CREATE EXTENSION fairshare; RESET ROLE; ALTER ROLE keeper NOSUPERUSER' --dbname=kept
+PGDATABASE=kept load_recording ties
 
 if [ -e "$("$config_of_18" --sharedir)/extension/pg_cron.control" ]; then
 	hide_column_versions
@@ -60,6 +66,7 @@ fi
 
 like "$(sql 'SHOW server_version')" '^18' 'this is the new server'
 same answers 'every table and answer is the same'
+is "$(sql "SET ROLE keeper; SELECT count(*) > 0 FROM fairshare.standing" --dbname=kept)" t 'an owner that is not a superuser is no obstacle'
 same stored_answers 'the standing and its history need no refresh'
 same rights 'each role may do what it could'
 sql "SELECT fairshare_refresh('$site_time')" >/dev/null
