@@ -27,6 +27,12 @@ BEGIN
             PERFORM fairshare.note_refresh_failure(cluster_name, 'its daily history failed: ' || SQLERRM, hint);
         END;
     END LOOP;
+
+    BEGIN
+        PERFORM fairshare.renew_user_roles();
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'could not renew the users'' roles: %', SQLERRM USING HINT = 'Call fairshare_keep_roles() again.';
+    END;
     RETURN (SELECT count(*) FROM fairshare.stored_standing);
 END
 $$;
