@@ -25,8 +25,9 @@ if [[ $1 =~ ^fairshare--(.+)--.+\.sql$ ]]; then
 		for file in "$version"/*.sql; do print_with_includes "$file"; done
 	done
 	awk '/^COMMENT ON/, /;$/' tables/*.sql types/*.sql
+	cat functions/*.sql drop_obsolete.sql
 else
 	printf '%s\n' '\echo Use "CREATE EXTENSION fairshare" to load this file. \quit'
-	cat tables/*.sql types/*.sql
+	cat tables/*.sql types/*.sql functions/*.sql
 fi
-cat functions/*.sql finish/*.sql
+cat finish/*.sql

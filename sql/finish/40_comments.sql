@@ -11,12 +11,14 @@ BEGIN
             ('daily_association', 'daily'), ('daily_day', 'daily'), ('daily_block', 'daily'), ('daily_cell', 'daily'),
             ('daily_row', 'daily'), ('stored_standing', 'standing'), ('standing_row', 'standing'), ('health_row', 'health'),
             ('load_result', 'load'), ('file_identity', 'load'), ('new_balance', 'balance'), ('closing_row', 'balance'),
+            ('visible_job', 'job'), ('visible_daily_association', 'daily'), ('visible_daily_association', 'daily_association'),
             ('member_object', 'privilege'), ('member_object', 'stated_access')
         ) pair (behind, public)
         JOIN pg_catalog.pg_attribute b ON b.attrelid = ('fairshare.' || pair.behind)::pg_catalog.regclass::pg_catalog.oid
         JOIN pg_catalog.pg_attribute v ON v.attrelid = ('fairshare.' || pair.public)::pg_catalog.regclass::pg_catalog.oid
             AND v.attname = b.attname
         WHERE pg_catalog.col_description(b.attrelid, b.attnum) IS NULL
+            AND pg_catalog.col_description(v.attrelid, v.attnum) IS NOT NULL
         ORDER BY pair.public
     LOOP
         EXECUTE command;

@@ -66,6 +66,21 @@ CREATE INDEX IF NOT EXISTS stored_standing_account ON fairshare.stored_standing 
 CREATE INDEX IF NOT EXISTS stored_standing_user_name ON fairshare.stored_standing (user_name);
 COMMENT ON MATERIALIZED VIEW fairshare.stored_standing IS 'What the last refresh stored; read it through fairshare.standing';
 
+CREATE OR REPLACE FUNCTION fairshare.standing_keys_of(viewer text) RETURNS SETOF text
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED ROWS 4 SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE path AS (
+        SELECT association_key, cluster, account AS above FROM fairshare.stored_standing WHERE user_name = viewer
+        UNION
+        SELECT s.association_key, s.cluster, s.parent_account
+        FROM path p JOIN fairshare.stored_standing s ON s.cluster = p.cluster AND s.account = p.above AND s.user_name IS NULL
+    )
+    SELECT association_key FROM path;
+END
+$$;
+COMMENT ON FUNCTION fairshare.standing_keys_of IS 'The rows of the stored standing that a user may see: their own, and the accounts above';
+
 CREATE OR REPLACE FUNCTION fairshare.unstored_clusters() RETURNS text[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_unstored_clusters';
 COMMENT ON FUNCTION fairshare.unstored_clusters IS 'The clusters that no refresh has met yet; NULL if there are none';

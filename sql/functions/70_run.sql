@@ -11,7 +11,7 @@ SELECT j.cluster, j.job_id, j.account, j.user_name, j.partition, j.qos, j.submit
     j.last_seen, j.lost, j.suspended, j.time_limit, j.alloc_tres, j.total_cpu, j.max_rss,
     NULL::float8 AS billing, NULL::float8 AS usage_factor, j.state,
     j.cluster || '/' || j.raw_job_id COLLATE "default" || '/' || pg_catalog.date_part('epoch', j.submit_time) AS run_key
-FROM fairshare.job j
+FROM fairshare.visible_job j
 WHERE j.cluster <> ALL (ARRAY(SELECT c.name FROM fairshare.cluster c WHERE c.jobs IS NOT NULL))
 UNION ALL
 SELECT a.*, NULL,
@@ -47,16 +47,9 @@ RETURNS fairshare.charge
 LANGUAGE c STABLE PARALLEL RESTRICTED COST 100 AS 'MODULE_PATHNAME', 'fairshare_charge_of';
 COMMENT ON FUNCTION fairshare.charge_of IS 'Prices one run under its cluster''s policy, and finds its association in today''s tree';
 
--- With OR in place of the union, an "own" role's runs could not be found by index.
-CREATE OR REPLACE VIEW fairshare.visible_run WITH (security_barrier) AS
-SELECT * FROM (
-    SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NULL
-    UNION ALL
-    SELECT * FROM fairshare.run WHERE fairshare.viewer() IS NOT NULL AND user_name = fairshare.viewer()
-) runs;
+CREATE OR REPLACE VIEW fairshare.visible_run AS SELECT * FROM fairshare.run;
 COMMENT ON VIEW fairshare.visible_run IS 'Behind fairshare.job_charge: the runs that the caller may see';
 
--- Runs are priced outside the barrier, so that any filter comes first.
 CREATE OR REPLACE VIEW fairshare.job_charge AS
 SELECT r.cluster, r.job_id, r.account, r.user_name, r.partition, r.qos, r.state,
     r.submit_time, r.start_time, r.end_time,

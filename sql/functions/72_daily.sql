@@ -26,8 +26,8 @@ SELECT b.cluster, b.day, a.account, a.user_name, a.partition, b.raw_usage[a.plac
     coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
     coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
     a.association_key
-FROM fairshare.daily_association a JOIN fairshare.daily_block b ON b.cluster = a.cluster AND b.block = a.block
-WHERE b.rank[a.place] >= 0 AND fairshare.may_see(a.user_name, a.association_key);
+FROM fairshare.visible_daily_association a JOIN fairshare.daily_block b ON b.cluster = a.cluster AND b.block = a.block
+WHERE b.rank[a.place] >= 0;
 COMMENT ON VIEW fairshare.daily_cell IS 'Behind fairshare.daily: the stored rows that the caller may see';
 COMMENT ON COLUMN fairshare.daily_cell.fairshare IS 'NULL under Fair Tree, where it follows from the rank';
 

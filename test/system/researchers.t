@@ -14,7 +14,7 @@ load_recording campus
 as_of=$(recording_time campus)
 
 # Every Debian has the users daemon, games and man.
-sql "SELECT fairshare_rename_user('u05', 'daemon'), fairshare_rename_user('u19', 'games')" >/dev/null
+sql "SET client_min_messages = error; SELECT fairshare_rename_user('u05', 'daemon'), fairshare_rename_user('u19', 'games')" >/dev/null
 run sql 'SET ROLE keeper; SELECT fairshare_keep_roles()'
 like "$err" 'ALTER ROLE keeper CREATEROLE' 'an owner that cannot create roles is told what it lacks'
 sql 'ALTER ROLE keeper CREATEROLE; CREATE ROLE portal NOINHERIT'

@@ -142,6 +142,41 @@ SELECT is_empty($$
         pg_temp.attempt('me', format('SELECT FROM %s WHERE public.peek(%I)', r.name, c.attname)) a
     WHERE has_table_privilege('me', r.name, 'SELECT') AND a.state <> 'ok'$$, 'own: a function in WHERE sees no hidden row');
 
+-- The plan for a name that exists, with its counts, must be the plan for one that does not.
+SELECT 'ANALYZE ' || name FROM relation WHERE relkind IN ('r', 'm') \gexec
+CREATE FUNCTION pg_temp.plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE 'EXPLAIN (ANALYZE, TIMING off, SUMMARY off) ' || query;
+END
+$$;
+CREATE TEMP VIEW plan_probe AS
+SELECT format('SELECT * FROM pg_temp.plan_of(%L)', format('SELECT * FROM %s WHERE %I %s', r.name, c.attname, test)) AS query
+FROM relation r JOIN pg_attribute c ON c.attrelid = r.name AND c.attname IN ('user_name', 'account', 'association_key'),
+    unnest(ARRAY[format('= %L', :'other'), format('= %L', :'other_account'), $$BETWEEN 'secret_' AND 'secret_zzz'$$,
+                 $$LIKE '%secret_%'$$]) test
+WHERE has_table_privilege('me', r.name, 'SELECT');
+CREATE FUNCTION pg_temp.telling_plans(role name) RETURNS SETOF text LANGUAGE sql AS $$
+    SELECT query || known.output
+    FROM plan_probe, pg_temp.attempt(role, query) known, pg_temp.attempt(role, replace(query, 'secret_', 'sekret_')) unknown
+    WHERE known.state <> 'ok' OR regexp_replace(known.output, '(Buffers|Memory).*', '', 'gn')
+        <> regexp_replace(replace(unknown.output, 'sekret_', 'secret_'), '(Buffers|Memory).*', '', 'gn')
+$$;
+SELECT is_empty($$SELECT pg_temp.telling_plans('me')$$, 'own: no plan tells of hidden rows');
+SELECT isnt_empty($$SELECT pg_temp.telling_plans('reader')$$, 'a reader''s plans do');
+
+PREPARE users_charged AS SELECT DISTINCT user_name FROM fairshare.job_charge;
+SET ROLE me;
+CREATE TEMP TABLE charged_as_me AS EXECUTE users_charged;
+RESET ROLE;
+CREATE TEMP TABLE charged_as_owner AS EXECUTE users_charged;
+SELECT results_eq('SELECT count(*) FROM charged_as_me UNION ALL SELECT count(*) FROM charged_as_owner',
+    'SELECT 1::bigint UNION ALL SELECT count(DISTINCT user_name) FROM fairshare.job', 'a kept plan follows the role');
+
+CREATE VIEW public.onward AS TABLE fairshare.standing;
+GRANT SELECT ON public.onward TO nobody;
+SELECT matches((pg_temp.attempt('nobody', 'TABLE public.onward')).output, 'Role "nobody" needs access itself, even through a view',
+    'a view that is granted onward says why it gives nothing');
+
 SELECT is_empty($$SELECT t.query, a.output FROM trial t, pg_temp.attempt('nobody', t.query) a
                   WHERE a.state = 'ok' AND a.output NOT IN ('', '()') AND t.query NOT LIKE '%NULL::%'
                       OR replace(a.output, coalesce(t.value, ''), '') ~ '\m(me|secret_\w*)\M'$$, 'no grant: nothing answers');

@@ -7,7 +7,6 @@
 
 #include "miscadmin.h"
 #include "utils/acl.h"
-#include "utils/builtins.h"
 
 #include "pg/server/access.h"
 #include "pg/server/statement.h"
@@ -28,6 +27,9 @@ access_viewer(void)
 	if (!may_select("standing"))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied for fair-share data"),
+				errdetail(
+					"Role \"%s\" needs access itself, even through a view that another role owns.",
+					GetUserNameFromId(GetUserId(), false)),
 				errhint("The owner of the extension can give access with fairshare_grant()."));
 	return GetUserNameFromId(GetUserId(), false);
 }
@@ -39,15 +41,4 @@ access_require_read(const char *what)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied for %s", what),
 				errdetail("It would reveal other users' usage, and needs \"read\" access."));
-}
-
-PG_FUNCTION_INFO_V1(fairshare_viewer);
-Datum
-fairshare_viewer(PG_FUNCTION_ARGS)
-{
-	const char *viewer = access_viewer();
-
-	if (viewer == NULL)
-		PG_RETURN_NULL();
-	PG_RETURN_TEXT_P(cstring_to_text(viewer));
 }

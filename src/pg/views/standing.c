@@ -9,7 +9,6 @@
 #include "access/table.h"
 #include "catalog/pg_collation.h"
 #include "miscadmin.h"
-#include "nodes/supportnodes.h"
 #include "nodes/value.h"
 #include "utils/builtins.h"
 #include "utils/catcache.h"
@@ -102,16 +101,7 @@ fairshare_unstored_clusters(PG_FUNCTION_ARGS)
 static List *
 visible_keys(const char *viewer)
 {
-	static Statement stored = {
-		"WITH RECURSIVE path AS ("
-		" SELECT association_key, cluster, account AS above FROM fairshare.stored_standing"
-		" WHERE user_name = $1"
-		" UNION"
-		" SELECT s.association_key, s.cluster, s.parent_account"
-		" FROM path p JOIN fairshare.stored_standing s"
-		" ON s.cluster = p.cluster AND s.account = p.above AND s.user_name IS NULL) "
-		"SELECT association_key FROM path",
-		{TEXTOID}};
+	static Statement stored = {"SELECT fairshare.standing_keys_of($1)", {TEXTOID}};
 	Datum name = CStringGetTextDatum(viewer);
 	List *keys = NIL;
 
@@ -152,34 +142,6 @@ sight_includes(Sight *sight, NullableDatum user_name, NullableDatum key)
 		MemoryContextSwitchTo(old);
 	}
 	return !key.isnull && list_member(sight->accounts, makeString(TextDatumGetCString(key.value)));
-}
-
-PG_FUNCTION_INFO_V1(fairshare_may_see);
-Datum
-fairshare_may_see(PG_FUNCTION_ARGS)
-{
-	Sight *sight = fcinfo->flinfo->fn_extra;
-
-	if (sight == NULL)
-	{
-		sight = fcinfo->flinfo->fn_extra =
-			MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(Sight));
-		*sight = (Sight){fcinfo->flinfo->fn_mcxt};
-	}
-	PG_RETURN_BOOL(sight_includes(sight, fcinfo->args[0], fcinfo->args[1]));
-}
-
-/* Large joins are run by those who see every row; the planner would guess a third. */
-PG_FUNCTION_INFO_V1(fairshare_may_see_support);
-Datum
-fairshare_may_see_support(PG_FUNCTION_ARGS)
-{
-	Node *request = (Node *) PG_GETARG_POINTER(0);
-
-	if (!IsA(request, SupportRequestSelectivity))
-		PG_RETURN_POINTER(NULL);
-	((SupportRequestSelectivity *) request)->selectivity = 1;
-	PG_RETURN_POINTER(request);
 }
 
 /*
