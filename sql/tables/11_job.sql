@@ -20,6 +20,10 @@ CREATE TABLE fairshare.job (
     total_cpu interval,
     max_rss bigint,
     guessed smallint NOT NULL DEFAULT 0,
+    node_list text,
+    constraints text,
+    reservation text,
+    nice integer,
     PRIMARY KEY (cluster, raw_job_id, submit_time),
     CONSTRAINT job_ends_after_start CHECK (end_time >= start_time)
 );
@@ -54,3 +58,7 @@ COMMENT ON COLUMN fairshare.job.alloc_tres IS 'AllocTRES: what it held, such as 
 COMMENT ON COLUMN fairshare.job.total_cpu IS 'TotalCPU: the processor time that its steps used';
 COMMENT ON COLUMN fairshare.job.max_rss IS 'The highest MaxRSS of its steps, in bytes';
 COMMENT ON COLUMN fairshare.job.guessed IS 'What no export has settled yet, as a sum: 1 no Submit, 2 inexact Submit, 4 inexact Start and End, 8 End taken from Elapsed';
+COMMENT ON COLUMN fairshare.job.node_list IS 'NodeList: the nodes that it ran on, as a host list such as c[1-4]';
+COMMENT ON COLUMN fairshare.job.constraints IS 'Constraints: the features that it asked for, such as ib&(a100|h100)';
+COMMENT ON COLUMN fairshare.job.reservation IS 'The reservation that it asked for';
+COMMENT ON COLUMN fairshare.job.nice IS 'What was taken off its priority, from SubmitLine or from squeue while it waited; NULL if none is known';

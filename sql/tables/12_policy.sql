@@ -71,6 +71,13 @@ CREATE TABLE fairshare.partition (
     total_tres text,
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
+    nodes text,
+    over_subscribe text,
+    state text,
+    default_time interval,
+    def_mem_per_cpu bigint,
+    def_mem_per_node bigint,
+    lln text,
     PRIMARY KEY (cluster, name, valid_from),
     CONSTRAINT partition_period_not_empty CHECK (valid_from < valid_until)
 );
@@ -87,6 +94,13 @@ COMMENT ON COLUMN fairshare.partition.qos IS 'The partition''s QOS';
 COMMENT ON COLUMN fairshare.partition.total_tres IS 'The TRES of all its nodes';
 COMMENT ON COLUMN fairshare.partition.valid_from IS 'When this came into force, as far as is known';
 COMMENT ON COLUMN fairshare.partition.valid_until IS 'When it was replaced or removed';
+COMMENT ON COLUMN fairshare.partition.nodes IS 'Nodes: a host list such as c[1-4], or ALL; NULL if it has none, or they are unknown';
+COMMENT ON COLUMN fairshare.partition.over_subscribe IS 'OverSubscribe: NO, EXCLUSIVE (jobs get whole nodes), or YES or FORCE with a count such as FORCE:4';
+COMMENT ON COLUMN fairshare.partition.state IS 'State: UP, DOWN, DRAIN or INACTIVE; jobs start while it is UP or DRAIN';
+COMMENT ON COLUMN fairshare.partition.default_time IS 'DefaultTime; NULL if a job without a time limit gets MaxTime';
+COMMENT ON COLUMN fairshare.partition.def_mem_per_cpu IS 'DefMemPerCPU in MiB; NULL if it has none of its own';
+COMMENT ON COLUMN fairshare.partition.def_mem_per_node IS 'DefMemPerNode in MiB; NULL if it has none of its own';
+COMMENT ON COLUMN fairshare.partition.lln IS 'LLN: YES if jobs go to its least loaded nodes, else NO';
 
 CREATE TABLE fairshare.qos (
     cluster text NOT NULL,
