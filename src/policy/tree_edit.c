@@ -123,9 +123,21 @@ adds(const Change *change)
 {
 	AssociationEdit edit = {0};
 
-	if (change->key->offset == offsetof(AssociationEdit, add))
+	if (change->key->subject == SUBJECT_ASSOCIATION &&
+		change->key->offset == offsetof(AssociationEdit, add))
 		change_apply(change, &edit);
 	return edit.add;
+}
+
+bool
+changes_add_associations(List *changes)
+{
+	ListCell *cell;
+
+	foreach(cell, changes)
+		if (adds(lfirst(cell)))
+			return true;
+	return false;
 }
 
 static void

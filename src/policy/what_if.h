@@ -11,10 +11,17 @@
 /* what_if.c: returns checked Changes. Times without an offset are in "zone", or the session's. */
 extern List *what_if_parse(const char *text, Origin origin, pg_tz *zone);
 
+static inline bool
+what_if_is_blank(const char *text)
+{
+	return text == NULL || text[strspn(text, " \t\r\n")] == '\0';
+}
+
 /* eras.c: applies Changes in their order, leaving out those of a later origin than "last". */
 extern Eras *eras_build(List *changes, Origin last);
 
 /* tree_edit.c: makes the forest apply these Changes to associations. */
 extern void forest_set_edits(Forest *forest, List *changes, Origin last);
+extern bool changes_add_associations(List *changes);
 
 #endif

@@ -156,6 +156,16 @@ stop_sharing(Ledger *ledger)
 	ledger->map->ctx = ledger->context;
 }
 
+Ledger *
+ledger_copy(const Ledger *base)
+{
+	Ledger *ledger = ledger_fork(base);
+
+	ledger->inherited = base->inherited;
+	stop_sharing(ledger);
+	return ledger;
+}
+
 int
 ledger_find(Ledger *ledger, const char *account, const char *user, const char *partition)
 {

@@ -53,6 +53,9 @@ extern Ledger *ledger_create(void);
 /* A ledger that begins as this one, which must outlive it and get no more slots. */
 extern Ledger *ledger_fork(const Ledger *base);
 
+/* The same, but both may get more slots. */
+extern Ledger *ledger_copy(const Ledger *base);
+
 /* NULL and "" both mean none; no account is root. Adding a slot can move Ledger.slots. */
 extern int ledger_find(Ledger *ledger, const char *account, const char *user,
 					   const char *partition);

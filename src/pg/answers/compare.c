@@ -12,6 +12,7 @@
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"
 #include "pg/server/statement.h"
+#include "pg/engine/check_what_if.h"
 
 #define COMPARISON_COLUMNS 21
 
@@ -100,11 +101,11 @@ compare_rankings(FunctionCallInfo fcinfo)
 	const TreeNode **unpaired; /* the nodes of "before", by slot */
 
 	access_require_read("fairshare_compare()");
-	changed = site_open(&request);
+	changed = check_what_if(site_open(&request));
 	if (changed == NULL)
 		return comparison;
 	after = site_rank(changed, request.as_of);
-	stored = site_without_what_if(changed);
+	stored = changed->stored;
 	before = rank_stored(stored, changed, request.as_of);
 
 	*comparison =

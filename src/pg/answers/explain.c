@@ -12,6 +12,7 @@
 #include "pg/server/access.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 enum
 {
@@ -156,8 +157,8 @@ fairshare_explain(PG_FUNCTION_ARGS)
 
 	if (has_versus)
 		access_require_read("versus");
-	site = lookup_site(&(SiteRequest){
-		.cluster = ARG_STRING(ARG_CLUSTER), .what_if = ARG_STRING(ARG_WHAT_IF), .as_of = as_of});
+	site = check_what_if(lookup_site(&(SiteRequest){
+		.cluster = ARG_STRING(ARG_CLUSTER), .what_if = ARG_STRING(ARG_WHAT_IF), .as_of = as_of}));
 	tree = site_rank(site, as_of);
 	explanation = (Explanation){.site = site,
 								.tree = tree,

@@ -12,6 +12,7 @@
 #include "pg/answers/time_series.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 #define DEFAULT_DAYS 30
 
@@ -125,10 +126,10 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 	Seconds as_of = steps.times[0];
 	Seconds last = steps.times[steps.count - 1];
 	ImaginedRun planned = planned_job(fcinfo, as_of);
-	Site *site = lookup_site(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
-											.what_if = ARG_STRING(ARG_WHAT_IF),
-											.as_of = last,
-											.span = last - as_of});
+	Site *site = check_what_if(lookup_site(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
+														  .what_if = ARG_STRING(ARG_WHAT_IF),
+														  .as_of = last,
+														  .span = last - as_of}));
 	Paces paces = paces_without(site, lookup_user_name(site, names), as_of);
 	const TreeNode *node = &paces.tree->nodes[lookup_user(site, paces.tree, names)];
 	Outlook outlook = outlook_imagine(site, &paces, node->user, as_of, last);

@@ -11,6 +11,7 @@
 #include "pg/engine/usage.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 #define DEFAULT_DAYS 90
 
@@ -104,10 +105,11 @@ fairshare_history(PG_FUNCTION_ARGS)
 		.names = {ARG_STRING(ARG_USER_NAME), ARG_STRING(ARG_ACCOUNT), ARG_STRING(ARG_PARTITION)},
 		.steps = steps,
 		.chosen_until = SECONDS_MIN};
-	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
-										  .what_if = ARG_STRING(ARG_WHAT_IF),
-										  .as_of = steps.times[steps.count - 1],
-										  .span = steps.times[steps.count - 1] - steps.times[0]});
+	Site *site = check_what_if(
+		site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
+								 .what_if = ARG_STRING(ARG_WHAT_IF),
+								 .as_of = steps.times[steps.count - 1],
+								 .span = steps.times[steps.count - 1] - steps.times[0]}));
 	Tree *tree;
 
 	if (site == NULL)

@@ -11,6 +11,7 @@
 #include "pg/engine/run_charges.h"
 #include "pg/runs/run_rows.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 enum
 {
@@ -149,9 +150,9 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 {
 	Names names = {ARG_STRING(ARG_USER_NAME), ARG_STRING(ARG_ACCOUNT), ARG_STRING(ARG_PARTITION)};
 	Itemizer itemizer = {.result = result_begin(fcinfo), .as_of = time_argument(fcinfo, ARG_AS_OF)};
-	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
-										  .what_if = ARG_STRING(ARG_WHAT_IF),
-										  .as_of = itemizer.as_of});
+	Site *site = check_what_if(site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
+														.what_if = ARG_STRING(ARG_WHAT_IF),
+														.as_of = itemizer.as_of}));
 
 	if (site == NULL)
 		return (Datum) 0;

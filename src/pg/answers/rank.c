@@ -18,6 +18,7 @@
 #include "pg/server/statement.h"
 #include "pg/site/user_table.h"
 #include "policy/policy_keys.h"
+#include "pg/engine/check_what_if.h"
 
 #define RANK_COLUMNS 16
 
@@ -187,7 +188,7 @@ rank_clusters(FunctionCallInfo fcinfo)
 
 		request.cluster = lfirst(cell);
 		request.more_clusters = foreach_current_index(cell) < list_length(clusters) - 1;
-		site = site_open(&request);
+		site = check_what_if(site_open(&request));
 		if (site)
 			rank_cluster(rows, site, request.as_of, live);
 		if (request.more_clusters)

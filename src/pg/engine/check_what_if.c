@@ -10,7 +10,7 @@
 #include "base/did_you_mean.h"
 #include "core/tres.h"
 #include "pg/runs/run_rows.h"
-#include "pg/site/site_parts.h"
+#include "pg/engine/check_what_if.h"
 #include "pg/site/user_table.h"
 #include "policy/policy_keys.h"
 
@@ -184,23 +184,21 @@ why_idle(const Site *site, const SiteRequest *request, const Change *change)
 	return NULL;
 }
 
-void
-site_review_what_if(const Site *site, const SiteRequest *request)
+Site *
+check_what_if(Site *site)
 {
 	ListCell *cell;
 
-	foreach(cell, site->changes)
+	foreach(cell, site ? site->what_if : NIL)
 	{
 		Change *change = lfirst(cell);
 		Subject subject = change->key->subject;
 		const char *reason;
 
-		if (change->origin != ORIGIN_WHAT_IF)
-			continue;
 		if ((subject == SUBJECT_PARTITION || subject == SUBJECT_QOS) &&
 			strcmp(change->name, ANY_NAME) != 0)
 			check_name(site, change);
-		reason = why_idle(site, request, change);
+		reason = why_idle(site, &site->request, change);
 		if (reason)
 			ereport(WARNING, errcode(ERRCODE_WARNING),
 					errmsg("%s%s%s has no effect", change->key->name,
@@ -212,4 +210,5 @@ site_review_what_if(const Site *site, const SiteRequest *request)
 		else if (sets(change, "TRESBillingWeights"))
 			check_weights(site, change);
 	}
+	return site;
 }

@@ -12,6 +12,7 @@
 #include "pg/server/result.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 PG_FUNCTION_INFO_V1(fairshare_limits);
 
@@ -213,8 +214,8 @@ fairshare_limits(PG_FUNCTION_ARGS)
 	Listing listing = {.result = result_begin(fcinfo),
 					   .names = {ARG_STRING(0), ARG_STRING(1), ARG_STRING(5)}};
 	Seconds as_of = time_argument(fcinfo, 2);
-	Site *site = site_open(&(SiteRequest){
-		.cluster = ARG_STRING(3), .what_if = ARG_STRING(4), .as_of = as_of, .for_queue = true});
+	Site *site = check_what_if(site_open(&(SiteRequest){
+		.cluster = ARG_STRING(3), .what_if = ARG_STRING(4), .as_of = as_of, .for_queue = true}));
 	bool *selected;
 
 	if (site == NULL)

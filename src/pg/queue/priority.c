@@ -10,6 +10,7 @@
 #include "pg/queue/job_reader.h"
 #include "pg/server/row_stream.h"
 #include "pg/server/statement.h"
+#include "pg/engine/check_what_if.h"
 
 PG_FUNCTION_INFO_V1(fairshare_priority_rows);
 
@@ -160,8 +161,8 @@ listing_open(FunctionCallInfo fcinfo)
 {
 	Listing *listing = palloc0(sizeof(Listing));
 	Seconds as_of = time_argument(fcinfo, 0);
-	Site *site = site_open(&(SiteRequest){
-		.cluster = ARG_STRING(1), .what_if = ARG_STRING(2), .as_of = as_of, .for_queue = true});
+	Site *site = check_what_if(site_open(&(SiteRequest){
+		.cluster = ARG_STRING(1), .what_if = ARG_STRING(2), .as_of = as_of, .for_queue = true}));
 
 	if (site && queue_reach(site).queue != SECONDS_MIN)
 	{

@@ -17,6 +17,7 @@
 #include "pg/server/access.h"
 #include "pg/server/result.h"
 #include "pg/site/find_association.h"
+#include "pg/engine/check_what_if.h"
 
 PG_FUNCTION_INFO_V1(fairshare_why_pending);
 
@@ -402,7 +403,7 @@ fairshare_why_pending(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("versus_job needs a job_id to compare it with"));
 
-	inquiry.site = id ? lookup_site(&request) : site_open(&request);
+	inquiry.site = check_what_if(id ? lookup_site(&request) : site_open(&request));
 	if (inquiry.site == NULL)
 		return (Datum) 0;
 	inquiry.reach = queue_reach(inquiry.site);

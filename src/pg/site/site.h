@@ -5,13 +5,12 @@
 #ifndef FAIRSHARE_SITE_H
 #define FAIRSHARE_SITE_H
 
-#include "fmgr.h"
 #include "nodes/bitmapset.h"
 #include "nodes/pg_list.h"
 
 #include "core/tree/tree_versions.h"
-
-#define DEFAULT_CLUSTER "default"
+#include "pg/server/arguments.h"
+#include "pg/site/clusters.h"
 
 /* A user's table or view, and whose rights it is read with. */
 typedef struct OwnTable
@@ -45,9 +44,11 @@ typedef struct Site
 	OwnTable jobs;
 	OwnTable associations;
 
-	List *changes;	   /* what the eras were built from */
-	List *what_if;	   /* the last of those */
-	bool what_if_adds; /* names to the ledger */
+	SiteRequest request;
+	struct Site *stored; /* the same site without the what-if; itself if there is none */
+
+	List *changes; /* what the eras were built from */
+	List *what_if; /* the last of those */
 	Eras *eras;
 	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
 	Ledger *ledger;
@@ -56,23 +57,20 @@ typedef struct Site
 	Seconds purged_before; /* earlier runs have been replaced by a balance */
 } Site;
 
-/* The names of all clusters, in order. */
-extern List *cluster_names(void);
-
-/* Checks the caller's access. Returns NULL if no cluster is named and the database has none. */
+/*
+ * Checks the caller's access, and reads the policy and the tree, but no job. Returns NULL if no
+ * cluster is named and the database has none. Give a site with a what-if to check_what_if().
+ */
 extern Site *site_open(const SiteRequest *request);
 
-/* The same site as it is stored. Rank it last: it may share its ledger and tree with the other. */
-extern Site *site_without_what_if(const Site *site);
+/*
+ * A site that was opened without a what-if, under this one. It runs no SQL and leaves "stored" as
+ * it is, so one site serves any number of what-ifs. They share its ledger, and so its slots, unless
+ * the what-if adds associations or the cluster has no tree.
+ */
+extern Site *site_with_what_if(Site *stored, const char *what_if);
 
 /* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
 extern bool *site_visible_nodes(const Site *site, const Tree *tree);
-
-/* now() */
-extern Seconds transaction_time(void);
-
-/* An as_of argument. NULL is now; an infinite or absurd time is an error. */
-extern TimestampTz timestamp_argument(FunctionCallInfo fcinfo, int n);
-extern Seconds time_argument(FunctionCallInfo fcinfo, int n);
 
 #endif

@@ -19,7 +19,4 @@ extern Forest *site_read_forest(const Site *site, bool with_policy);
  */
 extern Forest *site_borrow_forest(const Site *site, bool with_policy);
 
-/* check_what_if.c: refuses unknown partitions and QOS, and warns of changes that can do nothing. */
-extern void site_review_what_if(const Site *site, const SiteRequest *request);
-
 #endif

@@ -14,6 +14,7 @@
 #include "pg/answers/rank.h"
 #include "pg/runs/run_rows.h"
 #include "pg/views/hours.h"
+#include "pg/engine/check_what_if.h"
 
 #define DEFAULT_PERIOD ((Seconds) 365 * SECS_PER_DAY)
 
@@ -271,10 +272,10 @@ fairshare_entitlement(PG_FUNCTION_ARGS)
 	Report report = {.until = time_argument(fcinfo, 1)};
 
 	report.since = PG_ARGISNULL(0) ? report.until - DEFAULT_PERIOD : time_argument(fcinfo, 0);
-	report.site = site_open(&(SiteRequest){.cluster = ARG_STRING(2),
-										   .what_if = ARG_STRING(3),
-										   .as_of = report.until,
-										   .span = report.until - report.since});
+	report.site = check_what_if(site_open(&(SiteRequest){.cluster = ARG_STRING(2),
+														 .what_if = ARG_STRING(3),
+														 .as_of = report.until,
+														 .span = report.until - report.since}));
 	if (report.since >= report.until)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("since (%s) must be before until",

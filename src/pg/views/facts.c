@@ -139,22 +139,6 @@ fairshare_current_partitions(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-PG_FUNCTION_INFO_V1(fairshare_clusters);
-Datum
-fairshare_clusters(PG_FUNCTION_ARGS)
-{
-	ResultSet *result = result_begin(fcinfo);
-	ListCell *cell;
-
-	access_viewer();
-	foreach(cell, cluster_names())
-	{
-		result_text(result, lfirst(cell));
-		result_end_row(result);
-	}
-	return (Datum) 0;
-}
-
 static void
 write_span(const Datum *values, const bool *nulls, void *arg)
 {

@@ -1,10 +1,9 @@
 /*
- * site.c
- *	  One cluster as one call sees it: its policy and trees, under a what-if.
+ * open.c
+ *	  Reads a cluster's policy and trees, and applies what-ifs to them.
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
@@ -14,102 +13,6 @@
 #include "pg/site/site_parts.h"
 #include "pg/site/user_table.h"
 #include "policy/what_if.h"
-
-/* The years 1 to 9999 */
-#define EARLIEST_TIME INT64CONST(-62135596800)
-#define LATEST_TIME INT64CONST(253402300799)
-
-Seconds
-transaction_time(void)
-{
-	return seconds_from_timestamp(GetCurrentTransactionStartTimestamp());
-}
-
-TimestampTz
-timestamp_argument(FunctionCallInfo fcinfo, int n)
-{
-	TimestampTz timestamp =
-		PG_ARGISNULL(n) ? GetCurrentTransactionStartTimestamp() : PG_GETARG_TIMESTAMPTZ(n);
-	Seconds time = seconds_from_timestamp(timestamp);
-
-	if (time < EARLIEST_TIME || time > LATEST_TIME)
-		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-				errmsg("time out of range: \"%s\"", timestamptz_to_str(timestamp)),
-				errhint("It must lie in the years 1 to 9999."));
-	return timestamp;
-}
-
-Seconds
-time_argument(FunctionCallInfo fcinfo, int n)
-{
-	return seconds_from_timestamp(timestamp_argument(fcinfo, n));
-}
-
-List *
-cluster_names(void)
-{
-	static Statement all = {"SELECT name FROM fairshare.known_cluster ORDER BY name COLLATE \"C\""};
-	List *names = NIL;
-
-	statement_read(&all, NULL, collect_strings, &names);
-	return names;
-}
-
-/* Checks a name; for NULL returns the only cluster, or NULL if there is none. Errors list them. */
-static const char *
-cluster_resolve(const char *name)
-{
-	List *names = cluster_names();
-	StringInfoData list;
-	ListCell *cell;
-
-	if (name == NULL && list_length(names) <= 1)
-		return names ? linitial(names) : NULL;
-
-	initStringInfo(&list);
-	foreach(cell, names)
-	{
-		if (name && strcmp(name, lfirst(cell)) == 0)
-			return name;
-		appendStringInfo(&list, "%s\"%s\"", list.len ? ", " : "", (char *) lfirst(cell));
-	}
-	if (name)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("unknown cluster \"%s\"", name),
-				names ? errhint("The clusters are %s.", list.data)
-					  : errhint("Nothing has been loaded or attached yet."));
-	ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
-			errmsg("there are several clusters: %s", list.data),
-			errhint("Name one with the argument \"cluster\"."));
-}
-
-PG_FUNCTION_INFO_V1(fairshare_only_cluster);
-Datum
-fairshare_only_cluster(PG_FUNCTION_ARGS)
-{
-	const char *name;
-
-	access_viewer();
-	name = cluster_resolve(ARG_STRING(0));
-	if (name == NULL)
-		PG_RETURN_NULL();
-	PG_RETURN_TEXT_P(cstring_to_text(name));
-}
-
-PG_FUNCTION_INFO_V1(fairshare_cluster_time_zone);
-Datum
-fairshare_cluster_time_zone(PG_FUNCTION_ARGS)
-{
-	static Statement find = {"SELECT min(time_zone) FROM fairshare.cluster"
-							 " WHERE $1 IS NULL OR lower(name) = lower($1) HAVING count(*) = 1",
-							 {TEXTOID}};
-	List *zones = NIL;
-
-	(void) access_viewer();
-	statement_read(&find, (Datum[]){text_or_null(ARG_STRING(0))}, collect_strings, &zones);
-	if (zones == NIL)
-		PG_RETURN_NULL();
-	return text_or_null(linitial(zones));
-}
 
 static void
 read_cluster(const Datum *values, const bool *nulls, void *arg)
@@ -159,28 +62,39 @@ charged_alike_from_starts_of(const Eras *a, const Eras *b)
 	return true;
 }
 
-static void
-apply_what_if(Site *site, const SiteRequest *request)
+Site *
+site_with_what_if(Site *stored, const char *what_if)
 {
-	Eras *stored = site->eras;
-	int stored_names = site->ledger->count;
+	Site *site;
 	ListCell *cell;
 
-	site->what_if = what_if_parse(request->what_if, ORIGIN_WHAT_IF, site->zone);
+	if (what_if_is_blank(what_if))
+		return stored;
+	access_require_read("a what-if");
+
+	site = memcpy(palloc(sizeof(Site)), stored, sizeof(Site));
+	site->what_if = what_if_parse(what_if, ORIGIN_WHAT_IF, site->zone);
 	foreach(cell, site->what_if)
 		((Change *) lfirst(cell))->optional =
-			request->more_clusters || bms_is_member(foreach_current_index(cell), request->matched);
-	site->changes = list_concat(site->changes, site->what_if);
+			site->request.more_clusters ||
+			bms_is_member(foreach_current_index(cell), site->request.matched);
+	site->changes = list_concat_copy(stored->changes, site->what_if);
 	site->eras = eras_build(site->changes, ORIGIN_WHAT_IF);
 	require_zone_for_resets(site);
-	site_review_what_if(site, request);
-	if (!charged_alike_from_starts_of(stored, site->eras) ||
-		!charged_alike_from_starts_of(site->eras, stored))
-		site->stored_eras = stored;
+	if (!charged_alike_from_starts_of(stored->eras, site->eras) ||
+		!charged_alike_from_starts_of(site->eras, stored->eras))
+		site->stored_eras = stored->eras;
 
-	site->forest = forest_fork(site->stored_forest, site->ledger, stored);
+	/* The ledger's names decide where runs are charged, and they make the tree if there is none. */
+	if (changes_add_associations(site->what_if) || stored->forest->count == 0)
+	{
+		site->ledger = ledger_copy(stored->ledger);
+		site->stored_forest = forest_fork(stored->forest, site->ledger, stored->eras);
+		forest_set_edits(site->stored_forest, site->changes, ORIGIN_OVERRIDE);
+	}
+	site->forest = forest_fork(site->stored_forest, site->ledger, stored->eras);
 	forest_set_edits(site->forest, site->changes, ORIGIN_WHAT_IF);
-	site->what_if_adds = site->ledger->count > stored_names;
+	return site;
 }
 
 /* A user's own job table needs no cluster of ours. */
@@ -203,8 +117,10 @@ site_open(const SiteRequest *request)
 		"SELECT time_zone, jobs, associations, purged_before FROM fairshare.cluster WHERE name = $1",
 		{TEXTOID}};
 	Site *site = palloc0(sizeof(Site));
-	bool has_what_if = request->what_if && request->what_if[strspn(request->what_if, " \t\r\n")];
+	bool has_what_if = !what_if_is_blank(request->what_if);
 
+	site->request = *request;
+	site->stored = site;
 	site->viewer = access_viewer();
 	if (has_what_if)
 		access_require_read("a what-if");
@@ -235,29 +151,7 @@ site_open(const SiteRequest *request)
 	site->stored_forest = site->forest;
 	site->ledger = site->forest->ledger;
 	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);
-	if (has_what_if)
-		apply_what_if(site, request);
-	return site;
-}
-
-Site *
-site_without_what_if(const Site *site)
-{
-	Site *stored;
-
-	/* The ledger's names decide where runs are charged, and they make the tree if there is none. */
-	if (site->what_if_adds || site->forest->count == 0)
-		return site_open(&(SiteRequest){.cluster = site->cluster, .cluster_is_known = true});
-
-	stored = memcpy(palloc(sizeof(Site)), site, sizeof(Site));
-	stored->changes = list_truncate(list_copy(site->changes),
-									list_length(site->changes) - list_length(site->what_if));
-	stored->what_if = NIL;
-	stored->eras =
-		site->stored_eras ? site->stored_eras : eras_build(stored->changes, ORIGIN_OVERRIDE);
-	stored->stored_eras = NULL;
-	stored->forest = site->stored_forest;
-	return stored;
+	return site_with_what_if(site, request->what_if);
 }
 
 bool *
