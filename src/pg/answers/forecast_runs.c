@@ -8,8 +8,7 @@
 #include "postgres.h"
 
 #include "pg/answers/forecast_runs.h"
-#include "pg/runs/run_rows.h"
-#include "pg/runs/scan.h"
+#include "pg/runs/source.h"
 
 typedef struct Running
 {
@@ -93,8 +92,7 @@ running_jobs(Site *site, const char *user, Seconds as_of)
 {
 	RunningList list = {site, user, as_of};
 	const char *next = source_time_literal(as_of + 1);
-	Seconds ended =
-		OidIsValid(site->jobs.table) ? SECONDS_MAX : pack_ended_by(site->cluster, as_of);
+	Seconds ended = run_source(site)->ended_by(site, as_of);
 
 	/* Seen from long ago, nearly every job ends later; the upper bound lets the index skip them. */
 	source_scan(site,

@@ -9,7 +9,7 @@
 
 #include "pg/answers/rank.h"
 #include "pg/engine/run_charges.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/site/find_association.h"
 #include "pg/engine/check_what_if.h"
 

@@ -178,8 +178,8 @@ rank_clusters(FunctionCallInfo fcinfo)
 	if (request.cluster == NULL && !OidIsValid(request.jobs) && !OidIsValid(request.associations))
 		clusters = cluster_names();
 	else if (request.cluster == NULL && OidIsValid(request.jobs) &&
-			 own_table_has(request.jobs, "cluster"))
-		clusters = own_table_clusters(request.jobs);
+			 user_table_has(request.jobs, "cluster"))
+		clusters = user_table_clusters(request.jobs);
 	request.cluster_is_known = clusters != NIL;
 
 	foreach(cell, clusters ? clusters : list_make1(unconstify(char *, request.cluster)))

@@ -9,7 +9,7 @@
 
 #include "base/did_you_mean.h"
 #include "core/tres.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/engine/check_what_if.h"
 #include "pg/site/user_table.h"
 #include "policy/policy_keys.h"
@@ -158,8 +158,7 @@ why_idle(const Site *site, const SiteRequest *request, const Change *change)
 {
 	const Settings *settings =
 		&eras_policy_at(site->eras, Min(request->as_of, change->until - 1))->settings;
-	bool has_counts =
-		!OidIsValid(site->jobs.table) || own_table_has(site->jobs.table, "alloc_tres");
+	bool has_counts = source_has(site, RUN_ALLOC_TRES);
 
 	if (change->from > request->as_of)
 		return "It begins after the time that was asked for.";

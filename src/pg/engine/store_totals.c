@@ -1,6 +1,7 @@
 /*
  * store_totals.c
- *	  Keeps fairshare.pack_total in step with the segments and the stored policy. See totals.c.
+ *	  fairshare.repack(): tidies the packed copy, and then brings fairshare.pack_total in step with
+ *	  its segments and the stored policy. See pack/totals.c.
  */
 #include "postgres.h"
 
@@ -131,7 +132,7 @@ fairshare_renew_totals(PG_FUNCTION_ARGS)
 }
 
 /* Small sites have none, and should not pay for a subtransaction to learn that. */
-void
+static void
 keep_totals(const char *cluster)
 {
 	static Statement try = {
@@ -143,4 +144,15 @@ keep_totals(const char *cluster)
 	statement_write(&try,
 					(Datum[]){CStringGetTextDatum(cluster), Int32GetDatum(LARGE_SEGMENT_RUNS)},
 					NULL, NULL);
+}
+
+PG_FUNCTION_INFO_V1(fairshare_repack);
+Datum
+fairshare_repack(PG_FUNCTION_ARGS)
+{
+	ListCell *cell;
+
+	foreach(cell, pack_repack(PG_GETARG_BOOL(0)))
+		keep_totals(lfirst(cell));
+	PG_RETURN_VOID();
 }

@@ -15,7 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/engine/usage_pass.h"
-#include "pg/runs/scan.h"
+#include "pg/runs/source.h"
 
 /* Windows are tallied in batches whose sums take no more than this. */
 #define BATCH_BYTES (40 * 1024 * 1024)
@@ -260,10 +260,7 @@ fill_tally(const Pass *pass, const Window *windows, int count)
 
 	if (pass->trace && !pass->trace->has_usage)
 		return tally;
-	if (OidIsValid(site->jobs.table))
-		scan_table(site, pass->noting ? ORIGIN_OVERRIDE : ORIGIN_WHAT_IF, tally);
-	else
-		scan_pack(site, tally);
+	run_source(site)->tally(site, pass->noting ? ORIGIN_OVERRIDE : ORIGIN_WHAT_IF, tally);
 
 	for (int i = 0; i < pass->query->imagined_count; i++)
 	{

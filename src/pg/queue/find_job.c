@@ -7,7 +7,7 @@
 #include "utils/builtins.h"
 
 #include "pg/queue/job_reader.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 
 /* The number that an array shares with its tasks. */
 static char *
@@ -60,7 +60,7 @@ find_by_raw_id(const Site *site, const char *id, Seconds as_of)
 static QueuedJob *
 find_in_accounting(const Site *site, const char *id, Seconds as_of, const QueuedJob *queued)
 {
-	bool is_attached = OidIsValid(site->jobs.table);
+	bool is_attached = !run_source(site)->is_loaded;
 	QueuedJob *job = is_attached ? NULL : find_by_raw_id(site, id, as_of);
 	StringInfoData condition;
 
@@ -99,7 +99,7 @@ queue_find(const Site *site, const char *id, Seconds as_of)
 			site->viewer ? errmsg("you have no job \"%s\" in cluster \"%s\"", id, site->cluster)
 						 : errmsg("job \"%s\" is not known in cluster \"%s\"", id, site->cluster),
 			errhint("A job is known from its submission on, once its squeue %s.",
-					OidIsValid(site->jobs.table) ? "is loaded or the attached table has its job_id"
+					!run_source(site)->is_loaded ? "is loaded or the attached table has its job_id"
 												 : "or sacct is loaded"));
 	return job;
 }
@@ -110,7 +110,7 @@ queue_full_id(const Site *site, const QueuedJob *job)
 	const QueuedJob *found;
 
 	/* An attached table would be scanned for each array. */
-	if (strchr(job->id, '[') || OidIsValid(site->jobs.table))
+	if (strchr(job->id, '[') || !run_source(site)->is_loaded)
 		return job->id;
 	found = find_by_raw_id(site, base_id(job->id), SECONDS_MAX);
 	return found && strchr(found->id, '[') ? found->id : job->id;

@@ -13,7 +13,7 @@
 #include "base/bytes_map.h"
 #include "pg/queue/cluster_scan.h"
 #include "pg/queue/job_reader.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/text_buffer.h"
 #include "policy/policy_keys.h"
 
@@ -317,19 +317,18 @@ scan_queue_array(const JobScan *scan, const char *number)
 	read_queue(&of_array, scan, number);
 }
 
-/* An attached table has one id, no time of eligibility, and only what a run held. */
+/* A user's table may have one id only, no time of eligibility, and only what a run held. */
 static char *
 runs_sql(const Site *site)
 {
-	if (OidIsValid(site->jobs.table))
-		return psprintf("SELECT *, job_id AS raw_job_id, submit_time AS eligible_time, "
-						"concat_ws(',', alloc_tres, 'billing=' || billing) AS tres, "
-						"coalesce(submit_time, start_time, end_time, '-infinity') AS known_from "
-						"FROM (%s) attached",
-						source_sql(site));
-	return psprintf("SELECT *, coalesce(req_tres, alloc_tres) AS tres, submit_time AS known_from "
-					"FROM fairshare.job WHERE cluster = %s",
-					quote_literal_cstr(site->cluster));
+	return psprintf(
+		"SELECT job_id, %s AS raw_job_id, account, user_name, partition, qos, submit_time,"
+		" %s AS eligible_time, start_time, end_time, time_limit, lost,"
+		" coalesce(req_tres, nullif(concat_ws(',', alloc_tres, 'billing=' || billing), '')) AS tres,"
+		" coalesce(submit_time, start_time, end_time, '-infinity') AS known_from FROM (%s) run",
+		source_has(site, RUN_RAW_JOB_ID) ? "raw_job_id" : "job_id",
+		source_has(site, RUN_ELIGIBLE_TIME) ? "eligible_time" : "submit_time",
+		source_select(site, RUN_COLUMNS_THROUGH(RUN_REQ_TRES)));
 }
 
 void

@@ -10,8 +10,7 @@
 
 #include "pg/engine/usage.h"
 #include "pg/queue/job_reader.h"
-#include "pg/runs/run_rows.h"
-#include "pg/runs/scan.h"
+#include "pg/runs/source.h"
 
 typedef struct Counter
 {
@@ -214,8 +213,7 @@ running_jobs(const Site *site, Seconds as_of)
 	Reach reach = queue_reach(site);
 	Seconds latest = Max(reach.jobs, reach.queue);
 	/* For a time long past, this bound spares reading all the jobs since. */
-	Seconds ended_by =
-		OidIsValid(site->jobs.table) ? SECONDS_MAX : pack_ended_by(site->cluster, as_of);
+	Seconds ended_by = run_source(site)->ended_by(site, as_of);
 	Census census = {.site = site,
 					 .as_of = as_of,
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
@@ -291,7 +289,7 @@ limit_book_note_usage(const Site *site, LimitBook *book)
 	Ceiling ceiling = {book, palloc(tree->count * sizeof(double))};
 
 	/* In a user's table, finding the last ends may cost as much as the counter. */
-	if (OidIsValid(site->jobs.table) ||
+	if (!run_source(site)->is_loaded ||
 		statement_read(&find, (Datum[]){text_or_null(site->cluster)}, NULL, NULL) > 0)
 		return;
 	for (int i = 0; i < tree->count; i++)

@@ -13,7 +13,7 @@
 #include "pg/queue/format.h"
 #include "pg/queue/holds.h"
 #include "pg/queue/job_reader.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/result.h"
 #include "pg/site/find_association.h"

@@ -1,6 +1,6 @@
 /*
  * run_rows.c
- *	  A site's runs row by row, from fairshare.job or from a user's table alike.
+ *	  A run as a row: its columns, and their conversion to a Run.
  */
 #include "postgres.h"
 
@@ -12,24 +12,54 @@
 #include "core/tres.h"
 #include "pg/runs/run_rows.h"
 #include "pg/server/text_buffer.h"
-#include "pg/site/user_table.h"
 
 #define TEXT_COLUMNS (RUN_ALLOC_TRES + 1)
 
-char *
-source_sql(const Site *site)
-{
-	if (OidIsValid(site->jobs.table))
-		return own_jobs_sql(site, site->jobs.table);
-	return psprintf("SELECT " JOB_RUN_COLUMNS
-					", submit_time, total_cpu, max_rss FROM fairshare.job WHERE cluster = %s",
-					quote_literal_cstr(site->cluster));
-}
+const ExpectedColumn run_columns[RUN_COLUMN_COUNT] = {
+	[RUN_ACCOUNT] = {"account", COLUMN_TEXT, .required = true},
+	[RUN_USER_NAME] = {"user_name", COLUMN_TEXT, .required = true},
+	[RUN_PARTITION] = {"partition", COLUMN_TEXT},
+	[RUN_QOS] = {"qos", COLUMN_TEXT},
+	[RUN_ALLOC_TRES] = {"alloc_tres", COLUMN_TEXT},
+	[RUN_BILLING] = {"billing", COLUMN_FLOAT},
+	[RUN_USAGE_FACTOR] = {"usage_factor", COLUMN_FLOAT},
+	[RUN_START_TIME] = {"start_time", COLUMN_TIME, .required = true},
+	[RUN_END_TIME] = {"end_time", COLUMN_TIME, .required = true},
+	[RUN_TIME_LIMIT] = {"time_limit", COLUMN_MINUTES},
+	[RUN_JOB_ID] = {"job_id", COLUMN_TEXT},
+	[RUN_LAST_SEEN] = {"last_seen", COLUMN_TIME},
+	[RUN_SUSPENDED] = {"suspended", COLUMN_SECONDS},
+	[RUN_LOST] = {"lost", COLUMN_BOOLEAN},
+	[RUN_SUBMIT_TIME] = {"submit_time", COLUMN_TIME},
+	[RUN_TOTAL_CPU] = {"total_cpu", COLUMN_SECONDS},
+	[RUN_MAX_RSS] = {"max_rss", COLUMN_INTEGER},
+	[RUN_RAW_JOB_ID] = {"raw_job_id", COLUMN_TEXT},
+	[RUN_STATE] = {"state", COLUMN_TEXT},
+	[RUN_ELIGIBLE_TIME] = {"eligible_time", COLUMN_TIME},
+	[RUN_REQ_TRES] = {"req_tres", COLUMN_TEXT},
+	[RUN_NODE_LIST] = {"node_list", COLUMN_TEXT},
+	[RUN_CONSTRAINTS] = {"constraints", COLUMN_TEXT},
+	[RUN_RESERVATION] = {"reservation", COLUMN_TEXT},
+	[RUN_NICE] = {"nice", COLUMN_INTEGER},
+};
 
-Oid
-source_role(const Site *site)
+char *
+run_select_list(Oid table, RunColumns columns, pg_tz *zone)
 {
-	return OidIsValid(site->jobs.table) ? site->jobs.role : extension_owner();
+	StringInfoData list;
+
+	initStringInfo(&list);
+	for (int i = 0; columns >> i; i++)
+		appendStringInfo(&list, "%s%s AS %s", i ? ", " : "",
+						 columns & RUN_BIT(i) ? user_table_column(table, &run_columns[i], zone)
+											  : "NULL",
+						 run_columns[i].name);
+	if (!user_table_has(table, "alloc_tres") && !user_table_has(table, "billing"))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("%s has neither a column \"billing\" nor \"alloc_tres\"",
+					   user_table_name(table)),
+				errhint("A view can name a count of CPUs \"billing\"."));
+	return list.data;
 }
 
 char *
@@ -134,18 +164,17 @@ run_from_values(Run *run, const Datum *values, const bool *nulls, int count, Str
 
 struct RunScan
 {
-	int column_count;
 	RunCallback callback;
 	void *arg;
 	StringInfoData buffer;
 };
 
 RunScan *
-run_scan(int column_count, RunCallback callback, void *arg)
+run_scan(RunCallback callback, void *arg)
 {
 	RunScan *scan = palloc(sizeof(RunScan));
 
-	*scan = (RunScan){column_count, callback, arg};
+	*scan = (RunScan){callback, arg};
 	initStringInfo(&scan->buffer);
 	return scan;
 }
@@ -156,15 +185,6 @@ pass_run(const Datum *values, const bool *nulls, void *arg)
 	RunScan *scan = arg;
 	Run run;
 
-	run_from_values(&run, values, nulls, scan->column_count, &scan->buffer);
+	run_from_values(&run, values, nulls, RUN_LOST + 1, &scan->buffer);
 	scan->callback(&run, values, nulls, scan->arg);
-}
-
-void
-source_scan(const Site *site, const char *condition, RunCallback callback, void *arg)
-{
-	statement_read_as(source_role(site),
-					  psprintf("SELECT * FROM (%s) run WHERE %s", source_sql(site),
-							   condition ? condition : "true"),
-					  pass_run, run_scan(RUN_COLUMN_COUNT, callback, arg));
 }

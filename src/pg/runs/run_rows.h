@@ -1,6 +1,6 @@
 /*
  * run_rows.h
- *	  A site's runs row by row, from fairshare.job or from a user's table alike.
+ *	  A run as a row: its columns, and their conversion to a Run.
  */
 #ifndef FAIRSHARE_RUN_ROWS_H
 #define FAIRSHARE_RUN_ROWS_H
@@ -9,43 +9,61 @@
 
 #include "core/run.h"
 #include "pg/server/statement.h"
-#include "pg/site/site.h"
+#include "pg/site/user_table.h"
 
-/* The columns of source_sql(). Those that a table lacks are NULL. */
+/* run_columns[] has their names and types. The order is that of fairshare.tally()'s arguments. */
 typedef enum RunColumn
 {
-	RUN_ACCOUNT,	  /* account text */
-	RUN_USER_NAME,	  /* user_name text */
-	RUN_PARTITION,	  /* partition text */
-	RUN_QOS,		  /* qos text */
-	RUN_ALLOC_TRES,	  /* alloc_tres text */
-	RUN_BILLING,	  /* billing float8 */
-	RUN_USAGE_FACTOR, /* usage_factor float8 */
-	RUN_START_TIME,	  /* start_time timestamptz */
-	RUN_END_TIME,	  /* end_time timestamptz */
-	RUN_TIME_LIMIT,	  /* time_limit interval */
-	RUN_JOB_ID,		  /* job_id text */
-	RUN_LAST_SEEN,	  /* last_seen timestamptz */
-	RUN_SUSPENDED,	  /* suspended interval */
-	RUN_LOST,		  /* lost boolean */
-	RUN_SUBMIT_TIME,  /* submit_time timestamptz */
-	RUN_TOTAL_CPU,	  /* total_cpu interval */
-	RUN_MAX_RSS,	  /* max_rss int8 */
+	RUN_ACCOUNT,
+	RUN_USER_NAME,
+	RUN_PARTITION,
+	RUN_QOS,
+	RUN_ALLOC_TRES,
+	RUN_BILLING,
+	RUN_USAGE_FACTOR,
+	RUN_START_TIME,
+	RUN_END_TIME,
+	RUN_TIME_LIMIT,
+	RUN_JOB_ID,
+	RUN_LAST_SEEN,
+	RUN_SUSPENDED,
+	RUN_LOST,
+	RUN_SUBMIT_TIME,
+	RUN_TOTAL_CPU,
+	RUN_MAX_RSS,
+	RUN_RAW_JOB_ID,
+	RUN_STATE,
+	RUN_ELIGIBLE_TIME,
+	RUN_REQ_TRES,
+	RUN_NODE_LIST,
+	RUN_CONSTRAINTS,
+	RUN_RESERVATION,
+	RUN_NICE,
 	RUN_COLUMN_COUNT
 } RunColumn;
 
+extern const ExpectedColumn run_columns[RUN_COLUMN_COUNT];
+
+/* A set of them. */
+typedef uint32 RunColumns;
+
+#define RUN_BIT(column) ((RunColumns) 1 << (column))
+#define RUN_COLUMNS_THROUGH(column) (RUN_BIT((column) + 1) - 1)
+
+/* Those that make a Run */
+#define CHARGED_COLUMNS RUN_COLUMNS_THROUGH(RUN_LOST)
+
+/* All but those that only a scheduler cares for */
+#define USUAL_COLUMNS RUN_COLUMNS_THROUGH(RUN_MAX_RSS)
+
 /*
- * A SELECT of all of the site's runs, to use as a subquery with
- * statement_read_as(source_role()).
+ * A select list for "table", indexed by RunColumn. It ends with the last of "columns". Those that
+ * are not among them, or that the table lacks, are NULL.
  */
-extern char *source_sql(const Site *site);
-extern Oid source_role(const Site *site);
+extern char *run_select_list(Oid table, RunColumns columns, pg_tz *zone);
 
 /* The run lasts only until the callback returns. "values" are indexed by RunColumn. */
 typedef void (*RunCallback)(const Run *run, const Datum *values, const bool *nulls, void *arg);
-
-/* "condition" is SQL on those columns, with values quoted by quote_literal_cstr(); or NULL. */
-extern void source_scan(const Site *site, const char *condition, RunCallback callback, void *arg);
 
 /*
  * Converts and checks the first "count" of those columns. The run's strings are in "buffer", which
@@ -54,18 +72,13 @@ extern void source_scan(const Site *site, const char *condition, RunCallback cal
 extern void run_from_values(Run *run, const Datum *values, const bool *nulls, int count,
 							StringInfo buffer);
 
-/* A RowCallback that does so for each row, and its argument. */
+/* A RowCallback that does so for each row of CHARGED_COLUMNS or more, and its argument. */
 typedef struct RunScan RunScan;
 
 extern void pass_run(const Datum *values, const bool *nulls, void *arg);
-extern RunScan *run_scan(int column_count, RunCallback callback, void *arg);
+extern RunScan *run_scan(RunCallback callback, void *arg);
 
-/* The columns that make a Run, as fairshare.job gives them. */
-#define JOB_RUN_COLUMNS                                                                                       \
-	"account, user_name, partition, qos, alloc_tres, NULL::float8 AS billing, NULL::float8 AS usage_factor, " \
-	"start_time, end_time, time_limit, job_id, last_seen, suspended, lost"
-
-/* A timestamptz constant for such a condition. */
+/* A timestamptz constant for a condition on these columns. */
 extern char *source_time_literal(Seconds time);
 
 #endif

@@ -25,9 +25,10 @@ read_cluster(const Datum *values, const bool *nulls, void *arg)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cluster \"%s\" has the unknown time zone \"%s\"", site->cluster, zone));
 	if (!OidIsValid(site->jobs.table))
-		site->jobs = own_table_attached(string_or_null(values[1], nulls[1]), site->cluster);
+		site->jobs = user_table_attached(string_or_null(values[1], nulls[1]), site->cluster);
 	if (!OidIsValid(site->associations.table))
-		site->associations = own_table_attached(string_or_null(values[2], nulls[2]), site->cluster);
+		site->associations =
+			user_table_attached(string_or_null(values[2], nulls[2]), site->cluster);
 	if (!nulls[3])
 		site->purged_before = seconds_from_timestamp(DatumGetTimestampTz(values[3]));
 }
@@ -134,8 +135,8 @@ site_open(const SiteRequest *request)
 			what_if_parse(request->what_if, ORIGIN_WHAT_IF, NULL);
 		return NULL;
 	}
-	site->jobs = (OwnTable){request->jobs, GetUserId()};
-	site->associations = (OwnTable){request->associations, GetUserId()};
+	site->jobs = (UserTable){request->jobs, GetUserId()};
+	site->associations = (UserTable){request->associations, GetUserId()};
 	site->purged_before = SECONDS_MIN;
 	statement_read(&cluster, (Datum[]){CStringGetTextDatum(site->cluster)}, read_cluster, site);
 

@@ -139,7 +139,9 @@ site_read_forest(const Site *site, bool with_policy)
 	for (size_t i = 0; i < lengthof(reader.names); i++)
 		initStringInfo(&reader.names[i]);
 	if (reader.own)
-		statement_read_as(site->associations.role, own_associations_sql(site, with_policy),
+		statement_read_as(site->associations.role,
+						  user_table_associations(site->associations.table, site->cluster,
+												  site->zone, with_policy),
 						  read_association, &reader);
 	else
 		statement_read(with_policy ? &tree_and_policy : &tree, &cluster, read_association, &reader);

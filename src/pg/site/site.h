@@ -9,15 +9,9 @@
 #include "nodes/pg_list.h"
 
 #include "core/tree/tree_versions.h"
+#include "pg/site/user_table.h"
 #include "pg/server/arguments.h"
 #include "pg/site/clusters.h"
-
-/* A user's table or view, and whose rights it is read with. */
-typedef struct OwnTable
-{
-	Oid table; /* InvalidOid: our own table is read */
-	Oid role;
-} OwnTable;
 
 typedef struct SiteRequest
 {
@@ -41,8 +35,8 @@ typedef struct Site
 	const char *cluster;
 	const char *viewer; /* see access_viewer() */
 	pg_tz *zone;		/* NULL if unknown */
-	OwnTable jobs;
-	OwnTable associations;
+	UserTable jobs;
+	UserTable associations;
 
 	SiteRequest request;
 	struct Site *stored; /* the same site without the what-if; itself if there is none */

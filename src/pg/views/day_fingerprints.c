@@ -17,7 +17,7 @@
 #include "utils/timestamp.h"
 
 #include "base/hash_text.h"
-#include "pg/runs/pack/visit.h"
+#include "pg/runs/source.h"
 #include "pg/views/days.h"
 
 typedef struct Printer
@@ -264,7 +264,7 @@ calendar_take_prints(Calendar *calendar)
 	for (int i = 0; i < site->eras->count; i++)
 		add_term(&printer, site->eras->policies[i].from, hash_policy(&site->eras->policies[i]));
 	statement_read(&events, (Datum[]){CStringGetTextDatum(site->cluster)}, add_event, &printer);
-	visit_runs(site, &(RunVisitor){hash_dictionary, add_packed, add_row}, &printer);
+	run_source(site)->visit(site, &(RunVisitor){hash_dictionary, add_packed, add_row}, &printer);
 
 	calendar->prints = palloc(size);
 	for (int i = 0; i < calendar->count; i++)

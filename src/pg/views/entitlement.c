@@ -12,7 +12,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/answers/rank.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/views/hours.h"
 #include "pg/engine/check_what_if.h"
 

@@ -8,7 +8,7 @@
 
 #include "utils/timestamp.h"
 
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/views/hours.h"
 #include "policy/policy_keys.h"

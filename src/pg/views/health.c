@@ -7,7 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/views/hours.h"
 
@@ -43,7 +43,7 @@ fairshare_data_through(PG_FUNCTION_ARGS)
 	Datum cluster = CStringGetTextDatum(site->cluster);
 	TimestampTz latest = DT_NOBEGIN;
 
-	if (!OidIsValid(site->jobs.table))
+	if (run_source(site)->is_loaded)
 		statement_read(&loaded, &cluster, keep_latest, &latest);
 	/* Rows that were attached or written with SQL tell no more than their last end. */
 	statement_read_as(source_role(site),

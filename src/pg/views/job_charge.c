@@ -12,7 +12,7 @@
 
 #include "pg/answers/rank.h"
 #include "pg/engine/run_charges.h"
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/schema_version.h"
 #include "pg/views/hours.h"

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "pg/runs/pack/visit.h"
+#include "pg/runs/source.h"
 #include "pg/views/hours.h"
 
 typedef struct LastRuns
@@ -75,6 +75,6 @@ last_run_times(const Site *site, Seconds as_of)
 	int count = site->ledger->count;
 	LastRuns last = {site, as_of, {count, palloc0(count * sizeof(double))}};
 
-	visit_runs(site, &(RunVisitor){read_dictionary, note_packed, note_row}, &last);
+	run_source(site)->visit(site, &(RunVisitor){read_dictionary, note_packed, note_row}, &last);
 	return last.times;
 }

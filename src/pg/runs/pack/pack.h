@@ -34,14 +34,8 @@ extern bool marks_overlap(const Marks *marks, Seconds first, Seconds last);
 /* The runs of fairshare.job that ended in a range. */
 extern void job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg);
 
-/*
- * Begins a walk over a cluster's runs, at least those that end from "since" on and start before
- * "before". Those that the packed copy does not cover go to the callback; the others are the
- * unmarked runs of the segments returned. Before SECONDS_MAX, pending jobs count too, and every
- * name in a dictionary is some job's.
- */
-extern List *pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks,
-					   RunCallback callback, void *arg);
+/* Its open runs that started before a time; with SECONDS_MAX, pending ones too. */
+extern void job_scan_open(const char *cluster, Seconds before, RunCallback callback, void *arg);
 
 /* cache.c: what "read" gives for this id, which may be NULL. It lasts until room is made again. */
 extern void pack_cache_make_room(void);
@@ -51,11 +45,11 @@ extern void *pack_cache_get(int64 id, void *(*read)(int64 id, void *arg), void *
 /* tally_segments.c: charges the unmarked runs. */
 extern void charge_segments(Tally *tally, List *segments, const Marks *marks);
 
-/* totals.c: the same, from totals where there are some. */
-extern void charge_with_totals(Tally *tally, List *segments, const Marks *marks);
+/* Runs that start from then on are not charged. */
+extern Seconds tally_horizon(const Tally *tally);
 
-/* store_totals.c */
-extern void keep_totals(const char *cluster);
+/* repack.c: returns the names of the clusters, or none if another repack has the turn. */
+extern List *pack_repack(bool rebuild);
 
 /* write.c: makes as many segments as its runs need. */
 typedef struct PackWriter PackWriter;

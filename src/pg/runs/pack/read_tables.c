@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -197,58 +198,41 @@ marks_overlap(const Marks *marks, Seconds first, Seconds last)
 	return low < marks->count && marks->ranges[low].since <= last;
 }
 
+/* Completes the statement when it is first used, and passes on the runs that it finds. */
+static void
+read_jobs(Statement *statement, const char *condition, const Datum *args, RunCallback callback,
+		  void *arg)
+{
+	if (statement->sql == NULL)
+		statement->sql = MemoryContextStrdup(
+			TopMemoryContext,
+			psprintf("SELECT %s FROM fairshare.job WHERE cluster = $1 AND %s",
+					 run_select_list(own_relation("job"), CHARGED_COLUMNS, NULL), condition));
+	statement_read(statement, args, pass_run, run_scan(callback, arg));
+}
+
 void
 job_scan_ended(const char *cluster, Mark range, RunCallback callback, void *arg)
 {
-	static Statement ended = {
-		"SELECT " JOB_RUN_COLUMNS
-		" FROM fairshare.job WHERE cluster = $1 AND end_time >= $2 AND end_time < $3",
-		{TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
+	static Statement ended = {.types = {TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
 
-	statement_read(&ended,
-				   (Datum[]){CStringGetTextDatum(cluster),
-							 TimestampTzGetDatum(seconds_to_timestamp(range.since)),
-							 TimestampTzGetDatum(seconds_to_timestamp(range.until))},
-				   pass_run, run_scan(RUN_LOST + 1, callback, arg));
+	read_jobs(&ended, "end_time >= $2 AND end_time < $3",
+			  (Datum[]){CStringGetTextDatum(cluster),
+						TimestampTzGetDatum(seconds_to_timestamp(range.since)),
+						TimestampTzGetDatum(seconds_to_timestamp(range.until))},
+			  callback, arg);
 }
 
-/* Those that started before a time; with SECONDS_MAX, pending ones too. */
-static void
+void
 job_scan_open(const char *cluster, Seconds before, RunCallback callback, void *arg)
 {
-	static Statement started = {"SELECT " JOB_RUN_COLUMNS " FROM fairshare.job"
-								" WHERE cluster = $1 AND end_time IS NULL AND start_time < $2",
-								{TEXTOID, TIMESTAMPTZOID}};
-	static Statement all = {"SELECT " JOB_RUN_COLUMNS
-							" FROM fairshare.job WHERE cluster = $1 AND end_time IS NULL",
-							{TEXTOID}};
+	static Statement started = {.types = {TEXTOID, TIMESTAMPTZOID}};
+	static Statement all = {.types = {TEXTOID}};
+	Datum args[] = {CStringGetTextDatum(cluster),
+					TimestampTzGetDatum(seconds_to_timestamp(before))};
 
-	statement_read(
-		before < SECONDS_MAX ? &started : &all,
-		(Datum[]){CStringGetTextDatum(cluster), TimestampTzGetDatum(seconds_to_timestamp(before))},
-		pass_run, run_scan(RUN_LOST + 1, callback, arg));
-}
-
-List *
-pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks, RunCallback callback,
-		  void *arg)
-{
-	List *segments;
-
-	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
-	job_scan_open(cluster, before, callback, arg);
-	segments = pack_segments(cluster);
-	*marks = pack_marks(cluster);
-	pack_cache_make_room();
-
-	/* Under a mark, a dictionary may hold names that no job has any more. */
-	if (!use_pack || segments == NIL || (before == SECONDS_MAX && marks->count > 0))
-	{
-		job_scan_ended(cluster, (Mark){since, SECONDS_MAX}, callback, arg);
-		return NIL;
-	}
-	for (const Mark *mark = marks->ranges; mark < marks->ranges + marks->count; mark++)
-		if (mark->until > since)
-			job_scan_ended(cluster, *mark, callback, arg);
-	return segments;
+	if (before < SECONDS_MAX)
+		read_jobs(&started, "end_time IS NULL AND start_time < $2", args, callback, arg);
+	else
+		read_jobs(&all, "end_time IS NULL", args, callback, arg);
 }

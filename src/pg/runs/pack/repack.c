@@ -1,6 +1,6 @@
 /*
  * repack.c
- *	  fairshare.repack(): folds marks and small segments into large ones. See format.h.
+ *	  Folds marks and small segments into large ones. See format.h.
  */
 #include "postgres.h"
 
@@ -11,7 +11,6 @@
 #include "utils/snapmgr.h"
 
 #include "pg/runs/pack/pack.h"
-#include "pg/site/site.h"
 
 /* Readers pay for each segment's dictionary, and writers for each merge. */
 #define MOST_SMALL_SEGMENTS 8
@@ -181,9 +180,8 @@ repack_cluster(const char *cluster, bool rebuild)
 	statement_read(&seen_marks, (Datum[]){CStringGetTextDatum(cluster)}, delete_marks, NULL);
 }
 
-PG_FUNCTION_INFO_V1(fairshare_repack);
-Datum
-fairshare_repack(PG_FUNCTION_ARGS)
+List *
+pack_repack(bool rebuild)
 {
 	/*
 	 * Updating the turn's row locks out other repacks, and under REPEATABLE READ it fails if one
@@ -197,13 +195,12 @@ fairshare_repack(PG_FUNCTION_ARGS)
 	static Statement clusters = {
 		"SELECT name FROM fairshare.known_cluster UNION SELECT cluster FROM fairshare.pack_mark"
 		" UNION SELECT cluster FROM fairshare.pack_total"};
-	bool rebuild = PG_GETARG_BOOL(0);
 	List *names = NIL;
 	ListCell *cell;
 
 	statement_write(&lock_jobs, NULL, NULL, NULL);
 	if (statement_write(rebuild ? &wait_for_turn : &take_turn, NULL, NULL, NULL) == 0)
-		PG_RETURN_VOID();
+		return NIL;
 
 	CommandCounterIncrement();
 	PushCopiedSnapshot(GetTransactionSnapshot());
@@ -212,8 +209,5 @@ fairshare_repack(PG_FUNCTION_ARGS)
 	foreach(cell, names)
 		repack_cluster(lfirst(cell), rebuild);
 	PopActiveSnapshot();
-
-	foreach(cell, names)
-		keep_totals(lfirst(cell));
-	PG_RETURN_VOID();
+	return names;
 }

@@ -11,13 +11,10 @@
 
 #include "pg/runs/pack/inner_loop.h"
 #include "pg/runs/pack/pack.h"
-#include "pg/runs/scan.h"
 
 #define NO_WINDOW (-1)
 #define ANY_CLASS (-1)
 #define NO_CLASS (-2)
-
-bool use_pack = true;
 
 /* The rate of every shape, with its usage factor. */
 typedef struct PriceList
@@ -223,9 +220,8 @@ count_ended_by(const PackPage *page, const char *words, int count, Seconds time)
 	return low;
 }
 
-/* Runs that start from then on are not charged. */
-static Seconds
-horizon(const Tally *tally)
+Seconds
+tally_horizon(const Tally *tally)
 {
 	return Min(tally->windows[tally->count - 1].through, tally->rules.until);
 }
@@ -236,7 +232,7 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 	SegmentScan *scan = arg;
 	const Tally *tally = scan->tally;
 	bool marked = marks_overlap(scan->marks, page->first_end, page->last_end);
-	Seconds last = horizon(tally);
+	Seconds last = tally_horizon(tally);
 	int ended = count_ended_by(page, words, count, last);
 
 	for (int i = count_ended_by(page, words, ended, tally->windows[0].after), done; i < ended;
@@ -293,7 +289,7 @@ charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 		scan.class_users = class_users_create(CurrentMemoryContext, 64, NULL);
 		scan.charges.redirect = redirect_by_class;
 	}
-	pack_pages_between(segment, tally->windows[0].after, horizon(tally), charge_page, &scan);
+	pack_pages_between(segment, tally->windows[0].after, tally_horizon(tally), charge_page, &scan);
 	hand_over_sums(&scan);
 }
 
@@ -309,89 +305,11 @@ charge_segments(Tally *tally, List *segments, const Marks *marks)
 	{
 		Segment *segment = lfirst(cell);
 
-		if (segment->last_end > tally->windows[0].after && segment->first_start < horizon(tally))
+		if (segment->last_end > tally->windows[0].after &&
+			segment->first_start < tally_horizon(tally))
 			charge_segment(tally, segment, marks);
 		MemoryContextReset(context);
 	}
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(context);
-}
-
-static void
-charge_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
-{
-	Tally *tally = arg;
-
-	tally_add_run(tally,
-				  ledger_narrow(tally->ledger,
-								ledger_add(tally->ledger, run->account, run->user, NULL),
-								run->partition),
-				  run);
-}
-
-static void
-add_all_names(Ledger *ledger, List *segments)
-{
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext old = MemoryContextSwitchTo(context);
-	ListCell *cell;
-
-	foreach(cell, segments)
-	{
-		ledger_add_list(ledger, &pack_dictionary(lfirst(cell))->users);
-		MemoryContextReset(context);
-	}
-	MemoryContextSwitchTo(old);
-	MemoryContextDelete(context);
-}
-
-void
-scan_pack(const Site *site, Tally *tally)
-{
-	bool all_names = site->forest->count == 0;
-	Marks marks;
-	List *segments = pack_open(site->cluster, all_names ? SECONDS_MIN : tally->windows[0].after,
-							   all_names ? SECONDS_MAX : horizon(tally), &marks, charge_row, tally);
-
-	if (all_names)
-		add_all_names(tally->ledger, segments);
-	charge_with_totals(tally, segments, &marks);
-}
-
-typedef struct TimeSpan
-{
-	Seconds time;
-	Seconds end;
-} TimeSpan;
-
-static void
-extend_span(const PackPage *page, const char *words, int count, void *arg)
-{
-	TimeSpan *span = arg;
-
-	span->end = Max(span->end, page->last_end + 1);
-}
-
-/* By page, since a segment may reach a million runs further. */
-Seconds
-pack_ended_by(const char *cluster, Seconds time)
-{
-	List *segments = pack_segments(cluster);
-	Marks marks = pack_marks(cluster);
-	TimeSpan span = {time, time + 1};
-	ListCell *cell;
-
-	if (!use_pack || segments == NIL)
-		return SECONDS_MAX;
-	foreach(cell, segments)
-	{
-		const Segment *segment = lfirst(cell);
-
-		if (segment->first_start <= time && segment->last_end > time)
-			pack_pages_between(segment, time, time + 1, extend_span, &span);
-	}
-	for (int i = 0; i < marks.count; i++)
-		span.end = Max(span.end, marks.ranges[i].until);
-	return span.end;
 }

@@ -1,6 +1,6 @@
 /*
  * totals.h
- *	  What totals.c shares with store_totals.c.
+ *	  What the large segments come to, so that a ranking need not visit their old runs.
  */
 #ifndef FAIRSHARE_PACK_TOTALS_H
 #define FAIRSHARE_PACK_TOTALS_H
@@ -28,5 +28,8 @@ extern int64 window_signature(const Eras *eras, const Measure *measure, const Le
 
 extern StoredTotals totals_compute(const Eras *eras, const Measure *measure, Ledger *ledger,
 								   List *segments, Seconds after, Seconds through);
+
+/* Like charge_segments(), but from totals where there are some. */
+extern void charge_with_totals(Tally *tally, List *segments, const Marks *marks);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "commands/trigger.h"
 #include "utils/builtins.h"
+#include "utils/rel.h"
 
 #include "pg/runs/pack/pack.h"
 #include "pg/server/text_buffer.h"
@@ -13,18 +14,15 @@
 /* A mark covers this many seconds at least, so that a statement on many runs leaves few. */
 #define MARK_SECONDS "1024"
 
-/* As the first RunColumns, and then the cluster. */
-#define PACKED_COLUMNS                                                                             \
-	"account, user_name, partition, qos, alloc_tres, NULL::float8, NULL::float8, start_time, end_time, cluster"
+/* It follows the columns of a run that are packed. */
 #define CLUSTER_COLUMN (RUN_END_TIME + 1)
 
-#define ROWS(table) "SELECT " PACKED_COLUMNS " FROM " table
-#define MARKS_FOR(rows)                                                                            \
+#define MARKS_FOR_ROWS                                                                             \
 	"SELECT cluster, lower(ends), upper(ends) FROM ("                                              \
 	" SELECT cluster, unnest(range_agg(int8range(since, since + " MARK_SECONDS                     \
 	"))) AS ends FROM ("                                                                           \
 	"  SELECT DISTINCT cluster, floor(date_part('epoch', end_time) / " MARK_SECONDS                \
-	")::int8 * " MARK_SECONDS "  FROM (" rows                                                      \
+	")::int8 * " MARK_SECONDS "  FROM (%s"                                                         \
 	") run WHERE end_time IS NOT NULL) marked (cluster, since) GROUP BY cluster) merged"
 
 typedef struct ClusterWriter
@@ -41,6 +39,15 @@ typedef struct Appender
 	StringInfoData cluster;
 } Appender;
 
+static char *
+select_runs(const TriggerData *trigger, const char *transition_table)
+{
+	return psprintf("SELECT %s, cluster FROM %s",
+					run_select_list(RelationGetRelid(trigger->tg_relation),
+									RUN_COLUMNS_THROUGH(RUN_END_TIME), NULL),
+					transition_table);
+}
+
 static void
 add_mark(const Datum *values, const bool *nulls, void *arg)
 {
@@ -49,6 +56,12 @@ add_mark(const Datum *values, const bool *nulls, void *arg)
 		{TEXTOID, INT8OID, INT8OID}};
 
 	statement_write(&insert, values, NULL, NULL);
+}
+
+static void
+mark_runs(TriggerData *trigger, const char *sql)
+{
+	statement_read_in_trigger(trigger, psprintf(MARKS_FOR_ROWS, sql), add_mark, NULL);
 }
 
 /*
@@ -130,6 +143,8 @@ fairshare_pack_changes(PG_FUNCTION_ARGS)
 {
 	TriggerData *trigger = (TriggerData *) fcinfo->context;
 	Tuplestorestate *rows;
+	const char *added;
+	const char *removed;
 
 	if (!CALLED_AS_TRIGGER(fcinfo) ||
 		(trigger->tg_oldtable == NULL && trigger->tg_newtable == NULL))
@@ -139,15 +154,16 @@ fairshare_pack_changes(PG_FUNCTION_ARGS)
 	if (tuplestore_tuple_count(rows) == 0)
 		PG_RETURN_POINTER(NULL);
 
+	added = select_runs(trigger, "new_runs");
+	removed = select_runs(trigger, "old_runs");
 	if (TRIGGER_FIRED_BY_INSERT(trigger->tg_event))
-		append_runs(trigger, ROWS("new_runs"));
+		append_runs(trigger, added);
 	else if (TRIGGER_FIRED_BY_DELETE(trigger->tg_event))
-		statement_read_in_trigger(trigger, MARKS_FOR(ROWS("old_runs")), add_mark, NULL);
+		mark_runs(trigger, removed);
 	else
 	{
-		statement_read_in_trigger(
-			trigger, MARKS_FOR(ROWS("old_runs") " EXCEPT ALL " ROWS("new_runs")), add_mark, NULL);
-		append_runs(trigger, ROWS("new_runs") " EXCEPT ALL " ROWS("old_runs"));
+		mark_runs(trigger, psprintf("%s EXCEPT ALL %s", removed, added));
+		append_runs(trigger, psprintf("%s EXCEPT ALL %s", added, removed));
 	}
 	PG_RETURN_POINTER(NULL);
 }

@@ -22,7 +22,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "pg/runs/run_rows.h"
+#include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/foreign.h"
 

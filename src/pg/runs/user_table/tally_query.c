@@ -12,10 +12,8 @@
 #include "utils/rls.h"
 
 #include "base/compat.h"
-#include "pg/runs/run_rows.h"
-#include "pg/runs/scan.h"
 #include "pg/runs/user_table/tally_message.h"
-#include "pg/site/user_table.h"
+#include "pg/runs/user_table/tally_query.h"
 
 /*
  * postgres_fdw ships an aggregate over a partitioned table only if it groups by the partition key,
@@ -23,7 +21,7 @@
  * each is asked by itself, provided that this shows what the table itself would.
  */
 static List *
-tables_to_ask(const OwnTable *jobs)
+tables_to_ask(const UserTable *jobs)
 {
 	List *leaves = NIL;
 	bool foreign = false;
@@ -67,7 +65,7 @@ receive_sums(const Datum *values, const bool *nulls, void *arg)
 
 /* The query would be the context of an error, and its orders can fill many screens. */
 static void
-run_query(const OwnTable *jobs, const char *sql, Tally *tally)
+run_query(const UserTable *jobs, const char *sql, Tally *tally)
 {
 	MemoryContext context = CurrentMemoryContext;
 	const char *table = get_rel_name(jobs->table);
@@ -89,13 +87,28 @@ run_query(const OwnTable *jobs, const char *sql, Tally *tally)
 	PG_END_TRY();
 }
 
-void
-scan_table(const Site *site, Origin origin, Tally *tally)
+/* Every argument costs time for each row, so the last four are passed only if the table has some.
+ */
+static char *
+aggregate_arguments(Oid table)
 {
-	Oid jobs = site->jobs.table;
+	RunColumn last = RUN_TIME_LIMIT;
+	StringInfoData list;
+
+	for (RunColumn i = RUN_LAST_SEEN; i <= RUN_LOST; i++)
+		if (user_table_has(table, run_columns[i].name))
+			last = RUN_LOST;
+	initStringInfo(&list);
+	for (RunColumn i = 0; i <= last; i++)
+		appendStringInfo(&list, ", %s", i == RUN_JOB_ID ? "NULL" : run_columns[i].name);
+	return list.data;
+}
+
+void
+user_table_tally(const Site *site, Origin origin, Tally *tally)
+{
 	char *orders = orders_literal(site, origin, tally);
-	bool has_more = own_table_has(jobs, "last_seen") || own_table_has(jobs, "suspended") ||
-					own_table_has(jobs, "lost");
+	char *arguments = aggregate_arguments(site->jobs.table);
 	Seconds after = tally->windows[0].after;
 	StringInfoData sql;
 	ListCell *cell;
@@ -103,13 +116,12 @@ scan_table(const Site *site, Origin origin, Tally *tally)
 	initStringInfo(&sql);
 	foreach(cell, tables_to_ask(&site->jobs))
 	{
-		appendStringInfo(
-			&sql,
-			"%sSELECT fairshare.tally(%s, account, user_name, partition, qos, alloc_tres, billing,"
-			" usage_factor, start_time, end_time, time_limit%s) FROM (%s) run",
-			sql.len ? " UNION ALL " : "", orders,
-			has_more ? ", NULL, last_seen, suspended, lost" : "",
-			own_jobs_sql(site, lfirst_oid(cell)));
+		Oid table = lfirst_oid(cell);
+
+		appendStringInfo(&sql, "%sSELECT fairshare.tally(%s%s) FROM (SELECT %s %s) run",
+						 sql.len ? " UNION ALL " : "", orders, arguments,
+						 run_select_list(table, CHARGED_COLUMNS, site->zone),
+						 user_table_from(table, site->cluster));
 		if (site->forest->count > 0 && after > SECONDS_MIN)
 			appendStringInfo(&sql, " WHERE end_time IS NULL OR end_time > %s",
 							 source_time_literal(after));

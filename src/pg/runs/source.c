@@ -1,0 +1,82 @@
+/*
+ * source.c
+ *	  Where a site's runs come from: fairshare.job with its packed copy, or a user's table.
+ */
+#include "postgres.h"
+
+#include "pg/runs/pack/loaded_runs.h"
+#include "pg/runs/source.h"
+#include "pg/runs/user_table/tally_query.h"
+
+static void
+visit_rows(const Site *site, const RunVisitor *visitor, void *arg)
+{
+	source_read(site, 0, "start_time IS NOT NULL", visitor->row, arg);
+}
+
+static Seconds
+no_known_end(const Site *site, Seconds time)
+{
+	return SECONDS_MAX;
+}
+
+const RunSource *
+run_source(const Site *site)
+{
+	static const RunSource loaded = {true, loaded_runs_tally, loaded_runs_visit,
+									 loaded_runs_ended_by};
+	static const RunSource user_table = {false, user_table_tally, visit_rows, no_known_end};
+
+	return OidIsValid(site->jobs.table) ? &user_table : &loaded;
+}
+
+/* Row by row, fairshare.job is read like any other table that has a run's columns. */
+static UserTable
+source_table(const Site *site)
+{
+	return run_source(site)->is_loaded ? (UserTable){own_relation("job"), extension_owner()}
+									   : site->jobs;
+}
+
+bool
+source_has(const Site *site, RunColumn column)
+{
+	return user_table_has(source_table(site).table, run_columns[column].name);
+}
+
+Oid
+source_role(const Site *site)
+{
+	return source_table(site).role;
+}
+
+char *
+source_select(const Site *site, RunColumns columns)
+{
+	Oid table = source_table(site).table;
+
+	return psprintf("SELECT %s %s", run_select_list(table, columns, site->zone),
+					user_table_from(table, site->cluster));
+}
+
+char *
+source_sql(const Site *site)
+{
+	return source_select(site, USUAL_COLUMNS);
+}
+
+void
+source_read(const Site *site, RunColumns columns, const char *clauses, RunCallback callback,
+			void *arg)
+{
+	statement_read_as(source_role(site),
+					  psprintf("SELECT * FROM (%s) run WHERE %s",
+							   source_select(site, columns | CHARGED_COLUMNS), clauses),
+					  pass_run, run_scan(callback, arg));
+}
+
+void
+source_scan(const Site *site, const char *clauses, RunCallback callback, void *arg)
+{
+	source_read(site, USUAL_COLUMNS, clauses, callback, arg);
+}

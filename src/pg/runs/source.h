@@ -1,0 +1,63 @@
+/*
+ * source.h
+ *	  Where a site's runs come from: fairshare.job with its packed copy, or a user's table.
+ */
+#ifndef FAIRSHARE_RUNS_SOURCE_H
+#define FAIRSHARE_RUNS_SOURCE_H
+
+#include "core/usage/tally.h"
+#include "pg/runs/pack/format.h"
+#include "pg/runs/run_rows.h"
+#include "pg/site/site.h"
+#include "policy/policy_keys.h"
+
+/* Each run that has started goes to one of the last two. All get the same argument. */
+typedef struct RunVisitor
+{
+	/* What it allocates lasts as long as the runs that refer to this dictionary. */
+	void (*dictionary)(const Dictionary *dictionary, void *arg);
+	void (*packed)(const PackedRun *runs, int count, void *arg);
+	RunCallback row;
+} RunVisitor;
+
+/* What the two kinds of source do in different ways. */
+typedef struct RunSource
+{
+	/* It is fairshare.job, whose indexes make a search by job id or by end time cheap. */
+	bool is_loaded;
+
+	/*
+	 * Charges all runs. "origin" is the last that the tally's eras include. Where the site has no
+	 * tree, the names of all jobs get a slot, charged or not.
+	 */
+	void (*tally)(const Site *site, Origin origin, Tally *tally);
+
+	/* The quickest way through all runs, in no order. */
+	void (*visit)(const Site *site, const RunVisitor *visitor, void *arg);
+
+	/* A time by which all runs that had started at "time" have ended, unless they are open. */
+	Seconds (*ended_by)(const Site *site, Seconds time);
+} RunSource;
+
+extern const RunSource *run_source(const Site *site);
+
+extern bool source_has(const Site *site, RunColumn column);
+
+/*
+ * Passes on the runs one by one. "columns" are those wanted besides the ones that make a Run.
+ * "clauses" follows WHERE, may use all of these, and may end with ORDER BY.
+ */
+extern void source_read(const Site *site, RunColumns columns, const char *clauses,
+						RunCallback callback, void *arg);
+
+/* The same with USUAL_COLUMNS. */
+extern void source_scan(const Site *site, const char *clauses, RunCallback callback, void *arg);
+
+/* A SELECT of all runs, to use as a subquery with statement_read_as(source_role()). */
+extern char *source_select(const Site *site, RunColumns columns);
+extern Oid source_role(const Site *site);
+
+/* The same with USUAL_COLUMNS. */
+extern char *source_sql(const Site *site);
+
+#endif
