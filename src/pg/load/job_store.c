@@ -310,9 +310,10 @@ write_batch(JobStore *store, bool last)
 static void
 copy_strings(JobStore *store, RunRecord *run)
 {
-	const char **strings[] = {&run->job_id,	   &run->raw_job_id, &run->account,
-							  &run->user_name, &run->partition,	 &run->qos,
-							  &run->state,	   &run->req_tres,	 &run->alloc_tres};
+	const char **strings[] = {&run->job_id,	   &run->raw_job_id,  &run->account,
+							  &run->user_name, &run->partition,	  &run->qos,
+							  &run->state,	   &run->req_tres,	  &run->alloc_tres,
+							  &run->node_list, &run->constraints, &run->reservation};
 	size_t sizes[lengthof(strings)];
 	size_t total = 0;
 	char *space;

@@ -38,6 +38,10 @@
 	X(state, text, state)                                                                          \
 	X(req_tres, text, req_tres)                                                                    \
 	X(alloc_tres, text, alloc_tres)                                                                \
+	X(node_list, text, node_list)                                                                  \
+	X(constraints, text, constraints)                                                              \
+	X(reservation, text, reservation)                                                              \
+	X(nice, int4, nice)                                                                            \
 	X(submit_time, timestamptz, submit)                                                            \
 	X(eligible_time, timestamptz, eligible)                                                        \
 	X(start_time, timestamptz, start)                                                              \
@@ -59,6 +63,7 @@
 #define OID_OF_timestamptz TIMESTAMPTZOID
 #define OID_OF_interval INTERVALOID
 #define OID_OF_int8 INT8OID
+#define OID_OF_int4 INT4OID
 #define OID_OF_int2 INT2OID
 #define OID_OF_bool BOOLOID
 
@@ -97,6 +102,9 @@ to_datum(const RunRecord *run, int column, bool *is_null)
 		case INT8OID:
 			*is_null = *(const int64 *) member == NO_AMOUNT;
 			return Int64GetDatum(*(const int64 *) member);
+		case INT4OID:
+			*is_null = *(const int *) member == 0;
+			return Int32GetDatum(*(const int *) member);
 		case INT2OID:
 			return Int16GetDatum((int16) * (const int *) member);
 		default:
@@ -130,6 +138,9 @@ from_datum(RunRecord *run, int column, Datum value, bool is_null)
 			break;
 		case INT8OID:
 			*(int64 *) member = is_null ? NO_AMOUNT : DatumGetInt64(value);
+			break;
+		case INT4OID:
+			*(int *) member = is_null ? 0 : DatumGetInt32(value);
 			break;
 		case INT2OID:
 			*(int *) member = DatumGetInt16(value);

@@ -48,6 +48,10 @@ typedef enum Column
 	NNODES,
 	TOTAL_CPU,
 	MAX_RSS_BYTES,
+	NODE_LIST,
+	CONSTRAINTS,
+	RESERVATION,
+	SUBMIT_LINE,
 	COLUMN_COUNT
 } Column;
 
@@ -78,6 +82,10 @@ static const char *const columns[COLUMN_COUNT + 1] = {
 	[NNODES] = "NNodes|AllocNodes",
 	[TOTAL_CPU] = "TotalCPU",
 	[MAX_RSS_BYTES] = "MaxRSS",
+	[NODE_LIST] = "NodeList",
+	[CONSTRAINTS] = "Constraints",
+	[RESERVATION] = "Reservation",
+	[SUBMIT_LINE] = "SubmitLine",
 };
 
 typedef struct Sacct
@@ -97,7 +105,7 @@ accepts_header(const bool *present)
 {
 	int known = 0;
 
-	for (int i = 0; i < COLUMN_COUNT; i++)
+	for (int i = 0; i < NODE_LIST; i++)
 		known += present[i];
 	return present[JOB_ID] || present[JOB_ID_RAW] ? known >= 2 : present[START] && known >= 4;
 }
@@ -369,6 +377,12 @@ tres_from_counts(const TableRow *row, double cpus)
 					nodes > 0 ? psprintf(",node=%.0f", nodes) : "");
 }
 
+static const char *
+whole_value(const TableRow *row, Column column)
+{
+	return row->cut[column] ? NULL : table_value(row, column);
+}
+
 static bool
 read_tres(Input *input, const TableRow *row, RunRecord *run)
 {
@@ -379,7 +393,7 @@ read_tres(Input *input, const TableRow *row, RunRecord *run)
 	double cpus;
 
 	run->alloc_tres = table_value(row, ALLOC_TRES);
-	run->req_tres = row->cut[REQ_TRES] ? NULL : table_value(row, REQ_TRES);
+	run->req_tres = whole_value(row, REQ_TRES);
 	if (run->alloc_tres && (run->req_tres || !row->cells[REQ_MEM]))
 		return true;
 
@@ -407,6 +421,10 @@ read_job(Input *input, const TableRow *row)
 					 .partition = table_value(row, PARTITION),
 					 .qos = table_value(row, QOS),
 					 .state = run_state(row->cells[STATE]),
+					 .node_list = whole_value(row, NODE_LIST),
+					 .constraints = whole_value(row, CONSTRAINTS),
+					 .reservation = whole_value(row, RESERVATION),
+					 .nice = run_nice(whole_value(row, SUBMIT_LINE)),
 					 .last_seen = NO_TIME};
 	RunClues clues = {.has_end = row->cells[END] != NULL};
 	RunReadings times;

@@ -137,6 +137,12 @@ read_job(Input *input, const Json *job)
 					 .state = read_state(job),
 					 .req_tres = json_tres(job, "tres.requested"),
 					 .alloc_tres = json_tres(job, "tres.allocated"),
+					 .node_list = json_string(job, "nodes"),
+					 .constraints = json_string(job, "constraints"),
+					 .reservation = json_number32(job, "reservation.id") > 0
+										? json_string(job, "reservation.name")
+										: NULL,
+					 .nice = run_nice(json_string(job, "submit_line")),
 					 .last_seen = NO_TIME};
 	RunClues clues = {microseconds(read_number(&fields, "time.elapsed")), true};
 

@@ -83,7 +83,10 @@ run_equals(const RunRecord *a, const RunRecord *b)
 		   !compare_text(a->account, b->account) && !compare_text(a->user_name, b->user_name) &&
 		   !compare_text(a->partition, b->partition) && !compare_text(a->qos, b->qos) &&
 		   !compare_text(a->state, b->state) && !compare_text(a->req_tres, b->req_tres) &&
-		   !compare_text(a->alloc_tres, b->alloc_tres);
+		   !compare_text(a->alloc_tres, b->alloc_tres) &&
+		   !compare_text(a->node_list, b->node_list) &&
+		   !compare_text(a->constraints, b->constraints) &&
+		   !compare_text(a->reservation, b->reservation) && a->nice == b->nice;
 }
 
 static bool
@@ -208,6 +211,11 @@ run_merge(const RunRecord *a, const RunRecord *b, bool force)
 					   : merged.state;
 	merged.req_tres = choose_tres(a->req_tres, b->req_tres, order);
 	merged.alloc_tres = choose_tres(a->alloc_tres, b->alloc_tres, order);
+	merged.node_list = choose_text(a->node_list, b->node_list, order);
+	merged.constraints = choose_text(a->constraints, b->constraints, order);
+	merged.reservation = choose_text(a->reservation, b->reservation, order);
+	merged.nice = a->nice == 0 || b->nice == 0 ? a->nice + b->nice
+											   : (int) choose_number(a->nice, b->nice, order, 0);
 	merged.suspended = choose_number(a->suspended, b->suspended, order, NO_AMOUNT);
 	merged.time_limit = choose_number(a->time_limit, b->time_limit, order, NO_AMOUNT);
 	merged.total_cpu = Max(a->total_cpu, b->total_cpu);

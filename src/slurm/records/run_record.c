@@ -13,6 +13,9 @@
 #define MAX_NAME 255
 #define LAST_UNIX_SECOND 4291747199.0 /* of the year 2105 */
 #define NO_ACCOUNT "(none)"
+#define NO_NODES "None assigned"
+#define NICE_OPTION " --nice"
+#define DEFAULT_NICE 100 /* of the option without a value */
 
 static const struct
 {
@@ -36,6 +39,22 @@ run_state(const char *text)
 			(states[i].name[length] == '\0' || (text[length] == '+' && length >= 4)))
 			return states[i].name;
 	return pnstrdup(text, length);
+}
+
+int
+run_nice(const char *submit_line)
+{
+	const char *option = submit_line ? strstr(submit_line, NICE_OPTION) : NULL;
+	const char *rest;
+	long nice;
+
+	if (option == NULL)
+		return 0;
+	rest = option + strlen(NICE_OPTION);
+	if (*rest != '=')
+		return *rest == ' ' || *rest == '\0' ? DEFAULT_NICE : 0;
+	nice = strtol(rest + 1, NULL, 10);
+	return nice >= -PG_INT32_MAX && nice <= PG_INT32_MAX ? (int) nice : 0;
 }
 
 static bool
@@ -199,6 +218,8 @@ run_deliver(Input *input, RunRecord *run, RunClues clues)
 											: SetEpochTimestamp();
 		run->guessed |= GUESSED_NO_SUBMIT;
 	}
+	if (run->node_list && strcmp(run->node_list, NO_NODES) == 0)
+		run->node_list = NULL;
 	if (run->time_limit == 0)
 		run->time_limit = NO_AMOUNT;
 	/* Without its steps, sacct prints 0 for whatever a job used. */

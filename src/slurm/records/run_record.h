@@ -29,6 +29,9 @@ typedef struct RunRecord
 	const char *state;
 	const char *req_tres;
 	const char *alloc_tres;
+	const char *node_list;
+	const char *constraints;
+	const char *reservation;
 	TimestampTz submit;
 	TimestampTz eligible;
 	TimestampTz start;
@@ -38,6 +41,7 @@ typedef struct RunRecord
 	int64 time_limit;
 	int64 total_cpu;
 	int64 max_rss;
+	int nice; /* 0 if it is missing */
 	int guessed;
 	bool lost;
 } RunRecord;
@@ -71,6 +75,9 @@ extern RunRecord *run_deliver(Input *input, RunRecord *run, RunClues clues);
 
 /* "CANCELLED" for "CANCELLED by 7", and "OUT_OF_MEMORY" for "OUT_OF_ME+". */
 extern const char *run_state(const char *text);
+
+/* The --nice of a SubmitLine, which may be NULL. Accounting keeps the value nowhere else. */
+extern int run_nice(const char *submit_line);
 
 /* run_merge.c */
 
