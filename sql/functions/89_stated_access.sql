@@ -115,6 +115,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'fairshare_priority', 'public', '1.0.0'),
     ('ROUTINE', 'fairshare_purge', 'owner', '1.0.0'),
     ('ROUTINE', 'fairshare_rank', 'public', '1.0.0'),
+    ('ROUTINE', 'fairshare_rate', 'public', '1.1.0'),
     ('ROUTINE', 'fairshare_refresh', 'load', '1.0.0'),
     ('ROUTINE', 'fairshare_rename_user', 'owner', '1.0.0'),
     ('ROUTINE', 'fairshare_reset_usage', 'load', '1.0.0'),

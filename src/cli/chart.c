@@ -1,11 +1,13 @@
 /*
  * chart.c
- *		Bars and sparklines: block characters on a terminal that has them, else ASCII.
+ *		Bars: block characters on a terminal that has them, else ASCII.
  */
 #include "postgres_fe.h"
 
 #include <math.h>
 #include <unistd.h>
+
+#include "lib/stringinfo.h"
 
 #include "cli/chart.h"
 #include "cli/terminal.h"
@@ -22,30 +24,30 @@ has_blocks(void)
 	return answer;
 }
 
-int
-print_bar(double fraction, int width)
+char *
+bar_text(double fraction, int width)
 {
 	static const char *const blocks[EIGHTHS] = {"▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
 	int length = fraction > 0 ? (int) Max(rint(Min(fraction, 1) * width * EIGHTHS), 1) : 0;
-	int used = 0;
+	StringInfoData bar;
 
-	for (; length > 0; length -= EIGHTHS, used++)
+	initStringInfo(&bar);
+	for (; length > 0; length -= EIGHTHS)
 	{
 		const char *ascii = length > EIGHTHS / 2 ? "#" : ".";
 
-		fputs(has_blocks() ? blocks[Min(length, EIGHTHS) - 1] : ascii, stdout);
+		appendStringInfoString(&bar, has_blocks() ? blocks[Min(length, EIGHTHS) - 1] : ascii);
 	}
-	return used;
+	return bar.data;
 }
 
-void
-print_spark(double height)
+int
+print_bar(double fraction, int width)
 {
-	static const char *const blocks[EIGHTHS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-	static const char *const ascii[EIGHTHS] = {"_", ".", ":", "-", "=", "+", "*", "#"};
+	char *bar = bar_text(fraction, width);
+	int used = display_width(bar);
 
-	if (isnan(height))
-		putchar(' ');
-	else
-		fputs((has_blocks() ? blocks : ascii)[(int) rint(height * (EIGHTHS - 1))], stdout);
+	printf("%s", bar);
+	pfree(bar);
+	return used;
 }

@@ -170,13 +170,12 @@ print_health(const PGresult *health)
 static ExitStatus
 run_check(int operand_count, char **operands)
 {
-	bool is_for_people = !common_options.csv && !common_options.json;
 	PGresult *health = query(health_query, PARAMS(common_options.cluster));
 	PGresult *rows;
 	ExitStatus status;
 
 	/* First, since it may say why the comparison fails. */
-	if (is_for_people)
+	if (is_for_people())
 		print_health(health);
 	rows = query(comparison_query, PARAMS(common_options.cluster));
 	if (common_options.json)

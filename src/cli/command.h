@@ -58,6 +58,12 @@ typedef struct CommonOptions
 
 extern CommonOptions common_options;
 
+static inline bool
+is_for_people(void)
+{
+	return !common_options.csv && !common_options.json;
+}
+
 /* Fails unless the value of an option is a plain number from 0 to "most", or was not given. */
 extern void check_number(const char *option, const char *value, double most, bool whole);
 
@@ -69,5 +75,7 @@ extern const Command adopt_command;
 extern const Command show_command;
 extern const Command explain_command;
 extern const Command why_command;
+extern const Command limits_command;
+extern const Command health_command;
 
 #endif

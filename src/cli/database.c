@@ -23,6 +23,7 @@ static char *extension_schema; /* quoted */
 static PGcancel *volatile cancel_key;
 static DebugReceiver debug_receiver;
 static void *debug_argument;
+static const char *name_hint;
 
 /* Dying is not enough: the server would work on until it next wrote to us. */
 static void
@@ -236,6 +237,25 @@ report_query_error(const PGresult *result, const char *subject)
 	report_error("%s%s%s", subject ? subject : "", subject ? ": " : "",
 				 message ? message : PQerrorMessage(database));
 	report_detail_and_hint(result);
+	if (name_hint && (failed_with(result, SQLSTATE_UNDEFINED_OBJECT) ||
+					  failed_with(result, SQLSTATE_INSUFFICIENT_PRIVILEGE)))
+		report_hint("%s", name_hint);
+}
+
+void
+hint_on_unknown_name(const char *hint)
+{
+	name_hint = hint;
+}
+
+void
+exit_if_failed(const PGresult *result)
+{
+	if (query_failed(result))
+	{
+		report_query_error(result, NULL);
+		exit(EXIT_FAILED);
+	}
 }
 
 PGresult *
@@ -243,11 +263,7 @@ query(const char *sql, int count, const char *const *values)
 {
 	PGresult *result = try_query(sql, count, values);
 
-	if (query_failed(result))
-	{
-		report_query_error(result, NULL);
-		exit(EXIT_FAILED);
-	}
+	exit_if_failed(result);
 	return result;
 }
 
@@ -268,6 +284,18 @@ void
 execute(const char *sql, int count, const char *const *values)
 {
 	PQclear(query(sql, count, values));
+}
+
+void
+begin_reading(void)
+{
+	execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", NO_PARAMS);
+}
+
+void
+give_no_more_warnings(void)
+{
+	execute("SET LOCAL client_min_messages = error", NO_PARAMS);
 }
 
 const char *

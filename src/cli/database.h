@@ -26,6 +26,10 @@ extern PGconn *database;
 extern void database_connect(const ConnectionOptions *options);
 extern void database_disconnect(void);
 
+#define SQLSTATE_AMBIGUOUS_PARAMETER "42P08"
+#define SQLSTATE_INSUFFICIENT_PRIVILEGE "42501"
+#define SQLSTATE_UNDEFINED_OBJECT "42704"
+
 /* The parameters of a query, as text; NULL is SQL's NULL. */
 #define PARAMS(...)                                                                                \
 	(int) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)),                          \
@@ -42,10 +46,20 @@ extern PGresult *try_query(const char *sql, int count, const char *const *values
 extern PGresult *try_query_with_bytes(const char *sql, int first_length, int count,
 									  const char *const *values); /* $1 is binary */
 extern bool query_failed(const PGresult *result);
+extern void exit_if_failed(const PGresult *result);
 extern bool failed_with(const PGresult *result, const char *sqlstate);
 
 /* "subject" is what the query was about, such as a file's name; it may be NULL. */
 extern void report_query_error(const PGresult *result, const char *subject);
+
+/* Begins a transaction in which all queries see the same data, even while a load commits. */
+extern void begin_reading(void);
+
+/* For the rest of it. Each query with a what-if would repeat the warnings of the first. */
+extern void give_no_more_warnings(void);
+
+/* Adds this hint to any later error about a name that is unknown, or may not be asked for. */
+extern void hint_on_unknown_name(const char *hint);
 
 /* Passes the server's DEBUG messages to "receiver"; NULL drops them again. */
 typedef void (*DebugReceiver)(const char *message, void *argument);

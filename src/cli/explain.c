@@ -4,47 +4,27 @@
  */
 #include "postgres_fe.h"
 
-#include <math.h>
-
-#include "common/username.h"
-
-#include "cli/chart.h"
-#include "cli/command.h"
-#include "cli/database.h"
+#include "cli/explain.h"
 #include "cli/message.h"
 #include "cli/moment.h"
+#include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 
-#define PAST_DAYS 28
-#define DAYS_AHEAD 30
 #define JOBS_SHOWN "5"
-#define MOST_BILLING 1e12
-#define MOST_HOURS 100000
-#define LABEL_WIDTH 10
 #define NAME_WIDTH 14
 
-static const char *as_of;
-static const char *what_if;
-static const char *account;
-static const char *partition;
+static Inquiry inquiry;
+static PlannedJob planned;
 static const char *versus;
 static const char *versus_account;
 static const char *versus_partition;
-static const char *planned_billing;
-static const char *planned_time;
-
-/* Every query is about one association, and starts with these parameters. */
-#define SUBJECT(user) user, account, partition, common_options.cluster, what_if, as_of
-#define OF_SUBJECT                                                                                 \
-	"user_name => $1::text, account => $2::text, partition => $3::text, cluster => $4::text, "     \
-	"what_if => $5::text"
-#define OF_SUBJECT_THEN OF_SUBJECT ", as_of => $6::timestamptz"
+static bool wants_forecast;
 
 /* The jobs that count for most; "weight" is their part of the whole usage, which is $7. */
 #define HEAVIEST_JOBS                                                                              \
 	"SELECT *, remains / nullif($7::float8, 0) AS weight"                                          \
-	" FROM @extschema@.fairshare_job_usage(" OF_SUBJECT_THEN ") WHERE remains > 0"                 \
+	" FROM @extschema@.fairshare_job_usage(" OF_ASSOCIATION_THEN ") WHERE remains > 0"             \
 	" ORDER BY remains DESC, start_time, job_id LIMIT " JOBS_SHOWN
 
 enum
@@ -53,31 +33,60 @@ enum
 	HISTORY,
 	FORECAST,
 	JOBS,
+	LIMITS,
+	ASSOCIATIONS,
 	SECTION_COUNT
 };
 
 static PGresult *
-query_history(const char *user)
+try_levels(void)
 {
-	return query("SELECT * FROM @extschema@.fairshare_history(" OF_SUBJECT
-				 ", since => $6::timestamptz - make_interval(days => $7::int), until => $6)",
-				 PARAMS(SUBJECT(user), CppAsString2(PAST_DAYS)));
+	return try_query(
+		"SELECT * FROM @extschema@.fairshare_explain(" OF_ASSOCIATION_THEN
+		", versus => $7::text, versus_account => $8::text, versus_partition => $9::text)",
+		PARAMS(INQUIRY_PARAMS(&inquiry), versus, versus_account, versus_partition));
+}
+
+/* As a filter, only an empty partition leaves out the user's other associations. */
+static void
+narrow_inquiry(const PGresult *rows, int row)
+{
+	const char *partition = field(rows, row, "partition");
+
+	inquiry.account = field(rows, row, "account");
+	inquiry.partition = partition ? partition : "";
+}
+
+/* Of a user with several associations, the best is explained. */
+static void
+query_levels(PGresult **sections)
+{
+	execute("SAVEPOINT one_association", NO_PARAMS);
+	sections[LEVELS] = try_levels();
+	if (failed_with(sections[LEVELS], SQLSTATE_AMBIGUOUS_PARAMETER))
+	{
+		PGresult *associations;
+
+		execute("ROLLBACK TO one_association", NO_PARAMS);
+		give_no_more_warnings();
+		associations = query_associations(&inquiry);
+		if (PQntuples(associations) > 1)
+		{
+			sections[ASSOCIATIONS] = associations;
+			narrow_inquiry(associations, 0);
+			PQclear(sections[LEVELS]);
+			sections[LEVELS] = try_levels();
+		}
+	}
+	exit_if_failed(sections[LEVELS]);
+	narrow_inquiry(sections[LEVELS], PQntuples(sections[LEVELS]) - 1);
 }
 
 static PGresult *
-query_forecast(const char *user)
-{
-	return query("SELECT * FROM @extschema@.fairshare_forecast(" OF_SUBJECT_THEN
-				 ", horizon => make_interval(days => $7::int), planned_billing => $8::float8,"
-				 " planned_time => make_interval(secs => $9::float8 * 3600))",
-				 PARAMS(SUBJECT(user), CppAsString2(DAYS_AHEAD), planned_billing, planned_time));
-}
-
-static PGresult *
-query_jobs(const char *user, const char *usage)
+query_jobs(const char *usage)
 {
 	if (common_options.json)
-		return query(HEAVIEST_JOBS, PARAMS(SUBJECT(user), usage));
+		return query(HEAVIEST_JOBS, PARAMS(INQUIRY_PARAMS(&inquiry), usage));
 	return query("SELECT coalesce(job_id, kind) AS \"Job\", partition AS \"Partition\","
 				 " to_char(start_time, 'YYYY-MM-DD HH24:MI') AS \"Started\","
 				 " round((rate * usage_factor)::numeric, 1) AS \"Rate\","
@@ -85,31 +94,19 @@ query_jobs(const char *user, const char *usage)
 				 " round(remains::numeric / 3600, 1) AS \"Remains\","
 				 " round(100 * weight::numeric, 1) AS \"% of usage\""
 				 " FROM (" HEAVIEST_JOBS ") j ORDER BY remains DESC, start_time, job_id",
-				 PARAMS(SUBJECT(user), usage));
-}
-
-static void
-print_title(const char *title)
-{
-	printf("\n");
-	set_style(STYLE_BOLD);
-	print_text(title);
-	set_style(STYLE_PLAIN);
-	printf("\n");
+				 PARAMS(INQUIRY_PARAMS(&inquiry), usage));
 }
 
 static void
 print_levels(const PGresult *levels)
 {
 	int last = PQntuples(levels) - 1;
-	char *summary =
-		psprintf("%s in %s%s%s has factor %.6f and rank %s of %s at %s%s%s",
-				 field(levels, last, "user_name"), account, partition[0] ? ", partition " : "",
-				 partition, field_number(levels, last, "fairshare"), field(levels, last, "rank"),
-				 field(levels, last, "user_count"), as_of, what_if ? ", what if " : "",
-				 what_if ? what_if : "");
 
-	print_wrapped(0, summary);
+	print_sentence(0, "%s in %s%s%s has rank %s of %s and factor %.6f at %s%s%s", inquiry.user,
+				   inquiry.account, inquiry.partition[0] ? ", partition " : "", inquiry.partition,
+				   field(levels, last, "rank"), field(levels, last, "user_count"),
+				   field_number(levels, last, "fairshare"), inquiry.as_of,
+				   inquiry.what_if ? ", what if " : "", inquiry.what_if ? inquiry.what_if : "");
 	print_title("Why");
 	for (int row = 0; row <= last; row++)
 	{
@@ -121,81 +118,6 @@ print_levels(const PGresult *levels)
 		pg_free(label);
 		pg_free(name);
 	}
-	pg_free(summary);
-}
-
-static double
-highest(const PGresult *points, const char *column)
-{
-	double result = 0;
-
-	for (int row = 0; row < PQntuples(points); row++)
-		result = fmax(result, field_number(points, row, column));
-	return result;
-}
-
-/* A day to a column. A history that began late is set to the right, against the present. */
-static void
-print_sparkline(const char *label, PGresult *const *sections, const char *column, double top)
-{
-	printf("  %-*s%*s", LABEL_WIDTH, label, Max(PAST_DAYS + 1 - PQntuples(sections[HISTORY]), 0),
-		   "");
-	for (int section = HISTORY; section <= FORECAST; section++)
-	{
-		if (section == FORECAST)
-		{
-			putchar('|');
-			set_style(STYLE_DIM);
-		}
-		for (int row = section == FORECAST; row < PQntuples(sections[section]); row++)
-			print_spark(top > 0 ? field_number(sections[section], row, column) / top : 0);
-	}
-	set_style(STYLE_PLAIN);
-	printf("\n");
-}
-
-static void
-print_point(const char *label, const PGresult *points, int row)
-{
-	if (row >= 0 && row < PQntuples(points))
-		printf("  %-14sfactor %.6f, rank %s\n", label, field_number(points, row, "fairshare"),
-			   field(points, row, "rank"));
-}
-
-/* The day from which the rank stays better than it is now. */
-static void
-print_recovery(const PGresult *forecast)
-{
-	double present = field_number(forecast, 0, "rank");
-	int row = PQntuples(forecast);
-
-	while (field_number(forecast, row - 1, "rank") < present)
-		row--;
-	if (row < PQntuples(forecast))
-		printf("  Your rank is better from %.10s on.\n", field(forecast, row, "at"));
-	else if (present > 1)
-		printf("  Your rank is no better in %d days.\n", DAYS_AHEAD);
-}
-
-static void
-print_course(PGresult *const *sections)
-{
-	const PGresult *history = sections[HISTORY];
-	const PGresult *forecast = sections[FORECAST];
-
-	print_title("The last weeks, and the forecast");
-	print_sparkline("Factor", sections, "fairshare", 1);
-	print_sparkline("Usage", sections, "raw_usage",
-					fmax(highest(history, "raw_usage"), highest(forecast, "raw_usage")));
-	printf("  %*s%-*snow%*s\n\n", LABEL_WIDTH, "", PAST_DAYS, "-" CppAsString2(PAST_DAYS) " days",
-		   DAYS_AHEAD - 1, "+" CppAsString2(DAYS_AHEAD) " days");
-
-	print_point("A week ago", history, PQntuples(history) - 1 - 7);
-	print_point("Tomorrow", forecast, 1);
-	print_point("In a week", forecast, 7);
-	print_point("In " CppAsString2(DAYS_AHEAD) " days", forecast, DAYS_AHEAD);
-	print_recovery(forecast);
-	print_wrapped(2, field(forecast, PQntuples(forecast) - 1, "assumption"));
 }
 
 static void
@@ -208,50 +130,58 @@ print_jobs(const PGresult *jobs)
 		printf("  None: you have no usage.\n");
 }
 
+static void
+print_report(const Inquiry *asked, PGresult *const *sections)
+{
+	print_tight_limits(sections[LIMITS]);
+	if (sections[ASSOCIATIONS])
+		print_associations(asked, sections[ASSOCIATIONS]);
+	print_levels(sections[LEVELS]);
+	print_history(sections[HISTORY]);
+	print_jobs(sections[JOBS]);
+	if (wants_forecast)
+		print_forecast_in_full(sections[FORECAST]);
+	printf("\n");
+	if (planned.hours)
+	{
+		PGresult *without = query_forecast(&inquiry, NULL);
+
+		print_forecast(without, NULL);
+		PQclear(without);
+	}
+	print_forecast(sections[FORECAST], planned.hours ? &planned : NULL);
+}
+
 static ExitStatus
 run_explain(int operand_count, char **operands)
 {
-	static const char *const names[] = {"explanation", "history", "forecast", "jobs"};
-	const char *user = operand_count > 0 ? operands[0] : get_user_name_or_exit("fairshare");
+	static const char *const names[] = {"explanation", "history", "forecast",
+										"jobs",		   "limits",  "associations"};
 	PGresult *sections[SECTION_COUNT] = {NULL};
-	int last;
+	Inquiry asked;
 
-	if ((planned_billing == NULL) != (planned_time == NULL))
-		fail("a planned job needs both --planned-billing and --planned-hours");
-	check_number("--planned-billing", planned_billing, MOST_BILLING, false);
-	check_number("--planned-hours", planned_time, MOST_HOURS, false);
-	as_of = moment_in_view(as_of, common_options.cluster);
-	/* All parts tell of the same jobs, even while a load commits. */
-	execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", NO_PARAMS);
-	sections[LEVELS] = query("SELECT * FROM @extschema@.fairshare_explain(" OF_SUBJECT_THEN
-							 ", versus => $7::text, versus_account => $8::text,"
-							 " versus_partition => $9::text)",
-							 PARAMS(SUBJECT(user), versus, versus_account, versus_partition));
-
-	/* As a filter, only an empty partition leaves out the user's other associations. */
-	last = PQntuples(sections[LEVELS]) - 1;
-	account = field(sections[LEVELS], last, "account");
-	partition = field(sections[LEVELS], last, "partition");
-	if (partition == NULL)
-		partition = "";
+	check_planned_job(&planned);
+	inquiry.user = subject_user(operand_count > 0 ? operands[0] : NULL);
+	inquiry.as_of = moment_in_view(inquiry.as_of, common_options.cluster);
+	asked = inquiry;
+	begin_reading();
+	query_levels(sections);
 
 	if (common_options.csv)
 		print_csv(sections[LEVELS]);
 	else
 	{
-		/* The what-if's warnings have been given once. */
-		execute("SET LOCAL client_min_messages = error", NO_PARAMS);
-		sections[FORECAST] = query_forecast(user);
-		sections[HISTORY] = query_history(user);
-		sections[JOBS] = query_jobs(user, field(sections[LEVELS], last, "raw_usage"));
+		give_no_more_warnings();
+		price_planned_job(&inquiry, &planned);
+		sections[FORECAST] = query_forecast(&inquiry, &planned);
+		sections[HISTORY] = query_history(&inquiry);
+		sections[JOBS] =
+			query_jobs(field(sections[LEVELS], PQntuples(sections[LEVELS]) - 1, "raw_usage"));
+		sections[LIMITS] = query_tight_limits(&asked);
 		if (common_options.json)
 			print_json_sections(SECTION_COUNT, names, sections);
 		else
-		{
-			print_levels(sections[LEVELS]);
-			print_course(sections);
-			print_jobs(sections[JOBS]);
-		}
+			print_report(&asked, sections);
 	}
 
 	execute("COMMIT", NO_PARAMS);
@@ -261,15 +191,22 @@ run_explain(int operand_count, char **operands)
 }
 
 static const Option options[] = {
-	{"account", "NAME", "the account, where the user has several", &account},
-	{"partition", "NAME", "the partition, where the user has an association for each", &partition},
+	{"account", "NAME", "the account (default: the best of the user's)", &inquiry.account},
+	{"partition", "NAME", "the partition, where the user has an association for each",
+	 &inquiry.partition},
 	{"versus", "USER", "name the level that separates the two users", &versus},
 	{"versus-account", "NAME", "that user's account", &versus_account},
 	{"versus-partition", "NAME", "that user's partition", &versus_partition},
-	{"planned-billing", "N", "forecast with a job of so many billing units", &planned_billing},
-	{"planned-hours", "HOURS", "how long that job runs", &planned_time},
-	{"as-of", "TIME", "as things stood then (default: now)", &as_of},
-	{"what-if", "CHANGE", "under this change, in slurm.conf syntax", &what_if},
+	{"forecast", NULL, "show the forecast week by week", .flag = &wants_forecast},
+	{"planned-hours", "HOURS", "say what a job of this length does to the rank", &planned.hours},
+	{"planned-cpus", "N", "that job's CPUs (default: 1)", &planned.cpus},
+	{"planned-mem", "SIZE", "its memory, such as 64G", &planned.memory},
+	{"planned-gpus", "N", "its GPUs", &planned.gpus},
+	{"planned-partition", "P", "its partition (default: that of your last such job)",
+	 &planned.partition},
+	{"planned-billing", "N", "its billing units, in place of those four", &planned.billing},
+	{"as-of", "TIME", "as things stood then (default: now)", &inquiry.as_of},
+	{"what-if", "CHANGE", "under this change, in slurm.conf syntax", &inquiry.what_if},
 	{NULL},
 };
 
@@ -277,13 +214,15 @@ const Command explain_command = {
 	.name = "explain",
 	.operands = "[USER]",
 	.max_operands = 1,
-	.summary = "say why a user's factor is what it is, and when it recovers",
-	.description = "Explains a user's fair-share factor level by level, charts the last weeks and "
-				   "the forecast, and lists the jobs that weigh most. USER defaults to your login "
-				   "name. --json gives all four parts, and --csv the explanation.",
+	.summary = "say why your rank is what it is, and which account is best",
+	.description =
+		"Explains a user's fair-share rank level by level. It first names any limit that "
+		"is nearly used up, and compares the accounts of a user who has several. Then come "
+		"the last weeks, the jobs that weigh most and a forecast. USER defaults to you. "
+		"--json gives every part, and --csv the explanation.",
 	.example = "fairshare explain\n"
 			   "fairshare explain ana --versus cy\n"
-			   "fairshare explain --planned-billing 64 --planned-hours 48",
+			   "fairshare explain --planned-cpus 32 --planned-gpus 2 --planned-hours 48",
 	.options = options,
 	.has_formats = true,
 	.run = run_explain,

@@ -21,9 +21,10 @@
 
 /* In the order of --help. */
 static const Command *const commands[] = {
-	&load_command, &sync_command,	 &check_command, &adopt_command,
-	&show_command, &explain_command, &why_command,	 NULL,
-};
+	/* For researchers */
+	&why_command, &explain_command, &limits_command, &show_command,
+	/* For administrators */
+	&load_command, &sync_command, &check_command, &adopt_command, &health_command, NULL};
 
 CommonOptions common_options;
 

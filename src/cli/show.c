@@ -11,6 +11,7 @@
 #include "cli/database.h"
 #include "cli/message.h"
 #include "cli/moment.h"
+#include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 
@@ -18,13 +19,44 @@
 #define BAR_WIDTH 10
 #define MAX_INDENT 12
 
-#define UNDEFINED_OBJECT "42704"
-
 #define RANKING "@extschema@.fairshare_rank($1::timestamptz, $2::text, $3::text)"
 
 static const char *as_of;
 static const char *what_if;
 static const char *depth;
+static const char *sort = "name";
+
+/* How each choice of --sort orders the rows within one account. */
+static const struct
+{
+	const char *name;
+	const char *order;
+} sorts[] = {{"name", NULL},
+			 {"overuse", "effective_usage / nullif(norm_shares, 0) DESC NULLS LAST"},
+			 {"usage", "raw_usage DESC"},
+			 {"rank", "level_fs DESC, rank, fairshare DESC"}};
+
+/* The ranking as a table with the column "ordinality", which gives the order to print. */
+static const char *
+ordered_ranking(void)
+{
+	for (size_t i = 0; i < lengthof(sorts); i++)
+	{
+		if (pg_strcasecmp(sort, sorts[i].name) != 0)
+			continue;
+		if (sorts[i].order == NULL)
+			return RANKING " WITH ORDINALITY r";
+		return psprintf(
+			"(WITH RECURSIVE s AS (SELECT *, row_number() OVER (ORDER BY %s, association_key) AS place"
+			"  FROM " RANKING "),"
+			" t AS (SELECT *, ARRAY[dense_rank() OVER (ORDER BY cluster)] AS ordinality FROM s WHERE depth = 0"
+			"  UNION ALL SELECT s.*, t.ordinality || s.place FROM t JOIN s"
+			"  ON (s.cluster, s.parent_account) = (t.cluster, t.account) WHERE t.user_name IS NULL)"
+			" TABLE t) r",
+			sorts[i].order);
+	}
+	fail("--sort must be name, overuse, usage or rank, not \"%s\"", sort);
+}
 
 /* Sending numbers as text is much of the work, so a drawing gets only those that it shows. */
 static const char *
@@ -42,7 +74,8 @@ static PGresult *
 query_tree(void)
 {
 	char *sql =
-		psprintf("SELECT %s FROM " RANKING " WHERE depth <= coalesce($4::int, depth)", columns());
+		psprintf("SELECT %s FROM %s WHERE depth <= coalesce($4::int, depth) ORDER BY ordinality",
+				 columns(), ordered_ranking());
 	PGresult *tree = query(sql, PARAMS(as_of, common_options.cluster, what_if, depth));
 
 	pg_free(sql);
@@ -54,7 +87,7 @@ static PGresult *
 query_branch(const char *name)
 {
 	char *sql = psprintf(
-		"WITH RECURSIVE r AS (SELECT * FROM " RANKING " WITH ORDINALITY),"
+		"WITH RECURSIVE r AS (SELECT * FROM %s),"
 		" a AS (SELECT cluster, account, parent_account FROM r WHERE user_name IS NULL),"
 		" above AS (SELECT cluster, account FROM r WHERE coalesce(user_name, account) = $5::text"
 		"  UNION SELECT cluster, a.parent_account FROM above JOIN a USING (cluster, account)),"
@@ -65,7 +98,7 @@ query_branch(const char *name)
 		"  OR (cluster, account) IN (TABLE below)"
 		"  OR (user_name IS NULL AND (cluster, account) IN (TABLE above)))"
 		" ORDER BY ordinality",
-		columns());
+		ordered_ranking(), columns());
 	PGresult *tree = query(sql, PARAMS(as_of, common_options.cluster, what_if, depth, name));
 
 	pg_free(sql);
@@ -85,7 +118,7 @@ fail_unknown(const char *name)
 			PARAMS(as_of, common_options.cluster, is_user ? name : NULL, is_user ? NULL : name));
 		const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
 
-		if (hint && failed_with(result, UNDEFINED_OBJECT))
+		if (hint && failed_with(result, SQLSTATE_UNDEFINED_OBJECT))
 			report_hint("%s: %s", is_user ? "A user" : "An account", hint);
 		PQclear(result);
 	}
@@ -191,7 +224,10 @@ run_show(int operand_count, char **operands)
 
 	if (PQntuples(tree) == 0 && operand_count > 0)
 		fail_unknown(operands[0]);
-	if (PQntuples(tree) == 0)
+	if (PQntuples(tree) == 0 && restricted_role())
+		report_warning("you are connected as \"%s\", and the tree has no Slurm user of that name",
+					   restricted_role());
+	else if (PQntuples(tree) == 0)
 		report_warning("there is nothing to show; \"fairshare load\" reads Slurm's exports");
 	if (!print_in_format(tree))
 		print_tree(tree);
@@ -203,6 +239,7 @@ static const Option options[] = {
 	{"as-of", "TIME", "the tree as it stood then (default: now)", &as_of},
 	{"what-if", "CHANGE", "under this change, in slurm.conf syntax", &what_if},
 	{"depth", "LEVELS", "only so many levels below root", &depth},
+	{"sort", "KEY", "order each account's rows by name, overuse, usage or rank", &sort},
 	{NULL},
 };
 
@@ -214,7 +251,7 @@ const Command show_command = {
 	.description = "Prints the tree of accounts and users, or the branch of one of them. Share and "
 				   "usage are sshare's NormShares and EffectvUsage: whoever has used more than "
 				   "their share falls behind. Rank 1 goes first.",
-	.example = "fairshare show biology\n"
+	.example = "fairshare show biology --sort overuse\n"
 			   "fairshare show --depth 1 --what-if 'PriorityDecayHalfLife=14-0'",
 	.options = options,
 	.has_formats = true,

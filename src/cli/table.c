@@ -8,12 +8,39 @@
 #include "mb/pg_wchar.h"
 
 #include "cli/command.h"
+#include "cli/message.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 
 #define COLUMN_GAP 2
 #define NARROWEST_CUT 6
 #define HEADER_ROW (-1)
+
+PGresult *
+table_create(const TableColumn *columns, int count)
+{
+	PGresult *table = PQmakeEmptyPGresult(NULL, PGRES_TUPLES_OK);
+	PGresAttDesc *descriptions = pg_malloc0(count * sizeof(PGresAttDesc));
+
+	for (int i = 0; i < count; i++)
+		descriptions[i] = (PGresAttDesc){.name = unconstify(char *, columns[i].title),
+										 .typid = columns[i].is_number ? NUMERICOID : TEXTOID};
+	if (!PQsetResultAttrs(table, count, descriptions))
+		fail("out of memory");
+	pg_free(descriptions);
+	return table;
+}
+
+void
+table_add_row(PGresult *table, const char *const *cells)
+{
+	int row = PQntuples(table);
+
+	for (int i = 0; i < PQnfields(table); i++)
+		if (!PQsetvalue(table, row, i, unconstify(char *, cells[i]),
+						cells[i] ? (int) strlen(cells[i]) : -1))
+			fail("out of memory");
+}
 
 static bool
 is_numeric(const PGresult *result, int column)

@@ -7,6 +7,7 @@
 #include <langinfo.h>
 #include <unistd.h>
 
+#include "lib/stringinfo.h"
 #include "libpq-fe.h"
 #include "mb/pg_wchar.h"
 
@@ -189,4 +190,33 @@ void
 print_wrapped(int indent, const char *text)
 {
 	print_hanging("", indent, text);
+}
+
+void
+print_sentence(int indent, const char *format, ...)
+{
+	StringInfoData text;
+	int needed = 0;
+
+	initStringInfo(&text);
+	do
+	{
+		va_list arguments;
+
+		enlargeStringInfo(&text, needed);
+		va_start(arguments, format);
+		needed = appendStringInfoVA(&text, format, arguments);
+		va_end(arguments);
+	} while (needed > 0);
+	print_wrapped(indent, text.data);
+	pfree(text.data);
+}
+
+void
+print_title(const char *title)
+{
+	printf("\n");
+	set_style(STYLE_BOLD);
+	print_wrapped(0, title);
+	set_style(STYLE_PLAIN);
 }

@@ -20,7 +20,7 @@ typedef enum Style
 /* Applies to what is printed next. Does nothing in a pipe, or with NO_COLOR. */
 extern void set_style(Style style);
 
-/* May bars and sparklines use block characters? */
+/* May bars use block characters? */
 extern bool terminal_is_utf8(void);
 
 extern bool is_control_character(const char *character);
@@ -39,6 +39,10 @@ extern void print_fitted(const char *text, int width);
 
 /* Whole lines, broken at spaces to fit LINE_WIDTH. */
 extern void print_wrapped(int indent, const char *text);
+extern void print_sentence(int indent, const char *format, ...) pg_attribute_printf(2, 3);
 extern void print_hanging(const char *label, int indent, const char *text);
+
+/* An empty line, and then a line in bold. */
+extern void print_title(const char *title);
 
 #endif

@@ -6,31 +6,35 @@
 
 #include "cli/command.h"
 #include "cli/database.h"
+#include "cli/message.h"
 #include "cli/moment.h"
+#include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+
+/* More jobs than this get a line each. */
+#define JOBS_IN_FULL 3
 
 static const char *as_of;
 static const char *what_if;
 static const char *versus;
+static const char *user_name;
 
 #define MOMENT common_options.cluster, what_if, as_of
 #define AT_MOMENT "cluster => $1::text, what_if => $2::text, as_of => $3::timestamptz"
 
 static void
-print_heading(const PGresult *answer)
+print_heading(const PGresult *jobs, int row)
 {
-	const char *user = field(answer, 0, "user_name");
-	const char *account = field(answer, 0, "account");
-	const char *reason = field(answer, 0, "reason");
-	char *heading = psprintf("Job %s%s%s%s%s%s%s", field(answer, 0, "job_id"), user ? " of " : "",
-							 user ? user : "", account ? " in " : "", account ? account : "",
-							 reason ? " waits: " : "", reason ? reason : "");
+	const char *user = field(jobs, row, "user_name");
+	const char *account = field(jobs, row, "account");
+	const char *reason = field(jobs, row, "reason");
 
 	set_style(STYLE_BOLD);
-	print_wrapped(0, heading);
+	print_sentence(0, "Job %s%s%s%s%s%s%s", field(jobs, row, "job_id"), user ? " of " : "",
+				   user ? user : "", account ? " in " : "", account ? account : "",
+				   reason ? " waits: " : "", reason ? reason : "");
 	set_style(STYLE_PLAIN);
-	pg_free(heading);
 }
 
 static void
@@ -60,47 +64,87 @@ query_terms(const PGresult *answer)
 }
 
 static void
-print_answer(const PGresult *answer)
+print_job(const PGresult *jobs, int row)
 {
-	const char *known_at = field(answer, 0, "known_at");
+	print_heading(jobs, row);
+	print_wrapped(2, field(jobs, row, "explanation"));
+}
 
-	print_heading(answer);
-	print_wrapped(2, field(answer, 0, "explanation"));
+static void
+print_one_job(const PGresult *job)
+{
+	print_job(job, 0);
+	give_no_more_warnings();
+	if (field(job, 0, "priority") && versus == NULL)
+		print_section("Its priority", query_terms(job));
+}
 
-	if (field(answer, 0, "priority") && versus == NULL)
-	{
-		/* The what-if's warnings have been given once. */
-		execute("SET LOCAL client_min_messages = error", NO_PARAMS);
-		print_section("Its priority", query_terms(answer));
-	}
-	if (known_at)
-	{
-		printf("\nThe loaded data ends at ");
-		print_text(known_at);
-		printf(".\n");
-	}
+static void
+print_job_list(const PGresult *jobs)
+{
+	static const TableColumn columns[] = {
+		{"Job"}, {"Account"}, {"Partition"}, {"Waits for"}, {"Jobs ahead", .is_number = true}};
+	PGresult *table = table_create(columns, lengthof(columns));
+
+	for (int row = 0; row < PQntuples(jobs); row++)
+		TABLE_ADD_ROW(table, field(jobs, row, "job_id"), field(jobs, row, "account"),
+					  field(jobs, row, "partition"), field(jobs, row, "reason"),
+					  field(jobs, row, "jobs_ahead"));
+	print_table(table, 0);
+	printf("\n\"fairshare why JOB\" explains one of them.\n");
+	PQclear(table);
+}
+
+static void
+print_jobs_of_user(const PGresult *jobs)
+{
+	if (PQntuples(jobs) == 0)
+		print_sentence(0, "%s has no pending job in the loaded queue.", user_name);
+	else if (PQntuples(jobs) > JOBS_IN_FULL)
+		print_job_list(jobs);
+	else
+		for (int row = 0; row < PQntuples(jobs); row++)
+		{
+			printf("%s", row > 0 ? "\n" : "");
+			print_job(jobs, row);
+		}
 }
 
 static ExitStatus
 run_why(int operand_count, char **operands)
 {
-	PGresult *answer;
+	const char *job = operand_count > 0 ? operands[0] : NULL;
+	PGresult *jobs;
 
+	if (job && user_name)
+		fail("give either a job or --user");
+	if (job == NULL && versus)
+		fail("--versus needs a job to compare with");
+	if (job == NULL)
+		user_name = subject_user(user_name);
 	as_of = moment_in_view(as_of, common_options.cluster);
-	/* Both parts tell of the same queue, even while a load commits. */
-	execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", NO_PARAMS);
-	answer = query("SELECT * FROM @extschema@.fairshare_why_pending(" AT_MOMENT
-				   ", job_id => $4::text, versus_job => $5::text)",
-				   PARAMS(MOMENT, operands[0], versus));
-	if (!print_in_format(answer))
-		print_answer(answer);
+	begin_reading();
+	jobs = query("SELECT * FROM @extschema@.fairshare_why_pending(" AT_MOMENT
+				 ", job_id => $4::text, versus_job => $5::text)"
+				 " WHERE $6::text IS NULL OR user_name = $6",
+				 PARAMS(MOMENT, job, versus, user_name));
+	if (!print_in_format(jobs))
+	{
+		if (job)
+			print_one_job(jobs);
+		else
+			print_jobs_of_user(jobs);
+		if (PQntuples(jobs) > 0 && field(jobs, 0, "known_at"))
+			print_sentence(0, "\nThe loaded data ends at %s.", field(jobs, 0, "known_at"));
+	}
 	execute("COMMIT", NO_PARAMS);
-	PQclear(answer);
+	PQclear(jobs);
 	return EXIT_OK;
 }
 
 static const Option options[] = {
 	{"versus", "JOB", "compare the two jobs' priorities term by term", &versus},
+	{"user", "NAME", "all pending jobs of this user (default: yours)", &user_name},
 	{"as-of", "TIME", "as things stood then (default: now)", &as_of},
 	{"what-if", "CHANGE", "under this change, in slurm.conf syntax", &what_if},
 	{NULL},
@@ -108,14 +152,14 @@ static const Option options[] = {
 
 const Command why_command = {
 	.name = "why",
-	.operands = "JOB",
-	.min_operands = 1,
+	.operands = "[JOB]",
 	.max_operands = 1,
-	.summary = "say what holds a pending job, and until when",
-	.description = "Says in numbers why a job waits: the limit that holds it and when that lets "
-				   "go, or the jobs ahead of it and what puts them there. Any other reason that "
-				   "squeue gives is put in plain words.",
-	.example = "fairshare why 4711\n"
+	.summary = "say when your pending jobs are likely to start, and what holds them",
+	.description =
+		"Says when a job is likely to start, and why it waits: the limit that holds it and "
+		"when that lets go, or the jobs ahead of it and what puts them there. Without JOB "
+		"it does so for all of your pending jobs.",
+	.example = "fairshare why\n"
 			   "fairshare why 4711 --versus 4690\n"
 			   "fairshare why 4711 --what-if 'Account=bio GrpTRES=gres/gpu=16'",
 	.options = options,

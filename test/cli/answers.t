@@ -25,12 +25,18 @@ is "$(json 'jsonb_array_length(j)')" 12 'an account comes with all below it'
 run fairshare show "${at[@]}" --depth 1 --what-if 'Account=depta Fairshare=70'
 like "$out" 'depta/ +50.0%' 'a what-if'
 unlike "$out" u01 'a depth'
+run fairshare show "${at[@]}" --depth 1 --sort overuse
+like "$out" $'root/\n deptc/[^\n]*\n teaching' 'those most over their share can come first'
+run fairshare show "${at[@]}" depta_lab0 --sort rank --csv
+is "$(cut -d, -f3 <<<"$out" | xargs)" 'user_name u02 u04 u03 u01 u05' 'or those with the best rank'
 run fairshare show "${at[@]}" dormnat
 like "$status $err" '^2 .*"dormant"' 'an unknown name gets the nearest one'
 
 run fairshare explain "${at[@]}" u01 --account depta_lab0
 like "$(xargs <<<"$out")" '11 of 35 users are ahead of you, so your factor is 24/35 = 0.685714' 'explain counts down'
-like "$out" 'Factor +[^ ]{29}\|[^ ]{30}.*In 30 days.*Others go on.*Remains' 'it has a sparkline, a forecast and jobs'
+like "$out" '2026-10-22 +10 +2 .*2026-10-29 +12 +294 +#{20}.*Remains' 'it has the last weeks and the jobs'
+is "${out##*$'\n'}" 'If you start no new job, expect about rank 11 in a week and 10 in a month.' 'the forecast is one plain line'
+like "$(xargs <<<"$out")" 'behind deptb_lab0, deptb_lab1 and 3 with no usage' 'rivals that never ran are only counted'
 ok 'it fits 80 columns' test "$(widest "$out")" -le 80
 unlike "$out" "$escape" 'it is plain in a pipe'
 
@@ -50,7 +56,24 @@ is "$(grep -Fxf <(echo "$shown") <<<"$out")" "${shown:-some lines}" 'the README 
 run fairshare explain "${at[@]}" u02 --versus u10 --csv
 like "$out" '^depth,.*You ran nothing, but depta is behind deptb_lab0' '--csv, and --versus'
 run fairshare explain "${at[@]}" u01
-like "$status $err" '^2 .*several associations.*depta_lab0' 'several associations are listed'
+like "$status $out" '^0 .*depta_lab0 +12 .*programme +23 .*The best now is depta_lab0.*u01 in depta_lab0 has rank 12' \
+	'several associations stand side by side, and the best is explained'
+run fairshare explain "${at[@]}" u01 --what-if 'Account=depta GrpTRESMins=billing=1000'
+like "$(xargs <<<"$out")" '^The limit GrpTRESMins on depta is used up.*best now is teaching' 'one that a limit blocks is not the best'
+run fairshare explain "${at[@]}" u02 --what-if 'Account=depta GrpTRESMins=billing=350000'
+like "$(xargs <<<"$out")" '^The limit GrpTRESMins on depta is nearly used up: 295,101 of 350,000 billing-minutes' 'a limit that is nearly used up comes first'
+run fairshare limits "${at[@]}" u02 --what-if 'Account=depta GrpTRESMins=billing=350000'
+like "$out" 'GrpTRESMins +depta +295101 +350000 +billing-minutes +84% nearly used up' 'fairshare limits lists it'
+run fairshare limits "${at[@]}" u02
+like "$out" '^No limits on u02' 'or says that there is none'
+
+run fairshare explain "${at[@]}" u02 --forecast --planned-cpus 32 --planned-mem 64G --planned-gpus 2 --planned-hours 48 --planned-partition gpu
+like "$(xargs <<<"$out")" "The forecast.*With the planned job \($(sql "SELECT fairshare_billing('cpu=32,mem=64G,node=1,gres/gpu=2', billing_weights)
+	FROM fairshare.partition WHERE name = 'gpu'") billing units for 48 hours in partition gpu\)" 'a planned job is priced from what it asks for'
+run fairshare explain u02 --planned-mem 64 --planned-hours 1
+like "$status $err" '^2 .*--planned-mem must be a size with its unit' 'memory needs its unit'
+run sql "SELECT fairshare_rate('cpu=1,gres/gpu=1')"
+like "$err" 'depends on its partition.*in gpu' 'a rate without a partition is refused where they differ'
 run fairshare explain "${at[@]}" sleepr
 like "$status $err" '^2 .*"sleeper"' 'an unknown user gets the nearest one'
 run fairshare explain "${at[@]}"
@@ -79,8 +102,16 @@ fi
 sql 'CREATE ROLE u03 LOGIN'
 on_exit psql -c 'DROP OWNED BY u03' -c 'DROP ROLE u03'
 sql "SELECT fairshare_grant('u03', 'own')" >/dev/null
-seen=$(fairshare show -U u03 "${at[@]}" && fairshare explain -U u03 "${at[@]}" u03)
+seen=$(fairshare show -U u03 "${at[@]}" && fairshare explain -U u03 "${at[@]}")
 like "$seen" 'rank 11 of 35' 'a researcher can use both'
 unlike "$seen" 'u0[^3]|deptb|depta_lab1' 'and sees nobody else'
+run fairshare explain -U u03 u05
+like "$err" 'permission denied.*You are connected as "u03"' 'a refusal says who asked'
+
+sql "DELETE FROM fairshare.association WHERE user_name = 'u03'"
+run fairshare explain -U u03
+like "$err" 'No user was named, so "u03" was assumed' 'and so does an error about a user who was not named'
+run fairshare show -U u03
+like "$err" 'the tree has no Slurm user of that name' 'a role that is no Slurm user is told that'
 
 done_testing

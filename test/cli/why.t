@@ -36,8 +36,10 @@ like "$out" 'holds 3 of 4 GPUs.*enough of the running' 'a user asks about their 
 run fairshare why 404
 is "$status" 2 'an unknown job fails'
 like "$err" 'job "404" is not known' 'and is named'
-run fairshare why
-is "$status" 2 'a job must be given'
+run fairshare why -U "$role" --as-of 2026-09-07T08:40Z
+like "$status $out" "^0 Job 17 of $role" "without a job, it takes all of the caller's"
+run fairshare why --user nobody
+like "$out" '^nobody has no pending job' 'of which there may be none'
 
 new_database
 load_with_queue priority 20260907T090000Z

@@ -77,20 +77,36 @@ use_of_share(const TreeNode *node)
 	return usage_ratio(node->effective_usage, node->norm_shares);
 }
 
+/* Naming a rival that has run nothing would suggest that it takes the cluster from the user. */
 static void
-append_names(StringInfo text, const char *lead, List *nodes)
+append_rivals(StringInfo text, const char *lead, List *rivals, bool name_idle)
 {
-	int count = list_length(nodes);
-	int shown = count > NAMES_SHOWN ? NAMES_SHOWN - 1 : count;
+	List *parts = NIL;
+	List *active = NIL;
+	int idle;
+	int named;
+	ListCell *cell;
 
-	for (int i = 0; i < shown; i++)
+	foreach(cell, rivals)
+		if (name_idle || ((const TreeNode *) lfirst(cell))->usage > 0)
+			active = lappend(active, lfirst(cell));
+	idle = list_length(rivals) - list_length(active);
+	named = list_length(active) > NAMES_SHOWN ? NAMES_SHOWN - 1 : list_length(active);
+
+	for (int i = 0; i < named; i++)
+		parts = lappend(parts, pstrdup(name_of(list_nth(active, i))));
+	if (named < list_length(active))
+		parts = lappend(parts, psprintf("%d others", list_length(active) - named));
+	if (idle > 0)
+		parts = lappend(parts, psprintf("%d with no usage", idle));
+
+	foreach(cell, parts)
 	{
-		const char *joint = i == count - 1 ? " and " : ", ";
+		int i = foreach_current_index(cell);
+		const char *joint = i == list_length(parts) - 1 ? " and " : ", ";
 
-		appendStringInfo(text, "%s%s", i == 0 ? lead : joint, name_of(list_nth(nodes, i)));
+		appendStringInfo(text, "%s%s", i == 0 ? lead : joint, (char *) lfirst(cell));
 	}
-	if (shown < count)
-		appendStringInfo(text, " and %d others", count - shown);
 }
 
 static void
@@ -126,8 +142,8 @@ describe_place(StringInfo text, const Explanation *explanation, const Level *lev
 					 ordinal(list_length(level->ahead) + 1), level->sibling_count);
 	if (explanation->site->viewer == NULL)
 	{
-		append_names(text, ", behind ", level->ahead);
-		append_names(text, ", tied with ", level->tied);
+		append_rivals(text, ", behind ", level->ahead, false);
+		append_rivals(text, ", tied with ", level->tied, true);
 		if (level->tied != NIL && level->node->user == NULL)
 			appendStringInfoString(text, " (in a tie, users go first, then accounts by name)");
 	}

@@ -73,11 +73,9 @@ describe_assumption(const Outlook *outlook, const Paces *paces, ImaginedRun plan
 	if (outlook->own_running > 0)
 		appendStringInfo(&text, " (%d of yours %s still running)", outlook->own_running,
 						 outlook->own_running == 1 ? "is" : "are");
-	appendStringInfo(
-		&text,
-		". Others go on at their recent rate, taken halfway to that of their median week of the last %d. "
-		"Running jobs end by their time limits.",
-		PACE_WEEKS);
+	appendStringInfoString(&text,
+						   ". Others go on using the cluster about as much as in recent weeks. "
+						   "Running jobs end by their time limits.");
 	if (paces->idle)
 		appendStringInfoString(
 			&text, " No job at all is known from the last week: the data may be stale.");
