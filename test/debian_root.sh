@@ -12,7 +12,7 @@ shift
 project=$(cd "$(dirname "$0")/.." && pwd -P)
 cache=${FAIRSHARE_CACHE:-/var/tmp/fairshare-$(id -u)}
 root=$cache/debian-$release
-packages=(python3 gcc libc6-dev iproute2 munge mariadb-server slurmctld slurmd slurmdbd slurm-client)
+packages=(python3 gcc libc6-dev iproute2 munge mariadb-server slurmctld slurmd slurmdbd slurm-client postgresql-client)
 
 # inside COMMAND...: the mounts are in a namespace of their own, and end with the command.
 inside() {

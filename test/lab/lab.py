@@ -15,8 +15,11 @@ from typing import Any
 
 Scenario = Mapping[str, Any]
 Event = Mapping[str, Any]
+Node = Mapping[str, Any]
 
 HERE = Path(__file__).resolve().parent
+NODES: list[Node] = [{"name": "n1", "cpus": 2048, "memory": 16000000},
+                     {"name": "n2", "cpus": 2048, "memory": 16000000, "gpus": 128}]
 
 SLURM_CONF = """\
 ClusterName=lab
@@ -44,8 +47,7 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=localhost
 AccountingStorageEnforce=associations,limits,qos
 AccountingStorageTRES=gres/gpu
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs=2048 RealMemory=16000000
-NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs=2048 RealMemory=16000000 Gres=gpu:128
+{nodes}
 PriorityType=priority/multifactor
 """
 SLURMDBD_CONF = """\
@@ -68,8 +70,14 @@ def wait_for(what: str, ready: Callable[[], bool], seconds: float = 120) -> None
         time.sleep(0.005)
 
 
+def node_line(node: Node, port: int) -> str:
+    gres = f" Gres=gpu:{node['gpus']}" if "gpus" in node else ""
+    return (f"NodeName={node['name']} NodeHostname={node['name']} NodeAddr=127.0.0.1 Port={port} "
+            f"CPUs={node['cpus']} RealMemory={node['memory']}{gres} {node.get('conf', '')}").rstrip()
+
+
 class Lab:
-    """One private cluster: MariaDB, slurmdbd, slurmctld and two slurmd on loopback."""
+    """One private cluster: MariaDB, slurmdbd, slurmctld and a slurmd for each node, on loopback."""
 
     def __init__(self, scenario: Scenario, work: Path) -> None:
         self.scenario, self.work = scenario, work
@@ -107,13 +115,17 @@ class Lab:
     def boot(self) -> None:
         work = self.work
         self.add_users()
-        for folder in ("state", "spool/n1", "spool/n2"):
+        nodes = self.scenario.get("nodes", NODES)
+        for folder in ("state", *(f"spool/{node['name']}" for node in nodes)):
             (work / folder).mkdir(parents=True)
-        (work / "slurm.conf").write_text(SLURM_CONF.format(work=work) + "\n".join(self.scenario["conf"]) + "\n")
-        (work / "gres.conf").write_text("NodeName=n2 Name=gpu File=" + str(work) + "/gpu[0-127]\n")
+        node_lines = "\n".join(node_line(node, port) for port, node in enumerate(nodes, 17001))
+        (work / "slurm.conf").write_text(SLURM_CONF.format(work=work, nodes=node_lines) + "\n".join(self.scenario["conf"]) + "\n")
+        (work / "gres.conf").write_text("".join(f"NodeName={node['name']} Name=gpu File={work}/gpu[0-{node['gpus'] - 1}]\n"
+                                                for node in nodes if "gpus" in node))
         for i in range(128):
             os.mknod(work / f"gpu{i}", 0o20666, os.makedev(1, 3))
-        (work / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
+        self.release = self.run("slurmd", "-V").stdout.split()[-1]
+        (work / "cgroup.conf").write_text(f"CgroupPlugin={'cgroup/v1' if self.release < '23' else 'disabled'}\n")
         (work / "slurmdbd.conf").write_text(SLURMDBD_CONF.format(work=work))
         (work / "slurmdbd.conf").chmod(0o600)
         mysql = ["--no-defaults", "--user=root", f"--datadir={work}/mysql", f"--tmpdir={work}"]
@@ -126,9 +138,10 @@ class Lab:
         for command in self.scenario["sacctmgr"]:
             self.run("sacctmgr", "-i", *command.split())
         self.start_controller()
-        for node in ("n1", "n2"):
-            self.daemon("slurmd", "-D", "-N", node)
-        wait_for("the nodes", lambda: set(self.run("sinfo", "-hNo%T", check=False).stdout.split()) == {"idle"})
+        for node in nodes:
+            self.daemon("slurmd", "-D", "-N", node["name"], env=dict(self.env, LAB_POLL_MS="50"))
+        names = ",".join(node["name"] for node in nodes)
+        wait_for("the nodes", lambda: set(self.run("sinfo", "-hNo%T", "-n", names, check=False).stdout.split()) == {"idle"})
 
     def start_controller(self) -> None:
         self.controller = self.daemon("slurmctld", "-D")
@@ -161,28 +174,39 @@ class Lab:
         self.set_clock(when)
 
     def submit(self, event: Event) -> None:
-        who = ["--uid", event["user"], "--gid", "users", *event["args"]]
+        as_user = ["setpriv", "--reuid", event["user"], "--regid", "users", "--clear-groups"]
+        arguments = [word.format(**self.job_ids) for word in event["args"]]
         if event["do"] == "start":
-            granted = self.run("salloc", "--no-shell", "--immediate=1", *who).stderr
+            granted = self.run(*as_user, "salloc", "--no-shell", "--immediate=1", *arguments).stderr
             self.job_ids[event["job"]] = granted.split("allocation ")[-1].split()[0]
         else:
-            queued = self.run("sbatch", "--parsable", "-D", "/tmp", "-o", "/dev/null", *who, "--wrap", "sleep 9999999")
+            queued = self.run(*as_user, "sbatch", "--parsable", "-D", "/tmp", "-o", "/dev/null", *arguments,
+                              "--wrap", event.get("script", "sleep 9999999"))
             self.job_ids[event["job"]] = queued.stdout.strip()
 
+    def reach(self, job: str, state: str) -> None:
+        """Waits for a job's state. The scheduler acts only as time passes, so the clock creeps on if it takes long."""
+        for tries in range(1, 600):
+            if set(self.run("squeue", "-ahj", self.job_ids[job], "-t", "all", "-o%T").stdout.split()) == {state}:
+                return
+            time.sleep(0.05)
+            if tries % 20 == 0:
+                self.advance(self.now + 3)
+        sys.exit(f"lab: job {job} did not become {state}:\n{self.run('squeue', '-a').stdout}")
+
     def play(self, event: Event) -> None:
-        self.advance(self.start + event["at"])
+        self.advance(max(self.now, self.start + event["at"]))
         if event["do"] in ("start", "queue"):
             self.submit(event)
         elif event["do"] == "run":
             self.run(*(word.format(**self.job_ids) for word in event["args"]))
             if event["args"][0] == "sacctmgr":
                 time.sleep(0.5)  # slurmdbd tells slurmctld in the background
+            self.last_tick = self.last_calculation() or self.last_tick  # from 23.11, reconfiguring restarts the periods
         elif event["do"] == "restart":
             self.restart_controller()
         if "until" in event:
-            job, state = self.job_ids[event["job"]], event["until"]
-            wait_for(f"job {job} to be {state}",
-                     lambda: set(self.run("squeue", "-hj", job, "-t", "all", "-o%T").stdout.split()) == {state})
+            self.reach(event["job"], event["until"])
             if event["do"] == "queue":
                 time.sleep(1)  # let the batch script start before the clock moves on
 

@@ -11,15 +11,16 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from lab import Lab, running_lab
+from workload import work_off
 
 SACCT_FIELDS = ("JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,"
-                "Start,End,Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES,JobName")
+                "Start,End,Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES,NodeList,Flags,Reservation")
 GROUP_LIMITS = "GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs"
 ASSOC_FIELDS = f"ID,Cluster,Account,User,Partition,ParentName,Share,Priority,{GROUP_LIMITS},MaxJobs,QOS"
 QOS_FIELDS = f"Name,Priority,UsageFactor,Flags,{GROUP_LIMITS},MaxTRESPU,MaxJobsPU"
 SQUEUE_FORMAT = ",".join(f"{field}:|" for field in (
     "JobID Account UserName Partition QOS State Reason SubmitTime EligibleTime "
-    "AccrueTime TimeLimit Nice tres-alloc PriorityLong").split())
+    "AccrueTime TimeLimit Nice tres-alloc PriorityLong StartTime").split())
 SCHEDULER_TURN_S = 2
 
 
@@ -38,6 +39,7 @@ def snapshot(lab: Lab, out: Path) -> None:
     if lab.scenario.get("policy_changes"):
         save(lab, folder, "qos.txt", "sacctmgr", "-P", "show", "qos", f"format={QOS_FIELDS}")
         save(lab, folder, "scontrol-config.txt", "scontrol", "show", "config")
+        save(lab, folder, "scontrol-partitions.txt", "scontrol", "show", "partition")
     if lab.scenario.get("qos_counters"):
         save(lab, folder, "qos-counters.txt", "scontrol", "-o", "show", "assoc_mgr", "flags=qos")
     if lab.run("squeue", "-h", "-t", "PD").stdout:
@@ -57,10 +59,15 @@ def linger(lab: Lab, through: int) -> None:
 def export(lab: Lab, out: Path) -> None:
     lab.wait_for_accounting()
     window = ("-a", "-S", "2020-01-01", "-E", "now", "--duplicates")
-    save(lab, out, "sacct.txt", "sacct", *window, "-P", "-o", SACCT_FIELDS)
+    save(lab, out, "sacct.txt", "sacct", *window, "-P", "-o", SACCT_FIELDS + ",JobName")
     save(lab, out, "sacct-epoch.txt", "env", "SLURM_TIME_FORMAT=%s", "sacct", *window, "-X", "-P", "--noconvert",
-              "-o", SACCT_FIELDS.removesuffix(",JobName"))
+              "-o", SACCT_FIELDS + ",Constraints")
     save(lab, out, "scontrol-partitions.txt", "scontrol", "show", "partition")
+    save(lab, out, "scontrol-nodes.txt", "scontrol", "show", "node")
+    save(lab, out, "reservations.txt", "sacctmgr", "-P", "show", "reservation", "start=2020-01-01", "end=2100-01-01",
+         "format=Cluster,Name,TimeStart,TimeEnd,NodeName,TRES,Flags")
+    save(lab, out, "events.txt", "sacctmgr", "-P", "show", "event", "start=2020-01-01",
+         "format=Cluster,NodeName,TimeStart,TimeEnd,State,Reason")
     save(lab, out, "assoc.txt", "sacctmgr", "-P", "show", "assoc", f"format={ASSOC_FIELDS}")
     save(lab, out, "qos.txt", "sacctmgr", "-P", "show", "qos", f"format={QOS_FIELDS}")
     lab.run("sacctmgr", "dump", "lab", f"file={out}/sacctmgr-dump.cfg")
@@ -89,6 +96,7 @@ def main() -> None:
                 snapshot(lab, out)
             elif event["do"] == "linger":
                 linger(lab, event.get("through", 0))
+        work_off(lab, lambda: snapshot(lab, out))
         export(lab, out)
 
 

@@ -68,26 +68,17 @@ class Test:
         off = self.sql(f"SELECT string_agg(r::text, E'\\n') FROM fairshare.audit_reconcile r WHERE abs(usage_difference) > {within}")
         self.expect(off, "", f"... with all usage within {within} of sshare's")
 
-    def reach(self, job: str, state: str) -> None:
-        """The scheduler acts only as time passes, so the clock creeps on meanwhile."""
-        for _ in range(100):
-            if set(self.lab.run("squeue", "-hj", self.lab.job_ids[job], "-t", "all", "-o%T").stdout.split()) == {state}:
-                return
-            time.sleep(0.1)
-            self.lab.advance(self.lab.now + 1)
-        sys.exit(f"job {job} did not become {state}:\n{self.lab.run('squeue', '-a').stdout}")
-
     def play(self, at: int, **event: object) -> None:
-        self.lab.play({"at": max(at, self.lab.now - self.lab.start), **event})
+        self.lab.play({"at": at, **event})
 
     def submit(self, at: int, how: str, job: str, user: str, arguments: str, until: str = "RUNNING") -> None:
         self.play(at, do=how, job=job, user=user, args=arguments.split())
-        self.reach(job, until)
+        self.lab.reach(job, until)
 
     def run(self, at: int, command: str, job: str = "", until: str = "") -> None:
         self.play(at, do="run", args=command.split())
         if job:
-            self.reach(job, until)
+            self.lab.reach(job, until)
 
 
 def jobs_come_and_go(test: Test) -> None:
@@ -118,7 +109,7 @@ def jobs_come_and_go(test: Test) -> None:
     test.run(1600, "scontrol requeue {again}", job="again", until="PENDING")
     test.sync_and_check(1650, "after a requeue")
     test.lab.advance(test.lab.start + 1900)
-    test.reach("again", "RUNNING")
+    test.lab.reach("again", "RUNNING")
     test.sync_and_check(15 * PERIOD, "in the repeated hour, with the steps", "--steps", "--cluster", "lab")
     test.usage_is_exact()
     test.expect(test.sql(f"SELECT count(*) FROM fairshare.job WHERE job_id = '{test.lab.job_ids['again']}'"),
