@@ -22,6 +22,7 @@ inner_layers='
 core
 core/usage
 core/tree
+core/state
 core/queue
 core/replay
 slurm/input

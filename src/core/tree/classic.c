@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#include "core/tree/tree.h"
+#include "core/tree/classic.h"
 
 typedef struct RankedUser
 {
@@ -54,33 +54,54 @@ oblivious_usage(const TreeNode *node, const TreeNode *parent, LongDouble usage,
 	return node->norm_shares * r * q;
 }
 
-static void
-rate_level(Tree *tree, const TreeNode *parent, bool oblivious)
+LongDouble
+classic_level_usage(const Tree *tree, const TreeNode *parent)
 {
 	const int *group = &tree->competitors[parent->first_competitor];
-	LongDouble total = tree->nodes[0].usage;
-	LongDouble level_usage = 0;
-
-	for (int i = 0; oblivious && i < parent->competitor_count; i++)
-		if (tree->nodes[group[i]].shares != SHARES_PARENT)
-			level_usage += usage_ratio(tree->nodes[group[i]].usage, total);
+	LongDouble usage = 0;
 
 	for (int i = 0; i < parent->competitor_count; i++)
-	{
-		TreeNode *node = &tree->nodes[group[i]];
-		LongDouble usage = usage_ratio(node->usage, total);
-		double part = node->shares == SHARES_PARENT ? 1 : tree_part(tree, node);
+		if (tree->nodes[group[i]].shares != SHARES_PARENT)
+			usage += usage_ratio(tree->nodes[group[i]].usage, tree->nodes[0].usage);
+	return usage;
+}
 
-		node->norm_shares = part * parent->norm_shares;
-		if (parent == tree->nodes)
-			node->effective_usage = usage;
-		else if (node->shares == SHARES_PARENT || (!oblivious && parent->level_shares == 0))
-			node->effective_usage = parent->effective_usage;
-		else if (oblivious)
-			node->effective_usage = oblivious_usage(node, parent, usage, level_usage);
-		else
-			node->effective_usage = usage + (parent->effective_usage - usage) * part;
+void
+classic_rate(const Tree *tree, TreeNode *node, Algorithm algorithm, LongDouble level_usage)
+{
+	bool oblivious = algorithm == ALGORITHM_DEPTH_OBLIVIOUS;
+	LongDouble usage = usage_ratio(node->usage, tree->nodes[0].usage);
+	const TreeNode *parent;
+	double part;
+
+	if (node == tree->nodes)
+	{
+		node->norm_shares = 1;
+		node->effective_usage = 1;
+		return;
 	}
+	parent = &tree->nodes[node->effective_parent];
+	part = node->shares == SHARES_PARENT ? 1 : tree_part(tree, node);
+	node->norm_shares = part * parent->norm_shares;
+	if (parent == tree->nodes)
+		node->effective_usage = usage;
+	else if (node->shares == SHARES_PARENT || (!oblivious && parent->level_shares == 0))
+		node->effective_usage = parent->effective_usage;
+	else if (oblivious)
+		node->effective_usage = oblivious_usage(node, parent, usage, level_usage);
+	else
+		node->effective_usage = usage + (parent->effective_usage - usage) * part;
+}
+
+static void
+rate_level(Tree *tree, const TreeNode *parent, Algorithm algorithm)
+{
+	const int *group = &tree->competitors[parent->first_competitor];
+	LongDouble level_usage =
+		algorithm == ALGORITHM_DEPTH_OBLIVIOUS ? classic_level_usage(tree, parent) : 0;
+
+	for (int i = 0; i < parent->competitor_count; i++)
+		classic_rate(tree, &tree->nodes[group[i]], algorithm, level_usage);
 }
 
 /*
@@ -100,8 +121,7 @@ classic_rank(Tree *tree, const Settings *settings)
 	RankedUser *users = palloc(root->user_count * sizeof(RankedUser));
 	int count = 0;
 
-	root->norm_shares = 1;
-	root->effective_usage = 1;
+	classic_rate(tree, root, settings_algorithm(settings), 0);
 	for (TreeNode *node = root; node < root + tree->count; node++)
 	{
 		node->level_fs = NAN;
@@ -112,7 +132,7 @@ classic_rank(Tree *tree, const Settings *settings)
 		if (node->user)
 			users[count++] = (RankedUser){node->fairshare, node};
 		else
-			rate_level(tree, node, settings_algorithm(settings) == ALGORITHM_DEPTH_OBLIVIOUS);
+			rate_level(tree, node, settings_algorithm(settings));
 	}
 
 	sort_by_factor(users, count);

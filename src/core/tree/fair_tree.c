@@ -1,69 +1,30 @@
 /*
  * fair_tree.c
  *	  Fair Tree, Slurm's default algorithm.
- *
- * Siblings are sorted by Level FS, the sorted tree is walked depth first, and users are ranked as
- * the walk meets them. Ties go by exact equality, so the number types here are Slurm's: shares are
- * doubles, and usage is long double.
  */
 #include "postgres.h"
 
-#include <math.h>
-
-#include "core/tree/tree.h"
-
-/* What a "parent" account competes with. It has no children of its own, but it can break a tie. */
-#define LEVEL_FS_OF_PARENT_ACCOUNT 4294967294.0L
-
-typedef struct Competitor
-{
-	LongDouble level_fs;
-	int node;
-	bool is_account;
-} Competitor;
-
-static inline int
-compare_competitors(const Competitor *a, const Competitor *b)
-{
-	if (a->level_fs != b->level_fs)
-		return a->level_fs > b->level_fs ? -1 : 1;
-	return a->is_account != b->is_account ? a->is_account - b->is_account : a->node - b->node;
-}
+#include "core/tree/fair_tree.h"
 
 #define ST_SORT sort_competitors
 #define ST_ELEMENT_TYPE Competitor
 #define ST_COMPARE(a, b) compare_competitors(a, b)
-#define ST_SCOPE static
+#define ST_SCOPE
 #define ST_DEFINE
 #include "lib/sort_template.h"
-
-LongDouble
-level_fs(double norm_shares, LongDouble effective_usage)
-{
-	if (norm_shares == 0)
-		return 0;
-	return effective_usage == 0 ? INFINITY : norm_shares / effective_usage;
-}
 
 static Competitor
 enter_competition(Tree *tree, int index)
 {
 	TreeNode *node = &tree->nodes[index];
 	const TreeNode *parent = &tree->nodes[node->effective_parent];
-	Competitor competitor = {0, index, node->user == NULL};
+	Competitor competitor = competitor_of(tree, index);
+	bool has_shares = node->shares != SHARES_PARENT;
 
 	node->effective_usage = usage_ratio(node->usage, parent->usage);
-	if (node->shares == SHARES_PARENT)
-	{
-		node->norm_shares = parent->norm_shares;
-		node->level_fs = NAN;
-		competitor.level_fs = node->user ? INFINITY : LEVEL_FS_OF_PARENT_ACCOUNT;
-	}
-	else
-	{
-		node->norm_shares = tree_part(tree, node);
-		competitor.level_fs = node->level_fs = level_fs(node->norm_shares, node->effective_usage);
-	}
+	competitor_rate(&competitor, node->effective_usage);
+	node->norm_shares = has_shares ? competitor.norm_shares : parent->norm_shares;
+	node->level_fs = has_shares ? competitor.level_fs : NAN;
 	return competitor;
 }
 
@@ -139,7 +100,7 @@ fair_tree_rank(Tree *tree, int account)
 		if (!walk[i]->joined)
 			rank = i + 1;
 		walk[i]->rank = rank;
-		walk[i]->fairshare = (double) (users - rank + 1) / users;
+		walk[i]->fairshare = fair_tree_factor(rank, users);
 	}
 
 	/* The first user's tie reaches out of the branch, to someone who has not been ranked. */

@@ -4,7 +4,8 @@
  */
 #include "postgres.h"
 
-#include "core/tree/tree.h"
+#include "core/tree/classic.h"
+#include "core/tree/fair_tree.h"
 
 /* Two sums of the same doubles, taken in different ways, differ by less than this part. */
 #define ROUNDING 1e-11

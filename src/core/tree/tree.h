@@ -79,12 +79,4 @@ usage_ratio(LongDouble usage, LongDouble total)
 	return total > 0 ? usage / total : 0;
 }
 
-/* fair_tree.c */
-extern LongDouble level_fs(double norm_shares, LongDouble effective_usage);
-extern void fair_tree_rank(Tree *tree, int account);
-
-/* classic.c */
-extern double classic_factor(LongDouble effective_usage, double norm_shares, double dampening);
-extern void classic_rank(Tree *tree, const Settings *settings);
-
 #endif

@@ -325,3 +325,9 @@ ledger_narrow(Ledger *ledger, int user_slot, const char *partition)
 		slot = ledger_find(ledger, user->account, user->user, partition);
 	return slot == NO_SLOT ? user_slot : slot;
 }
+
+int
+ledger_slot_of_run(Ledger *ledger, const Run *run)
+{
+	return ledger_narrow(ledger, ledger_add(ledger, run->account, run->user, NULL), run->partition);
+}

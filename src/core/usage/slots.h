@@ -8,6 +8,8 @@
 #ifndef FAIRSHARE_SLOTS_H
 #define FAIRSHARE_SLOTS_H
 
+#include "core/run.h"
+
 #define NO_SLOT (-1)
 #define ROOT_SLOT 0
 #define ROOT_ACCOUNT "root"
@@ -74,5 +76,8 @@ extern const int *ledger_add_list(Ledger *ledger, UserList *users);
 
 /* Where a user's runs in a partition go: to the partition's slot, if there is one. */
 extern int ledger_narrow(Ledger *ledger, int user_slot, const char *partition);
+
+/* The slot to which a run is charged. A name that is new gets one. */
+extern int ledger_slot_of_run(Ledger *ledger, const Run *run);
 
 #endif

@@ -140,13 +140,14 @@ paces_without(Site *site, const char *user, Seconds as_of)
 
 	for (int i = 0; i < PACE_WEEKS; i++)
 		times[i] = record.since + (i + 1) * SECS_PER_WEEK;
-	usage_compute(site, &(UsageQuery){.times = times,
-									  .count = PACE_WEEKS,
-									  .measure = {.plain = true},
-									  .since = record.since,
-									  .until = as_of,
-									  .charges = note_charges,
-									  .arg = &record});
+	usage_charges(site,
+				  &(UsageQuery){.times = times,
+								.count = PACE_WEEKS,
+								.measure = {.plain = true},
+								.since = record.since,
+								.until = as_of,
+								.arg = &record},
+				  note_charges);
 	tree = forest_tree_at(site->forest, as_of);
 	assign_to_nodes(&record, site, tree, user);
 

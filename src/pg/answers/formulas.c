@@ -9,6 +9,8 @@
 #include "utils/builtins.h"
 
 #include "core/usage/billing.h"
+#include "core/tree/classic.h"
+#include "core/tree/fair_tree.h"
 #include "pg/answers/formulas.h"
 #include "pg/server/result.h"
 #include "pg/server/statement.h"

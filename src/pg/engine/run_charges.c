@@ -9,7 +9,7 @@
 
 #include "core/usage/rate_cache.h"
 #include "pg/engine/run_charges.h"
-#include "pg/engine/usage_pass.h"
+#include "pg/engine/usage.h"
 
 struct Valuer
 {
@@ -39,8 +39,10 @@ valuer_create(Site *site, Seconds as_of, bool remains)
 	valuer->undecayed.windows = timeline_windows(eras, cuts, valuer->undecayed.count);
 
 	/* A site without a tree gets it from its jobs, so they must be read in any case. */
-	if (remains || site->forest->count == 0)
-		valuer->tree = usage_trace(site, as_of, remains ? &valuer->trace : NULL);
+	if (remains)
+		valuer->tree = (valuer->trace = usage_trace(site, as_of)).tree;
+	else if (site->forest->count == 0)
+		valuer->tree = usage_compute(site, &(UsageQuery){&as_of, 1});
 	else
 		valuer->tree = forest_tree_at(site->forest, as_of);
 
@@ -100,7 +102,7 @@ valuer_value(Valuer *valuer, const Run *run)
 	known.rate = value.rate * value.factor;
 	value.charged =
 		(double) sum_charges(valuer, &valuer->undecayed, NULL, run, end, SECONDS_MIN, known);
-	if (valuer->trace.count > 0 && !valuer->trace.has_usage)
+	if (valuer->trace.count > 0 && valuer->trace.slots.count == 0)
 		value.remains =
 			sum_charges(valuer, &valuer->trace, valuer->carries, run, end, SECONDS_MIN, known);
 	else if (valuer->trace.count > 0)

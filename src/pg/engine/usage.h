@@ -7,6 +7,7 @@
 
 #include "base/sum.h"
 #include "core/usage/timeline.h"
+#include "core/state/usage_state.h"
 #include "pg/site/site.h"
 
 /* A run that is imagined. Its rate includes the usage factor. */
@@ -46,12 +47,28 @@ typedef struct UsageQuery
 	int imagined_count;
 
 	UsageCallback callback; /* may be NULL */
-	ChargeCallback charges; /* if set, nothing is added up and there is no tree */
 	void *arg;
 } UsageQuery;
 
 /* Returns the last tree. */
 extern Tree *usage_compute(Site *site, const UsageQuery *query);
+
+/* What each window charges, with nothing added up. The callback gets the query's "arg". */
+extern void usage_charges(Site *site, const UsageQuery *query, ChargeCallback callback);
+
+/* How the usage at one time comes about. */
+typedef struct UsageTrace
+{
+	Tree *tree;
+	Window *windows;
+	int count;
+	SlotUsage slots; /* none, unless balances or the tree depend on the runs */
+} UsageTrace;
+
+extern UsageTrace usage_trace(Site *site, Seconds as_of);
+
+/* What a UsageState begins with that is to run from "since" to "until". */
+extern UsageSeed *usage_seed(Site *site, const Measure *measure, Seconds since, Seconds until);
 
 /* The ranked tree at one time. */
 extern Tree *site_rank(Site *site, Seconds as_of);

@@ -1,26 +1,56 @@
 /*
  * usage_pass.h
- *	  What usage.c shares with its neighbours.
+ *	  One pass over a site's runs, which carries every slot's usage forward to a query's times.
  */
 #ifndef FAIRSHARE_USAGE_PASS_H
 #define FAIRSHARE_USAGE_PASS_H
 
-#include "core/usage/balance.h"
-#include "core/usage/timeline.h"
+#include "core/tree/balance.h"
+#include "core/usage/tally.h"
 #include "pg/engine/usage.h"
+#include "policy/policy_keys.h"
 
-/* read_balances.c: the BalanceSheets that bear on a measure, in order of time. */
-extern List *site_read_balances(const Site *site, const Measure *measure, Seconds after,
-								Seconds through);
+typedef void (*SheetFunction)(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
 
-/* How a result came about. */
-typedef struct UsageTrace
+typedef struct UsagePass
 {
+	Site *site;
+	const UsageQuery *query;
+	Origin origin; /* the last that the eras include */
+	const Eras *eras;
+	TallyRules rules;
+	List *sheets;
 	Window *windows;
-	int count;
+	int window_count;
+
+	/* How far it has come. */
 	SlotUsage slots;
-	bool has_usage; /* the runs are read only if balances or the tree depend on them */
-} UsageTrace;
+	Seconds cleared; /* nothing that was charged up to this time counts */
+	int next_sheet;
+	int next_window;
+	bool overdue; /* the last window was: see Tally */
+
+	Tally *tally; /* of the batch of windows that is being read */
+	MemoryContext tally_context;
+} UsagePass;
+
+/* A pass under the what-if, or with ORIGIN_OVERRIDE under the stored policy. It reads nothing. */
+extern UsagePass *pass_create(Site *site, const UsageQuery *query, Origin origin);
+
+/* Cuts the time into windows, with a stop at each of these balances. */
+extern void pass_plan(UsagePass *pass, List *sheets);
+
+/* The time whose usage answers the query's times[index]. */
+extern Seconds pass_result_time(const UsagePass *pass, int index);
+
+/* Carries the usage forward to such a time. */
+extern void pass_advance(UsagePass *pass, Seconds time, SheetFunction apply_sheet);
+
+/* In place of that: what the next window charges to the first "count" slots. */
+extern const Sum *pass_next_charges(UsagePass *pass, int *count);
+
+/* Frees the sums of the last windows. */
+extern void pass_end(UsagePass *pass);
 
 /* Gets a window's two cuts. */
 typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const Seconds *cuts,
@@ -29,8 +59,5 @@ typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const S
 /* The windows up to each landmark between two times. Most come several times. */
 extern void usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds until,
 								 WindowCallback callback, void *arg);
-
-/* usage_compute() for one time, keeping its trace. */
-extern Tree *usage_trace(Site *site, Seconds as_of, UsageTrace *trace);
 
 #endif

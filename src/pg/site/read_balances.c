@@ -8,9 +8,10 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/engine/usage_pass.h"
+#include "core/tree/balance.h"
 #include "pg/server/statement.h"
 #include "pg/server/text_buffer.h"
+#include "pg/site/site.h"
 
 enum
 {

@@ -10,6 +10,7 @@
 
 #include "core/tree/tree_versions.h"
 #include "pg/site/user_table.h"
+#include "core/usage/billing.h"
 #include "pg/server/arguments.h"
 #include "pg/site/clusters.h"
 
@@ -63,6 +64,10 @@ extern Site *site_open(const SiteRequest *request);
  * the what-if adds associations or the cluster has no tree.
  */
 extern Site *site_with_what_if(Site *stored, const char *what_if);
+
+/* The BalanceSheets that bear on a measure, in order of time. */
+extern List *site_read_balances(const Site *site, const Measure *measure, Seconds after,
+								Seconds through);
 
 /* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
 extern bool *site_visible_nodes(const Site *site, const Tree *tree);

@@ -6,6 +6,7 @@
 #define FAIRSHARE_BALANCE_H
 
 #include "core/tree/tree_versions.h"
+#include "core/usage/slot_usage.h"
 
 typedef struct Balance
 {
@@ -34,20 +35,19 @@ typedef struct BalanceSheet
 	int explained_count;
 } BalanceSheet;
 
-/* The usage of every slot of a ledger, and when a balance last replaced it. */
-typedef struct SlotUsage
+/* The sheet at that index of a list, if there is one and it is not after "time". */
+static inline BalanceSheet *
+sheet_through(const List *sheets, int index, Seconds time)
 {
-	LongDouble *usage;
-	Seconds *replaced_at;
-	int count;
-} SlotUsage;
+	BalanceSheet *sheet = index < list_length(sheets) ? list_nth(sheets, index) : NULL;
 
-extern void balances_apply(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+	return sheet && sheet->at <= time ? sheet : NULL;
+}
 
 /* Applies a sheet under the stored policy, and notes how much of it the jobs explain. */
 extern void balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
 
-/* Applies a sheet so noted under another policy. Returns the usage that could not be repriced. */
-extern LongDouble balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+/* Applies a sheet. If it has been noted, the part that the jobs explain is repriced. */
+extern void balances_apply(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#include "core/usage/balance.h"
+#include "core/tree/balance.h"
 
 typedef struct NodeBalance
 {
@@ -113,12 +113,13 @@ apply_to_accounts(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	pfree(stated);
 }
 
-void
-balances_apply(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+static void
+apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
 	const Slot *names = forest->ledger->slots;
 	bool has_accounts = false;
 
+	slots->is_used = true;
 	for (int i = 0; i < sheet->count; i++)
 		if (names[sheet->balances[i].slot].has_partitions)
 			clear_strays(forest, slots, sheet->balances[i].slot, sheet->at);
@@ -140,7 +141,7 @@ apply_and_keep(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	size_t size = slots->count * sizeof(LongDouble);
 	LongDouble *before = memcpy(palloc(size), slots->usage, size);
 
-	balances_apply(sheet, forest, slots);
+	apply_as_stated(sheet, forest, slots);
 	return before;
 }
 
@@ -165,11 +166,10 @@ balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
  * With J and J' from the jobs under the two policies, X becomes
  * J' min(1, X / J) + max(0, X - J).
  */
-LongDouble
-balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+static void
+reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
 	LongDouble *before = apply_and_keep(sheet, forest, slots);
-	LongDouble total = 0;
 
 	for (const Explained *row = sheet->explained; row < sheet->explained + sheet->explained_count;
 		 row++)
@@ -179,8 +179,16 @@ balances_reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 		slots->usage[row->slot] =
 			before[row->slot] * (unexplained > 0 ? 1 : row->by_balance / row->by_jobs) +
 			unexplained;
-		total += unexplained;
+		slots->unexplained += unexplained;
 	}
 	pfree(before);
-	return total;
+}
+
+void
+balances_apply(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+{
+	if (sheet->explained)
+		reprice(sheet, forest, slots);
+	else
+		apply_as_stated(sheet, forest, slots);
 }

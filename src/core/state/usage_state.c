@@ -1,0 +1,417 @@
+/*
+ * usage_state.c
+ *	  Usage and ranks that run forward in time, as they do in slurmctld.
+ *
+ * Each step is a window of timeline.h, and charges by its formula. A run is charged singly in the
+ * windows in which it starts and ends. In between it is "steady", and accrues with the meter of
+ * accrual.h. Usage is kept twice: by slot, which outlasts a version of the tree, and by node.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "core/usage/rate_cache.h"
+#include "core/usage/timeline.h"
+#include "core/state/usage_state.h"
+
+#define NO_RUN (-1)
+
+/* A window's charges are doubles, which hold this many half-lives. */
+#define STEP_HALF_LIVES 600
+
+/* Charges are divided by the scale, so it is begun anew long before they would overflow. */
+#define LEAST_SCALE 1e-2000L
+
+typedef struct ActiveRun
+{
+	Run run; /* its end is SECONDS_MAX until it is told */
+	double rate;
+	int slot;
+	bool steady;
+	bool listed;
+	int next; /* in the list of changed runs, or of free entries */
+} ActiveRun;
+
+struct UsageState
+{
+	UsageSeed seed;
+	MemoryContext context;
+	Seconds time;	 /* as it was last advanced */
+	Seconds through; /* the end of the last window */
+	Seconds cleared; /* by the last periodic reset */
+	int next_sheet;
+	int sheets_shown; /* the nodes also have those after the last tick, up to this one */
+
+	const Policy *policy; /* of the last window */
+	Decay *decay;
+	RateCache *rates;
+
+	ActiveRun *runs;
+	int run_count;
+	int run_capacity;
+	int changed; /* the runs that are not steady, or whose end has been told */
+	int free;
+
+	LongDouble scale; /* usage is an accrual's value times this */
+	LongDouble meter;
+	Accrual *accruals; /* by slot */
+	int slot_count;
+
+	/* The tree in force. It is NULL until it is asked for, and holds for from <= time < until. */
+	PathRanking *ranking;
+	MemoryContext ranking_context;
+	Seconds from;
+	Seconds until;
+	int *node_of_slot;
+	int placed_slots;
+};
+
+static void
+add_new_slots(UsageState *state)
+{
+	int had = state->slot_count;
+	int count = state->seed.forest->ledger->count;
+
+	if (count == had)
+		return;
+	state->accruals = repalloc(state->accruals, count * sizeof(Accrual));
+	memset(state->accruals + had, 0, (count - had) * sizeof(Accrual));
+	state->slot_count = count;
+	/* Without stored associations, each new name is a new node. */
+	if (state->seed.forest->count == 0)
+		state->ranking = NULL;
+}
+
+static int
+node_of(UsageState *state, int slot)
+{
+	Forest *forest = state->seed.forest;
+
+	if (likely(slot < state->placed_slots))
+		return state->node_of_slot[slot];
+	forest_tree_at(forest, state->time);
+	return forest_node_of(forest, slot);
+}
+
+static SlotUsage
+read_slots(UsageState *state)
+{
+	SlotUsage slots = {0};
+
+	add_new_slots(state);
+	slot_usage_grow(&slots, state->slot_count);
+	for (int slot = 0; slot < slots.count; slot++)
+		slots.usage[slot] =
+			usage_decayed(accrual_value(&state->accruals[slot], state->meter), state->scale);
+	return slots;
+}
+
+/* Replaces all usage, and frees "slots". Running jobs go on. */
+static void
+write_slots(UsageState *state, SlotUsage slots)
+{
+	for (int slot = 0; slot < slots.count; slot++)
+	{
+		state->accruals[slot].settled = (LongSum){slots.usage[slot]};
+		state->accruals[slot].meter = 0;
+	}
+	state->scale = 1;
+	state->meter = 0;
+	state->ranking = NULL;
+	slot_usage_free(&slots);
+}
+
+UsageState *
+usage_state_create(const UsageSeed *seed)
+{
+	UsageState *state = palloc0(sizeof(UsageState));
+
+	state->seed = *seed;
+	state->context = CurrentMemoryContext;
+	state->ranking_context =
+		AllocSetContextCreate(state->context, "fairshare path ranking", ALLOCSET_DEFAULT_SIZES);
+	state->time = state->through = seed->time;
+	state->cleared = eras_last_reset(seed->eras, seed->time, seed->zone);
+	state->rates = rate_cache_create(&state->seed.measure);
+	state->run_capacity = 256;
+	state->runs = palloc(state->run_capacity * sizeof(ActiveRun));
+	state->changed = state->free = NO_RUN;
+	state->accruals = palloc(0);
+	add_new_slots(state);
+	write_slots(state, slot_usage_copy(&seed->slots));
+	return state;
+}
+
+static void
+list_as_changed(UsageState *state, int number)
+{
+	ActiveRun *run = &state->runs[number];
+
+	if (run->listed)
+		return;
+	run->listed = true;
+	run->next = state->changed;
+	state->changed = number;
+}
+
+int
+usage_state_start(UsageState *state, int slot, const Run *run)
+{
+	int number = state->free;
+
+	add_new_slots(state);
+	if (number != NO_RUN)
+		state->free = state->runs[number].next;
+	else if ((number = state->run_count++) == state->run_capacity)
+		state->runs = repalloc_huge(state->runs, (state->run_capacity *= 2) * sizeof(ActiveRun));
+	state->runs[number] = (ActiveRun){*run, .slot = slot};
+	state->runs[number].run.end = SECONDS_MAX;
+	list_as_changed(state, number);
+	return number;
+}
+
+void
+usage_state_end(UsageState *state, int number, Seconds end)
+{
+	state->runs[number].run.end = end;
+	list_as_changed(state, number);
+}
+
+/* Adds a charge, and makes the run steady or not from this reading of the meter on. */
+static void
+charge_run(UsageState *state, ActiveRun *run, LongDouble meter, LongDouble charge, bool steady)
+{
+	int runs = steady - run->steady;
+
+	run->steady = steady;
+	if (run->rate == 0)
+		return;
+	accrual_change(&state->accruals[run->slot], meter, charge, runs, run->rate);
+	if (state->ranking)
+		path_ranking_charge(state->ranking, node_of(state, run->slot), meter, charge, runs,
+							run->rate);
+}
+
+static void
+change_policy(UsageState *state, const Policy *policy)
+{
+	const Settings *settings = &policy->settings;
+	bool end_slices = (settings->enforce & ENFORCE_LIMITS) != 0;
+
+	if (state->decay == NULL ||
+		!decay_is(state->decay, (double) settings->half_life, settings->calc_period, end_slices))
+		state->decay =
+			decay_create((double) settings->half_life, settings->calc_period, end_slices);
+
+	/* A run gets its rate when it is charged singly. */
+	if (state->policy && !policy_prices_alike(state->policy, policy))
+		for (int i = 0; i < state->run_count; i++)
+			if (state->runs[i].steady)
+			{
+				charge_run(state, &state->runs[i], state->meter, 0, false);
+				list_as_changed(state, i);
+			}
+	state->policy = policy;
+}
+
+static void
+pass_window(UsageState *state, Seconds through)
+{
+	Window window = timeline_window(state->seed.eras, state->through, through, state->decay);
+	LongDouble unit = 1 / (state->scale *= window.carry);
+	LongDouble meter_before = state->meter;
+
+	state->meter += window_charge(&window, SECONDS_MIN, SECONDS_MAX) * unit;
+	state->through = through;
+	for (int *link = &state->changed; *link != NO_RUN;)
+	{
+		int number = *link;
+		ActiveRun *run = &state->runs[number];
+		bool ends = run->run.end <= through;
+
+		if (!ends && (run->steady || run->run.start > window.last_tick))
+		{
+			link = &run->next;
+			continue;
+		}
+		if (!run->steady)
+			run->rate = rate_cache_get(state->rates, &run->run, state->policy) *
+						run_factor(&run->run, state->policy, &state->seed.measure);
+		charge_run(state, run, ends ? meter_before : state->meter,
+				   window_charge(&window, run->run.start, run->run.end) * run->rate * unit, !ends);
+		if (ends || run->run.end == SECONDS_MAX)
+		{
+			*link = run->next;
+			run->listed = false;
+		}
+		if (ends)
+		{
+			run->next = state->free;
+			state->free = number;
+		}
+	}
+}
+
+/* In windows that each have one policy. */
+static void
+pass_time(UsageState *state, Seconds until)
+{
+	const Eras *eras = state->seed.eras;
+
+	while (state->through < until)
+	{
+		const Policy *policy = eras_policy_at(eras, state->through + 1);
+		Seconds through = until;
+
+		CHECK_FOR_INTERRUPTS();
+		if (policy != state->policy)
+			change_policy(state, policy);
+		if (policy + 1 < eras->policies + eras->count)
+			through = Min(through, policy[1].from - 1);
+		if (policy->settings.half_life > 0)
+			through = Min(through, state->through + policy->settings.half_life * STEP_HALF_LIVES);
+		pass_window(state, through);
+		if (state->scale < LEAST_SCALE)
+			write_slots(state, read_slots(state));
+	}
+}
+
+static void
+pass_time_and_sheets(UsageState *state, Seconds until)
+{
+	for (BalanceSheet *sheet; (sheet = sheet_through(state->seed.sheets, state->next_sheet, until));
+		 state->next_sheet++)
+	{
+		SlotUsage slots;
+
+		pass_time(state, sheet->at);
+		slots = read_slots(state);
+		balances_apply(sheet, state->seed.stored_forest, &slots);
+		write_slots(state, slots);
+	}
+	pass_time(state, until);
+}
+
+static void
+calculate_ranking(UsageState *state)
+{
+	path_ranking_calculate(state->ranking, state->meter,
+						   &eras_policy_at(state->seed.eras, state->time)->settings);
+}
+
+bool
+usage_state_advance(UsageState *state, Seconds time)
+{
+	const UsageSeed *seed = &state->seed;
+	Seconds tick = eras_last_tick(seed->eras, time);
+	bool changed = tick > state->through ||
+				   eras_policy_at(seed->eras, time) != eras_policy_at(seed->eras, state->time);
+
+	state->time = time;
+	if (time < state->from || time >= state->until)
+		state->ranking = NULL;
+	if (tick > state->through)
+	{
+		MemoryContext old = MemoryContextSwitchTo(state->context);
+		Seconds reset = eras_last_reset(seed->eras, tick, seed->zone);
+
+		if (reset > state->cleared)
+		{
+			SlotUsage slots;
+
+			pass_time_and_sheets(state, state->cleared = reset);
+			slots = read_slots(state);
+			slot_usage_reset(&slots);
+			write_slots(state, slots);
+		}
+		pass_time_and_sheets(state, tick);
+		MemoryContextSwitchTo(old);
+	}
+
+	/* A balance holds from its own time, though the windows reach it only at the next tick. */
+	for (; sheet_through(seed->sheets, state->sheets_shown, time); state->sheets_shown++)
+		state->ranking = NULL;
+	if (state->ranking && changed)
+		calculate_ranking(state);
+	return changed || state->ranking == NULL;
+}
+
+/* The tree in force with its usage, divided by "scale". */
+static Tree *
+tree_with_usage(UsageState *state, LongDouble scale)
+{
+	SlotUsage slots = read_slots(state);
+	Tree *tree;
+
+	for (int i = state->next_sheet; i < state->sheets_shown; i++)
+		balances_apply(list_nth(state->seed.sheets, i), state->seed.stored_forest, &slots);
+	for (int slot = 0; scale != 1 && slot < slots.count; slot++)
+		slots.usage[slot] /= scale;
+	tree = forest_tree_at(state->seed.forest, state->time);
+	forest_roll_up(state->seed.forest, slots.usage, slots.count);
+	slot_usage_free(&slots);
+	return tree;
+}
+
+Tree *
+usage_state_tree(UsageState *state)
+{
+	return tree_with_usage(state, 1);
+}
+
+static pg_noinline void
+begin_ranking(UsageState *state)
+{
+	Forest *forest = state->seed.forest;
+	MemoryContext old = MemoryContextSwitchTo(state->ranking_context);
+
+	MemoryContextReset(state->ranking_context);
+	state->ranking = path_ranking_create(tree_with_usage(state, state->scale));
+	state->from = forest->from;
+	state->until = forest->until;
+	state->placed_slots = state->slot_count;
+	state->node_of_slot = palloc(state->slot_count * sizeof(int));
+	for (int slot = 0; slot < state->slot_count; slot++)
+		state->node_of_slot[slot] = forest_node_of(forest, slot);
+	for (const ActiveRun *run = state->runs; run < state->runs + state->run_count; run++)
+		if (run->steady && run->rate != 0)
+			path_ranking_charge(state->ranking, node_of(state, run->slot), state->meter, 0, 1,
+								run->rate);
+	calculate_ranking(state);
+	MemoryContextSwitchTo(old);
+}
+
+static inline int
+ranked_node(UsageState *state, int slot)
+{
+	if (unlikely(slot >= state->slot_count))
+		add_new_slots(state);
+	if (unlikely(state->ranking == NULL))
+		begin_ranking(state);
+	return node_of(state, slot);
+}
+
+double
+usage_state_factor(UsageState *state, int slot)
+{
+	int node = ranked_node(state, slot);
+
+	return path_ranking_factor(state->ranking, node);
+}
+
+UserRank
+usage_state_rank(UsageState *state, int slot)
+{
+	int node = ranked_node(state, slot);
+
+	return path_ranking_rank(state->ranking, node);
+}
+
+LongDouble
+usage_state_usage(UsageState *state, int slot)
+{
+	int node = ranked_node(state, slot);
+
+	return usage_decayed(path_ranking_usage(state->ranking, node), state->scale);
+}
