@@ -23,66 +23,68 @@ settings_algorithm(const Settings *settings)
 	return (settings->flags & FLAG_NO_FAIR_TREE) ? ALGORITHM_CLASSIC : ALGORITHM_FAIR_TREE;
 }
 
-static int
-compare_with_name(const void *name, const void *entry)
+int
+last_start_up_to(const Seconds *starts, int count, Seconds time)
 {
-	return strcmp(name, *(const char *const *) entry);
+	int low = 0;
+	int high = count - 1;
+
+	while (low < high)
+	{
+		int middle = (low + high + 1) / 2;
+
+		if (starts[middle] <= time)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
 }
 
-/* Partitions and QOS both begin with their name. */
-static void *
-find_by_name(const char *name, void *entries, int count, size_t size)
+PartitionPolicy *
+policy_partition_at(const Policy *policy, int number)
 {
-	void *entry = name ? bsearch(name, entries, count, size, compare_with_name) : NULL;
+	const Versions *versions = &policy->partition_versions[number];
 
-	return entry ? entry : entries;
+	return (PartitionPolicy *) versions->values +
+		   last_start_up_to(versions->starts, versions->count, policy->from);
+}
+
+QosPolicy *
+policy_qos_at(const Policy *policy, int number)
+{
+	const Versions *versions = &policy->qos_versions[number];
+
+	return (QosPolicy *) versions->values +
+		   last_start_up_to(versions->starts, versions->count, policy->from);
+}
+
+static int
+compare_with_name(const void *name, const void *versions)
+{
+	return strcmp(name, ((const Versions *) versions)->name);
+}
+
+static int
+number_of(const char *name, const Versions *all, int count)
+{
+	const Versions *found =
+		name ? bsearch(name, all, count, sizeof(Versions), compare_with_name) : NULL;
+
+	return found ? (int) (found - all) : 0;
 }
 
 PartitionPolicy *
 policy_partition(const Policy *policy, const char *name)
 {
-	return find_by_name(name, policy->partitions, policy->partition_count, sizeof(PartitionPolicy));
+	return policy_partition_at(
+		policy, number_of(name, policy->partition_versions, policy->partition_count));
 }
 
 QosPolicy *
 policy_qos(const Policy *policy, const char *name)
 {
-	return find_by_name(name, policy->qos, policy->qos_count, sizeof(QosPolicy));
-}
-
-static bool
-same_text(const char *a, const char *b)
-{
-	return a == b || (a && b && strcmp(a, b) == 0);
-}
-
-/* For the partitions and QOS that "a" lists. */
-static bool
-lists_same_prices(const Policy *a, const Policy *b)
-{
-	for (const PartitionPolicy *x = a->partitions; x < a->partitions + a->partition_count; x++)
-	{
-		const PartitionPolicy *y = policy_partition(b, x->name);
-
-		if (x->reprice != y->reprice || !same_text(x->billing_weights, y->billing_weights) ||
-			!same_text(x->qos, y->qos))
-			return false;
-	}
-	for (const QosPolicy *x = a->qos; x < a->qos + a->qos_count; x++)
-	{
-		const QosPolicy *y = policy_qos(b, x->name);
-
-		if (x->reprice != y->reprice || x->usage_factor != y->usage_factor)
-			return false;
-	}
-	return true;
-}
-
-bool
-policy_prices_alike(const Policy *a, const Policy *b)
-{
-	return !((a->settings.flags ^ b->settings.flags) & FLAGS_OF_BILLING) &&
-		   a->reprice == b->reprice && lists_same_prices(a, b) && lists_same_prices(b, a);
+	return policy_qos_at(policy, number_of(name, policy->qos_versions, policy->qos_count));
 }
 
 bool
@@ -93,7 +95,7 @@ policy_charges_alike(const Policy *a, const Policy *b)
 
 	return x->half_life == y->half_life && x->calc_period == y->calc_period &&
 		   settings_last_tick(x, 0) == settings_last_tick(y, 0) &&
-		   !((x->enforce ^ y->enforce) & ENFORCE_LIMITS) && policy_prices_alike(a, b);
+		   !((x->enforce ^ y->enforce) & ENFORCE_LIMITS) && a->prices == b->prices;
 }
 
 const Policy *

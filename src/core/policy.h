@@ -100,6 +100,7 @@ typedef struct Settings
 typedef struct PartitionPolicy
 {
 	const char *name;
+	int number;					 /* for policy_partition_at() */
 	bool exists;				 /* else it is known from another era or a what-if */
 	const char *billing_weights; /* NULL if it has none */
 	bool reprice;				 /* the weights are a what-if's: ignore recorded billing */
@@ -113,6 +114,7 @@ typedef struct PartitionPolicy
 typedef struct QosPolicy
 {
 	const char *name;
+	int number; /* for policy_qos_at() */
 	bool exists;
 	double usage_factor;
 	bool reprice; /* the factor is a what-if's: ignore a run's own */
@@ -121,16 +123,29 @@ typedef struct QosPolicy
 	const char *limits[LIMIT_COUNT];
 } QosPolicy;
 
-/* Every era has the same partitions and QOS, in name order. The first of each is named "". */
+/* The versions of one partition or QOS. Each holds until the next starts. */
+typedef struct Versions
+{
+	const char *name;
+	int count;
+	Seconds *starts; /* the first is SECONDS_MIN */
+	void *values;	 /* an array of PartitionPolicy or QosPolicy */
+} Versions;
+
+/*
+ * One era: a stretch of time in which nothing changes. All eras share the Versions of every
+ * partition and QOS, numbered in name order. Number 0 is named "", and has the defaults.
+ */
 typedef struct Policy
 {
 	Seconds from;
 	Settings settings;
-	bool reprice; /* a what-if has changed FLAGS_OF_BILLING */
+	bool reprice;  /* a what-if has changed FLAGS_OF_BILLING */
+	uint64 prices; /* a hash of all that decides a run's rate */
 	int partition_count;
-	PartitionPolicy *partitions;
 	int qos_count;
-	QosPolicy *qos;
+	const Versions *partition_versions;
+	const Versions *qos_versions;
 } Policy;
 
 /* The first era begins at SECONDS_MIN. */
@@ -148,12 +163,15 @@ extern Algorithm settings_algorithm(const Settings *settings);
 extern PartitionPolicy *policy_partition(const Policy *policy, const char *name);
 extern QosPolicy *policy_qos(const Policy *policy, const char *name);
 
-/*
- * Whether every run has the same rate under both; and whether it is also charged and decayed
- * alike.
- */
-extern bool policy_prices_alike(const Policy *a, const Policy *b);
+/* The same by number. */
+extern PartitionPolicy *policy_partition_at(const Policy *policy, int number);
+extern QosPolicy *policy_qos_at(const Policy *policy, int number);
+
+/* Whether every run is priced, charged and decayed alike under both. */
 extern bool policy_charges_alike(const Policy *a, const Policy *b);
+
+/* The index of the last of these ascending times that is not after "time", or else 0. */
+extern int last_start_up_to(const Seconds *starts, int count, Seconds time);
 
 extern const Policy *eras_policy_at(const Eras *eras, Seconds time);
 

@@ -43,14 +43,15 @@ enum
 };
 
 /* clang-format off */
+#define PLACE(type, field) offsetof(type, field), sizeof(((type *) NULL)->field)
 #define SETTING(name, syntax, field, effect) \
-	{SUBJECT_SETTINGS, name, syntax, offsetof(Settings, field), effect}
+	{SUBJECT_SETTINGS, name, syntax, PLACE(Settings, field), effect}
 #define PARTITION(name, syntax, field, effect) \
-	{SUBJECT_PARTITION, name, syntax, offsetof(PartitionPolicy, field), effect}
+	{SUBJECT_PARTITION, name, syntax, PLACE(PartitionPolicy, field), effect}
 #define QOS(name, syntax, field, effect) \
-	{SUBJECT_QOS, name, syntax, offsetof(QosPolicy, field), effect}
+	{SUBJECT_QOS, name, syntax, PLACE(QosPolicy, field), effect}
 #define ASSOCIATION(name, syntax, field, effect) \
-	{SUBJECT_ASSOCIATION, name, syntax, offsetof(AssociationEdit, field), effect}
+	{SUBJECT_ASSOCIATION, name, syntax, PLACE(AssociationEdit, field), effect}
 /* clang-format on */
 
 static const PolicyKey keys[] = {

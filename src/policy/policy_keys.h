@@ -50,6 +50,7 @@ typedef struct PolicyKey
 	const char *name;
 	int syntax;
 	size_t offset; /* in Settings, PartitionPolicy, QosPolicy or AssociationEdit */
+	size_t size;
 	Effect effect;
 } PolicyKey;
 

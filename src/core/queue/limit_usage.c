@@ -155,7 +155,7 @@ limits_of_node(LimitBook *book, int node)
 static List *
 cached_qos_limits(LimitBook *book, List **cache, const QosPolicy *qos, const char *user)
 {
-	List **limits = &cache[qos - book->policy->qos];
+	List **limits = &cache[qos->number];
 
 	if (*limits == NIL)
 	{

@@ -88,10 +88,10 @@ scale_partitions(PriorityScale *scale)
 	TresList total;
 
 	for (int i = 0; i < policy->partition_count; i++)
-		any_known |= policy->partitions[i].exists;
+		any_known |= policy_partition_at(policy, i)->exists;
 	for (int i = 0; i < policy->partition_count; i++)
 	{
-		const PartitionPolicy *partition = &policy->partitions[i];
+		const PartitionPolicy *partition = policy_partition_at(policy, i);
 
 		/* If none is known, the default factor counts among the highest. */
 		if (!partition->exists && any_known)
@@ -124,15 +124,15 @@ priority_scale_create(const Eras *eras, Forest *forest, Seconds as_of)
 	scale_associations(scale, forest_tree_at(forest, as_of));
 	scale_partitions(scale);
 	for (int i = 0; i < policy->qos_count; i++)
-		if (policy->qos[i].exists)
-			scale->highest_qos = Max(scale->highest_qos, policy->qos[i].priority);
+		if (policy_qos_at(policy, i)->exists)
+			scale->highest_qos = Max(scale->highest_qos, policy_qos_at(policy, i)->priority);
 	return scale;
 }
 
 static const TresList *
 partition_total(PriorityScale *scale, const PartitionPolicy *partition)
 {
-	TresList **total = &scale->partition_totals[partition - scale->policy->partitions];
+	TresList **total = &scale->partition_totals[partition->number];
 
 	if (*total == NULL)
 	{
@@ -191,8 +191,8 @@ line_of(PriorityScale *scale, const Placement *placement)
 	const Policy *policy = scale->policy;
 	ListCell *cell;
 
-	if (placement->partition != policy->partitions || placement->partition_name == NULL)
-		return (int) (placement->partition - policy->partitions);
+	if (placement->partition->number != 0 || placement->partition_name == NULL)
+		return placement->partition->number;
 	foreach(cell, scale->unknown_partitions)
 		if (strcmp(lfirst(cell), placement->partition_name) == 0)
 			return policy->partition_count + foreach_current_index(cell);

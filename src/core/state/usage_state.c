@@ -205,7 +205,7 @@ change_policy(UsageState *state, const Policy *policy)
 			decay_create((double) settings->half_life, settings->calc_period, end_slices);
 
 	/* A run gets its rate when it is charged singly. */
-	if (state->policy && !policy_prices_alike(state->policy, policy))
+	if (state->policy && state->policy->prices != policy->prices)
 		for (int i = 0; i < state->run_count; i++)
 			if (state->runs[i].steady)
 			{

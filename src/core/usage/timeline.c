@@ -142,7 +142,6 @@ Window *
 timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 {
 	Window *windows = palloc(count * sizeof(Window));
-	const Policy *previous = NULL;
 	const Policy *prices = NULL;
 	List *decays = NIL;
 
@@ -151,9 +150,8 @@ timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 		const Policy *policy = eras_policy_at(eras, cuts[i + 1]);
 
 		CHECK_FOR_INTERRUPTS();
-		if (prices == NULL || (policy != previous && !policy_prices_alike(policy, prices)))
+		if (prices == NULL || policy->prices != prices->prices)
 			prices = policy;
-		previous = policy;
 
 		windows[i] =
 			timeline_window(eras, cuts[i], cuts[i + 1], find_decay(&decays, &policy->settings));

@@ -29,11 +29,12 @@ rate_in_any_partition(Run run, const Policy *policy)
 
 	initStringInfo(&rates);
 	for (int i = 0; i < policy->partition_count; i++)
-		if (policy->partitions[i].exists && policy->partitions[i].name[0] != '\0')
+		if (policy_partition_at(policy, i)->exists &&
+			policy_partition_at(policy, i)->name[0] != '\0')
 		{
 			double before = rate;
 
-			run.partition = policy->partitions[i].name;
+			run.partition = policy_partition_at(policy, i)->name;
 			rate = charged_rate(&run, policy);
 			differ |= !isnan(before) && before != rate;
 			appendStringInfo(&rates, "%s%g in %s", rates.len > 0 ? ", " : "", rate, run.partition);

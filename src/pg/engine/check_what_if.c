@@ -102,7 +102,7 @@ has_weights(const Eras *eras)
 {
 	for (int era = 0; era < eras->count; era++)
 		for (int i = 0; i < eras->policies[era].partition_count; i++)
-			if (eras->policies[era].partitions[i].billing_weights)
+			if (policy_partition_at(&eras->policies[era], i)->billing_weights)
 				return true;
 	return false;
 }

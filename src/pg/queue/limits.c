@@ -94,7 +94,7 @@ select_nodes(const Listing *listing)
 static Bitmapset *
 add_qos(Bitmapset *set, const Policy *policy, const char *name)
 {
-	return bms_add_member(set, (int) (policy_qos(policy, name) - policy->qos));
+	return bms_add_member(set, policy_qos(policy, name)->number);
 }
 
 /* A list such as "high,low" replaces the parent's, and one such as "+high,-low" edits it. */
@@ -114,7 +114,7 @@ allowed_qos(const Policy *policy, const TreeNode *node, const Bitmapset *inherit
 		const char *name = lfirst(cell);
 
 		if (name[0] == '-')
-			allowed = bms_del_member(allowed, (int) (policy_qos(policy, name + 1) - policy->qos));
+			allowed = bms_del_member(allowed, policy_qos(policy, name + 1)->number);
 		else
 			allowed = add_qos(allowed, policy, name[0] == '+' ? name + 1 : name);
 	}
@@ -127,15 +127,15 @@ add_partitions_qos(Bitmapset *set, const Policy *policy, const char *partition)
 	if (partition)
 		return add_qos(set, policy, policy_partition(policy, partition)->qos);
 	for (int i = 0; i < policy->partition_count; i++)
-		if (policy->partitions[i].exists)
-			set = add_qos(set, policy, policy->partitions[i].qos);
+		if (policy_partition_at(policy, i)->exists)
+			set = add_qos(set, policy, policy_partition_at(policy, i)->qos);
 	return set;
 }
 
 typedef struct UserQos
 {
 	const char *user;
-	Bitmapset *qos; /* by index in Policy.qos */
+	Bitmapset *qos; /* by QosPolicy.number */
 } UserQos;
 
 static int
@@ -199,13 +199,14 @@ write_qos_limits(const Listing *listing, List *users)
 		if (lnext(users, cell) && compare_users(cell, lnext(users, cell)) == 0)
 			continue;
 		for (int i = -1; (i = bms_next_member(of_user, i)) >= 0;)
-			write_limits(listing, limits_of_qos_user(book, &book->policy->qos[i], user->user));
+			write_limits(listing,
+						 limits_of_qos_user(book, policy_qos_at(book->policy, i), user->user));
 		of_user = NULL;
 	}
 
 	for (int i = 0; i < book->policy->qos_count; i++)
 		if (bms_is_member(i, of_any) || (!listing->names.user && !listing->names.account))
-			write_limits(listing, limits_of_qos(book, &book->policy->qos[i]));
+			write_limits(listing, limits_of_qos(book, policy_qos_at(book->policy, i)));
 }
 
 Datum

@@ -214,24 +214,14 @@ add_tree(Printer *printer, const Forest *forest)
 	}
 }
 
-/* Entries that have only defaults are left out: each era gets one when a later era needs it. */
 static uint64
 hash_policy(const Policy *policy)
 {
 	const Settings *s = &policy->settings;
-	uint64 hash = HASH_NUMBERS(0, (double) policy->from, (double) s->half_life,
-							   (double) s->calc_period, (double) s->boot_time, s->reset_period,
-							   s->flags, s->enforce, (double) s->dampening);
 
-	for (int i = 0; i < policy->partition_count; i++)
-		if (policy->partitions[i].billing_weights)
-			hash = hash_text(policy->partitions[i].billing_weights,
-							 hash_text(policy->partitions[i].name, hash));
-	for (int i = 0; i < policy->qos_count; i++)
-		if (policy->qos[i].usage_factor != 1 || policy->qos[i].reprice)
-			hash = HASH_NUMBERS(hash_text(policy->qos[i].name, hash), policy->qos[i].usage_factor,
-								policy->qos[i].reprice);
-	return hash;
+	return HASH_NUMBERS(policy->prices, (double) s->half_life, (double) s->calc_period,
+						(double) s->boot_time, s->reset_period, s->flags, s->enforce,
+						(double) s->dampening);
 }
 
 static void
@@ -262,7 +252,12 @@ calendar_take_prints(Calendar *calendar)
 
 	add_tree(&printer, site->forest);
 	for (int i = 0; i < site->eras->count; i++)
-		add_term(&printer, site->eras->policies[i].from, hash_policy(&site->eras->policies[i]));
+	{
+		const Policy *era = &site->eras->policies[i];
+
+		if (i == 0 || hash_policy(era) != hash_policy(era - 1))
+			add_term(&printer, era->from, HASH_NUMBERS(hash_policy(era), (double) era->from));
+	}
 	statement_read(&events, (Datum[]){CStringGetTextDatum(site->cluster)}, add_event, &printer);
 	run_source(site)->visit(site, &(RunVisitor){hash_dictionary, add_packed, add_row}, &printer);
 

@@ -50,11 +50,11 @@ result_ranges(ResultSet *result, const Policy *policy, const Tree *tree)
 	double tres = 0;
 
 	for (int i = 0; i < policy->partition_count; i++)
-		if (policy->partitions[i].exists)
-			spread_add(&partitions, policy->partitions[i].job_factor);
+		if (policy_partition_at(policy, i)->exists)
+			spread_add(&partitions, policy_partition_at(policy, i)->job_factor);
 	for (int i = 0; i < policy->qos_count; i++)
-		if (policy->qos[i].exists)
-			spread_add(&qos, Max(policy->qos[i].priority, 0));
+		if (policy_qos_at(policy, i)->exists)
+			spread_add(&qos, Max(policy_qos_at(policy, i)->priority, 0));
 	for (int i = 0; i < tree->count; i++)
 		spread_add(&associations,
 				   tree->nodes[i].policy ? Max(tree->nodes[i].policy->priority, 0) : 0);
@@ -127,7 +127,7 @@ fairshare_current_partitions(PG_FUNCTION_ARGS)
 
 	for (int i = 0; i < policy->partition_count; i++)
 	{
-		const PartitionPolicy *partition = &policy->partitions[i];
+		const PartitionPolicy *partition = policy_partition_at(policy, i);
 
 		if (!partition->exists && !partition->billing_weights)
 			continue;

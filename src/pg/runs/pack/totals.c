@@ -30,26 +30,12 @@ typedef struct Totals
 } Totals;
 
 static uint64
-hash_number(double number, uint64 seed)
+hash_prices(const Policy *policy, const Measure *measure, uint64 hash)
 {
-	return hash_bytes_extended((const unsigned char *) &number, sizeof(double), seed);
-}
-
-static uint64
-hash_prices(const Policy *prices, const Measure *measure, uint64 hash)
-{
-	const int numbers[] = {prices->reprice, (int) (prices->settings.flags & FLAGS_OF_BILLING),
-						   measure->without_factor};
+	const uint64 numbers[] = {policy->prices, measure->without_factor};
 
 	hash = hash_bytes_extended((const unsigned char *) numbers, sizeof(numbers), hash);
-	hash = hash_text(measure->tres, hash_text(measure->qos, hash));
-	for (const PartitionPolicy *p = prices->partitions;
-		 p < prices->partitions + prices->partition_count; p++)
-		hash = hash_number(
-			p->reprice, hash_text(p->qos, hash_text(p->billing_weights, hash_text(p->name, hash))));
-	for (const QosPolicy *qos = prices->qos; qos < prices->qos + prices->qos_count; qos++)
-		hash = hash_number(qos->usage_factor, hash_text(qos->name, hash));
-	return hash;
+	return hash_text(measure->tres, hash_text(measure->qos, hash));
 }
 
 int64
