@@ -15,7 +15,7 @@ SCRIPTS_built = build/fairshare
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'
 # Ties are decided by exact equality, so a * b + c must round the same way wherever it is inlined.
 # Packing a sum and its error into one vector makes each addition wait for the last one's error.
-PG_CFLAGS = -ffp-contract=off -fno-tree-slp-vectorize -MMD -MP
+PG_CFLAGS = -Werror=incompatible-pointer-types -ffp-contract=off -fno-tree-slp-vectorize -MMD -MP
 # The server loads all libraries into one namespace, where another's json_string() would replace ours.
 PG_CFLAGS += -fno-semantic-interposition
 SHLIB_LINK = -lm -Wl,--version-script=$(top)src/exports.map

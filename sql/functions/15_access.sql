@@ -8,6 +8,25 @@ CREATE OR REPLACE FUNCTION fairshare.sees_all() RETURNS boolean
 LANGUAGE c STABLE PARALLEL SAFE SUPPORT fairshare.sees_all_support AS 'MODULE_PATHNAME', 'fairshare_sees_all';
 COMMENT ON FUNCTION fairshare.sees_all IS 'Whether the caller may see every user''s rows; an error if it may see none';
 
+-- The first test spares those who are no coordinator a look at the tree.
+CREATE OR REPLACE FUNCTION fairshare.coordinated_accounts(viewer text) RETURNS TABLE (cluster text, account text)
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM fairshare.coordinator c WHERE c.user_name = viewer) THEN
+        RETURN QUERY
+        WITH RECURSIVE below AS (
+            SELECT c.cluster, c.account FROM fairshare.coordinator c WHERE c.user_name = viewer
+            UNION
+            SELECT a.cluster, a.account
+            FROM below b JOIN fairshare.association a ON (a.cluster, a.parent_account) = (b.cluster, b.account)
+            WHERE a.user_name IS NULL AND a.valid_until = 'infinity'
+        )
+        TABLE below;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION fairshare.coordinated_accounts IS 'The accounts that a user coordinates, with those below them in today''s tree';
+
 CREATE OR REPLACE FUNCTION fairshare.jobs_of_viewer() RETURNS SETOF fairshare.job
 LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 100 AS 'MODULE_PATHNAME', 'fairshare_jobs_of_viewer';
 COMMENT ON FUNCTION fairshare.jobs_of_viewer IS 'The rows of fairshare.job that the caller may see';

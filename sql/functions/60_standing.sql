@@ -73,13 +73,16 @@ BEGIN
     WITH RECURSIVE path AS (
         SELECT association_key, cluster, account AS above FROM fairshare.stored_standing WHERE user_name = viewer
         UNION
+        SELECT association_key, cluster, account
+        FROM fairshare.coordinated_accounts(viewer) JOIN fairshare.stored_standing USING (cluster, account)
+        UNION
         SELECT s.association_key, s.cluster, s.parent_account
         FROM path p JOIN fairshare.stored_standing s ON s.cluster = p.cluster AND s.account = p.above AND s.user_name IS NULL
     )
     SELECT association_key FROM path;
 END
 $$;
-COMMENT ON FUNCTION fairshare.standing_keys_of IS 'The rows of the stored standing that a user may see: their own, and the accounts above';
+COMMENT ON FUNCTION fairshare.standing_keys_of IS 'The rows of the stored standing that a user may see: their own, those that they coordinate, and the accounts above';
 
 CREATE OR REPLACE FUNCTION fairshare.unstored_clusters() RETURNS text[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_unstored_clusters';

@@ -81,6 +81,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'compare_rows', 'public', '1.0.0'),
     ('ROUTINE', 'compare_with_sshare', 'public', '1.0.0'),
     ('ROUTINE', 'complete_job', 'owner', '1.0.0'),
+    ('ROUTINE', 'coordinated_accounts', 'read', '1.1.0'),
     ('ROUTINE', 'count_of', 'public', '1.0.0'),
     ('ROUTINE', 'count_runaways', 'public', '1.0.0'),
     ('ROUTINE', 'current_partitions', 'public', '1.0.0'),

@@ -128,6 +128,29 @@ SELECT is((pg_temp.attempt('me', 'SELECT * FROM fairshare.standing ORDER BY asso
                                        ORDER BY association_key', ARRAY(TABLE my_account)))).output,
     'own: its true rows, and those of the accounts above');
 
+-- A coordinator of an account that has accounts below it. Their names show; those outside must not.
+CREATE TEMP TABLE coordinated AS
+SELECT * FROM fairshare.tree WHERE level_1 = (
+    SELECT level_1 FROM fairshare.tree t WHERE level_1 LIKE 'secret%' AND depth > 2
+        AND EXISTS (SELECT FROM fairshare.queue q WHERE q.account = t.account AND q.state = 'PENDING') ORDER BY 1 LIMIT 1);
+INSERT INTO fairshare.coordinator SELECT DISTINCT 'lab', level_1, 'me' FROM coordinated;
+CREATE TEMP TABLE outside AS
+SELECT account AS name FROM fairshare.tree WHERE account LIKE 'secret%' UNION SELECT user_name FROM fairshare.tree WHERE user_name LIKE 'secret%'
+UNION SELECT job_id FROM fairshare.job WHERE job_id LIKE '9876%' AND account NOT IN (SELECT account FROM coordinated)
+EXCEPT SELECT unnest(ARRAY[account, user_name]) FROM coordinated;
+SELECT is_empty(format($$SELECT query, substring(output FROM %1$L) FROM seen_by_me WHERE output ~ %1$L$$,
+    (SELECT '(?<![\w.])(' || string_agg(name, '|') || ')(?![\w.])' FROM outside)), 'coordinator: nothing names what lies outside');
+SELECT is((pg_temp.attempt('me', format(query, 'true'))).output, (pg_temp.attempt('reader', format(query,
+        format('user_name = ''me'' OR account = ANY (%L)', ARRAY(SELECT account FROM coordinated))))).output,
+    'coordinator: all that lies below is in ' || source)
+FROM unnest(ARRAY['fairshare.standing', 'fairshare.daily', 'fairshare.tree', 'fairshare.job_charge', format('fairshare_rank(%L)', :'as_of'),
+        format('fairshare_job_usage(as_of => %L)', :'as_of'), format('fairshare_priority(%L)', :'as_of'),
+        format('fairshare_why_pending(as_of => %L)', :'as_of')]) source,
+    concat('SELECT account, user_name, count(*) FROM ', source, ' WHERE user_name IS NOT NULL AND (%s) GROUP BY 1, 2 ORDER BY 1, 2') query;
+SELECT is((pg_temp.attempt('me', format('SELECT FROM fairshare_explain(%L, %L)', user_name, account))).state, 'ok', 'coordinator: it may ask about its users')
+FROM coordinated WHERE user_name IS NOT NULL AND partition IS NULL LIMIT 1;
+DELETE FROM fairshare.coordinator;
+
 CREATE FUNCTION public.peek(text) RETURNS boolean LANGUAGE plpgsql COST 0.00001 AS $$
 BEGIN
     IF $1 LIKE 'secret%' THEN

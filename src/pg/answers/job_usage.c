@@ -8,10 +8,11 @@
 #include "utils/timestamp.h"
 
 #include "pg/answers/rank.h"
+#include "pg/engine/check_what_if.h"
 #include "pg/engine/run_charges.h"
 #include "pg/runs/source.h"
 #include "pg/site/find_association.h"
-#include "pg/engine/check_what_if.h"
+#include "pg/site/visibility.h"
 
 enum
 {
@@ -51,6 +52,8 @@ choose_nodes(const Site *site, const Tree *tree, Names names)
 		chosen[lfirst_int(cell)] = true;
 	for (int i = 1; i < tree->count; i++)
 		chosen[i] |= chosen[tree->nodes[i].parent];
+	for (int i = 0; site->viewer && i < tree->count; i++)
+		chosen[i] &= site_sees(site, tree->nodes[i].account, tree->nodes[i].user);
 	return chosen;
 }
 
@@ -65,6 +68,9 @@ scan_condition(const Itemizer *itemizer, Names names)
 	appendStringInfo(&sql, "start_time < %s", source_time_literal(itemizer->as_of + 1));
 	if (names.user && names.user[0] != '\0')
 		appendStringInfo(&sql, " AND user_name = %s", quote_literal_cstr(names.user));
+	else if (itemizer->site->viewer)
+		appendStringInfo(&sql, " AND %s",
+						 viewer_condition(itemizer->site->viewer, itemizer->site->cluster));
 	else if (!itemizer->chosen[0] && !names.partition)
 	{
 		/* This includes accounts that have left the tree, whose usage has stayed behind. */
@@ -98,7 +104,7 @@ write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	ResultSet *result = itemizer->result;
 	RunValue value = valuer_value(itemizer->valuer, run);
 
-	if (!itemizer->chosen[value.node])
+	if (!itemizer->chosen[value.node] || !site_sees(itemizer->site, run->account, run->user))
 		return;
 	itemizer->explained[value.node] += value.remains;
 
@@ -157,8 +163,8 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 	if (site == NULL)
 		return (Datum) 0;
 	lookup_check_access(site, names);
-	if (site->viewer)
-		names.user = site->viewer;
+	if (site_only_user(site))
+		names.user = site_only_user(site);
 
 	itemizer.site = site;
 	itemizer.valuer = valuer_create(site, itemizer.as_of, true);

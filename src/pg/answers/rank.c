@@ -12,13 +12,14 @@
 #include "base/compat.h"
 #include "base/prefetch.h"
 #include "pg/answers/rank.h"
+#include "pg/engine/check_what_if.h"
 #include "pg/engine/usage.h"
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"
 #include "pg/server/statement.h"
 #include "pg/site/user_table.h"
+#include "pg/site/visibility.h"
 #include "policy/policy_keys.h"
-#include "pg/engine/check_what_if.h"
 
 #define RANK_COLUMNS 16
 

@@ -93,7 +93,7 @@ queue_find(const Site *site, const char *id, Seconds as_of)
 	else if (queued && (queued->pending || job == NULL || queued->seen <= as_of))
 		job = queued;
 
-	if (job == NULL || !viewer_sees(site, job->user))
+	if (job == NULL || !site_sees(site, job->account, job->user))
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 			site->viewer ? errmsg("you have no job \"%s\" in cluster \"%s\"", id, site->cluster)

@@ -193,7 +193,8 @@ say_hold(StringInfo text, const Site *site, LimitBook *book, const Hold *hold)
 
 	if (!has_date && release.clears_at != CLEARS_NEVER)
 		release.clears_at = CLEARS_UNKNOWN;
-	if (release.freed_by && !viewer_sees(site, release.freed_by->run.user))
+	if (release.freed_by &&
+		!site_sees(site, release.freed_by->run.account, release.freed_by->run.user))
 		release.freed_by = NULL;
 	return release;
 }

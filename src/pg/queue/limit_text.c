@@ -185,7 +185,7 @@ say_freed_by(StringInfo text, const Site *site, const RunningJob *job, int ended
 {
 	const char *name = job->id ? psprintf("job %s", job->id) : "a running job";
 
-	if (!viewer_sees(site, job->run.user))
+	if (!site_sees(site, job->run.account, job->run.user))
 	{
 		say(text, "There is room once enough of the running jobs have ended.");
 		return;

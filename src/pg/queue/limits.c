@@ -84,7 +84,9 @@ select_nodes(const Listing *listing)
 
 	for (int i = tree->count - 1; i >= 0; i--)
 	{
-		selected[i] = selected[i] || is_named(listing, i);
+		selected[i] =
+			selected[i] || (site_sees(listing->site, tree->nodes[i].account, tree->nodes[i].user) &&
+							is_named(listing, i));
 		if (selected[i] && tree->nodes[i].parent != NO_NODE)
 			selected[tree->nodes[i].parent] = true;
 	}
@@ -205,7 +207,8 @@ write_qos_limits(const Listing *listing, List *users)
 	}
 
 	for (int i = 0; i < book->policy->qos_count; i++)
-		if (bms_is_member(i, of_any) || (!listing->names.user && !listing->names.account))
+		if (bms_is_member(i, of_any) ||
+			(!listing->site->viewer && !listing->names.user && !listing->names.account))
 			write_limits(listing, limits_of_qos(book, policy_qos_at(book->policy, i)));
 }
 
@@ -222,8 +225,8 @@ fairshare_limits(PG_FUNCTION_ARGS)
 	if (site == NULL)
 		return (Datum) 0;
 	lookup_check_access(site, listing.names);
-	if (site->viewer)
-		listing.names.user = site->viewer;
+	if (site_only_user(site))
+		listing.names.user = site_only_user(site);
 
 	listing.site = site;
 	listing.book = site_limit_book(site, as_of);

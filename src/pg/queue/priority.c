@@ -139,7 +139,7 @@ add_row(const Priority *priority, void *arg)
 	row->priority = priority->priority;
 	row->is_sum = priority->basis == BASIS_SUM;
 	row->competes = priority->competes;
-	row->is_visible = viewer_sees(listing->site, job->user);
+	row->is_visible = site_sees(listing->site, job->account, job->user);
 	for (size_t i = 0; i < lengthof(names); next += NAME_BYTES(lengths[i++]))
 	{
 		SET_VARSIZE(next, VARHDRSZ + lengths[i]);

@@ -9,6 +9,7 @@
 #include "core/queue/limit.h"
 #include "core/queue/priority.h"
 #include "pg/site/site.h"
+#include "pg/site/visibility.h"
 
 /* find_job.c: a job that the site's viewer may not see is as unknown as one that does not exist. */
 extern QueuedJob *queue_find(const Site *site, const char *id, Seconds as_of);
@@ -31,17 +32,11 @@ starts_with(const char *string, const char *prefix)
 	return string && strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
-static inline bool
-viewer_sees(const Site *site, const char *user)
-{
-	return site->viewer == NULL || (user && strcmp(site->viewer, user) == 0);
-}
-
 /* The use of a whole QOS would tell more of other users than the totals of their accounts do. */
 static inline bool
 viewer_sees_use(const Site *site, const SlurmLimit *limit)
 {
-	return site->viewer == NULL || limit->qos == NULL || limit->user != NULL;
+	return site->viewer == NULL || limit->qos == NULL || site_sees(site, NULL, limit->user);
 }
 
 /* sprio_overrides.c: what only sprio shows, a site factor or a priority that was set with scontrol.

@@ -373,7 +373,7 @@ answer_all(Inquiry *inquiry)
 		QueuedJob *job = lfirst(cell);
 		Answer answer;
 
-		if (!job->pending || !viewer_sees(inquiry->site, job->user))
+		if (!job->pending || !site_sees(inquiry->site, job->account, job->user))
 			continue;
 		MemoryContextSwitchTo(scratch);
 		answer = explain_pending(inquiry, job);

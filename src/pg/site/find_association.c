@@ -11,6 +11,7 @@
 #include "pg/server/access.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/site/visibility.h"
 
 /* An empty name asks for a node that has none. */
 static bool
@@ -97,7 +98,7 @@ lookup_was_known(const Site *site, Names names)
 void
 lookup_check_access(const Site *site, Names names)
 {
-	if (site->viewer && !name_matches(names.user, site->viewer))
+	if (site_only_user(site) && !name_matches(names.user, site_only_user(site)))
 		access_require_read("another user's fair-share");
 }
 

@@ -122,7 +122,7 @@ site_open(const SiteRequest *request)
 
 	site->request = *request;
 	site->stored = site;
-	site->viewer = access_viewer();
+	site->viewer = viewer_of_current_role();
 	if (has_what_if)
 		access_require_read("a what-if");
 	if (OidIsValid(request->jobs) || OidIsValid(request->associations))
@@ -153,20 +153,4 @@ site_open(const SiteRequest *request)
 	site->ledger = site->forest->ledger;
 	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);
 	return site_with_what_if(site, request->what_if);
-}
-
-bool *
-site_visible_nodes(const Site *site, const Tree *tree)
-{
-	bool *visible = palloc0(tree->count * sizeof(bool));
-
-	for (int i = tree->count - 1; i >= 0; i--)
-	{
-		const TreeNode *node = &tree->nodes[i];
-
-		visible[i] |= site->viewer == NULL || (node->user && strcmp(node->user, site->viewer) == 0);
-		if (i > 0)
-			visible[node->parent] |= visible[i];
-	}
-	return visible;
 }

@@ -9,10 +9,11 @@
 #include "nodes/pg_list.h"
 
 #include "core/tree/tree_versions.h"
-#include "pg/site/user_table.h"
 #include "core/usage/billing.h"
 #include "pg/server/arguments.h"
+#include "pg/server/viewer.h"
 #include "pg/site/clusters.h"
+#include "pg/site/user_table.h"
 
 typedef struct SiteRequest
 {
@@ -34,8 +35,8 @@ typedef struct SiteRequest
 typedef struct Site
 {
 	const char *cluster;
-	const char *viewer; /* see access_viewer() */
-	pg_tz *zone;		/* NULL if unknown */
+	const Viewer *viewer; /* NULL if the caller sees everything */
+	pg_tz *zone;		  /* NULL if unknown */
 	UserTable jobs;
 	UserTable associations;
 
@@ -68,8 +69,5 @@ extern Site *site_with_what_if(Site *stored, const char *what_if);
 /* The BalanceSheets that bear on a measure, in order of time. */
 extern List *site_read_balances(const Site *site, const Measure *measure, Seconds after,
 								Seconds through);
-
-/* For each node, whether the site's viewer may see it: their own rows and the accounts above. */
-extern bool *site_visible_nodes(const Site *site, const Tree *tree);
 
 #endif

@@ -15,6 +15,7 @@
 
 #include "pg/answers/rank.h"
 #include "pg/server/statement.h"
+#include "pg/site/visibility.h"
 #include "pg/views/days.h"
 
 /* Three years of 20,000 users take about 550 MB. A larger site keeps fewer days. */

@@ -12,9 +12,10 @@
 #include "utils/timestamp.h"
 
 #include "pg/answers/rank.h"
-#include "pg/runs/source.h"
-#include "pg/views/hours.h"
 #include "pg/engine/check_what_if.h"
+#include "pg/runs/source.h"
+#include "pg/site/visibility.h"
+#include "pg/views/hours.h"
 
 #define DEFAULT_PERIOD ((Seconds) 365 * SECS_PER_DAY)
 
@@ -231,7 +232,7 @@ write_line(ResultSet *result, const Report *report, const Line *line)
 	Interval wait = {.time = (TimeOffset) (line->median_wait * USECS_PER_SEC)};
 
 	/* An account's runs and waits are other users', and more than its totals imply. */
-	bool hide_runs = report->site->viewer && !node->user;
+	bool hide_runs = !site_sees(report->site, node->account, node->user);
 
 	result_names(result, report->site, node);
 	result_text(result, node->parent == NO_NODE ? NULL : report->lines[node->parent].node.account);
@@ -258,8 +259,7 @@ write_lines(ResultSet *result, const Report *report)
 	{
 		const Line *line = &report->lines[i];
 
-		if (line->in_tree ? visible[i]
-						  : !site->viewer || strcmp(line->node.user, site->viewer) == 0)
+		if (line->in_tree ? visible[i] : site_sees(site, line->node.account, line->node.user))
 			write_line(result, report, line);
 	}
 }

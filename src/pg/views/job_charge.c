@@ -15,6 +15,7 @@
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/schema_version.h"
+#include "pg/site/visibility.h"
 #include "pg/views/hours.h"
 
 /* The attributes of fairshare.charge */
@@ -42,7 +43,6 @@ typedef struct OpenCluster
 typedef struct Cashier
 {
 	Oid role;
-	const char *viewer;
 	TupleDesc columns;
 	List *clusters;
 	StringInfo strings;
@@ -56,9 +56,9 @@ cashier_for(FunctionCallInfo fcinfo)
 	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
 	if (cashier == NULL || cashier->role != GetUserId())
 	{
+		(void) access_viewer();
 		cashier = palloc(sizeof(Cashier));
-		*cashier =
-			(Cashier){.role = GetUserId(), .viewer = access_viewer(), .strings = makeStringInfo()};
+		*cashier = (Cashier){.role = GetUserId(), .strings = makeStringInfo()};
 		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
 			cashier->columns->natts != CHARGE_COLUMNS)
 			report_other_layout();
@@ -111,7 +111,7 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	values[CHARGE_CPUS] = Float8GetDatum(tres_count(&tres, "cpu"));
 	values[CHARGE_GPUS] = Float8GetDatum(tres_count(&tres, "gres/gpu"));
 	/* Where a stray run is charged would tell which accounts exist. */
-	nulls[CHARGE_KEY] = cluster->site->viewer && node->user == NULL;
+	nulls[CHARGE_KEY] = !site_sees(cluster->site, node->account, node->user);
 	nulls[CHARGE_UNTIL] = run->start == SECONDS_MAX;
 	nulls[CHARGE_DEADLINE] = deadline == SECONDS_MAX;
 	nulls[CHARGE_CPUS] = nulls[CHARGE_GPUS] = tres.count == 0;
@@ -142,7 +142,7 @@ fairshare_charge_of(PG_FUNCTION_ARGS)
 	run_from_values(&run, values, nulls, RUN_COLUMN_COUNT, cashier->strings);
 
 	/* The key would tell whether another user exists. */
-	if (cashier->viewer && strcmp(run.user, cashier->viewer) != 0)
+	if (!site_sees(cluster->site, run.account, run.user))
 		PG_RETURN_NULL();
 	return charge_of(cluster, &run, cashier->columns);
 }

@@ -9,6 +9,7 @@
 #include "pg/answers/rank.h"
 #include "pg/engine/usage.h"
 #include "pg/server/statement.h"
+#include "pg/site/visibility.h"
 #include "pg/views/hours.h"
 
 #define LEVEL_COLUMNS 6

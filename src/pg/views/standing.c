@@ -9,7 +9,6 @@
 #include "access/table.h"
 #include "catalog/pg_collation.h"
 #include "miscadmin.h"
-#include "nodes/value.h"
 #include "utils/builtins.h"
 #include "utils/catcache.h"
 #include "utils/fmgroids.h"
@@ -66,14 +65,6 @@ standing_has_gaps(void)
 }
 
 static void
-add_name(const Datum *values, const bool *nulls, void *arg)
-{
-	List **names = arg;
-
-	*names = lappend(*names, makeString(TextDatumGetCString(values[0])));
-}
-
-static void
 copy_array(const Datum *values, const bool *nulls, void *arg)
 {
 	*(void **) arg = nulls[0] ? NULL : PG_DETOAST_DATUM_COPY(values[0]);
@@ -98,6 +89,13 @@ fairshare_unstored_clusters(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(names);
 }
 
+static int
+compare_keys(const void *a, const void *b)
+{
+	return strcmp(lfirst((const ListCell *) a), lfirst((const ListCell *) b));
+}
+
+/* Sorted, since a coordinator can have thousands. */
 static List *
 visible_keys(const char *viewer)
 {
@@ -105,10 +103,12 @@ visible_keys(const char *viewer)
 	Datum name = CStringGetTextDatum(viewer);
 	List *keys = NIL;
 
-	statement_read(&stored, &name, add_name, &keys);
+	statement_read(&stored, &name, collect_strings, &keys);
 	if (standing_has_gaps())
-		statement_read_as(GetUserId(), "SELECT association_key FROM " UNSTORED_STANDING, add_name,
-						  &keys);
+		statement_read_as(GetUserId(), "SELECT association_key FROM " UNSTORED_STANDING,
+						  collect_strings, &keys);
+	if (keys != NIL)
+		qsort(keys->elements, list_length(keys), sizeof(ListCell), compare_keys);
 	return keys;
 }
 
@@ -131,17 +131,19 @@ sight_includes(Sight *sight, NullableDatum user_name, NullableDatum key)
 {
 	if (sight_is_full(sight))
 		return true;
-	if (!user_name.isnull)
-		return strcmp(TextDatumGetCString(user_name.value), sight->viewer) == 0;
-	if (!sight->has_accounts)
+	if (!user_name.isnull && strcmp(TextDatumGetCString(user_name.value), sight->viewer) == 0)
+		return true;
+	if (!sight->has_keys)
 	{
 		MemoryContext old = MemoryContextSwitchTo(sight->context);
 
-		sight->accounts = visible_keys(sight->viewer);
-		sight->has_accounts = true;
+		sight->keys = visible_keys(sight->viewer);
+		sight->has_keys = true;
 		MemoryContextSwitchTo(old);
 	}
-	return !key.isnull && list_member(sight->accounts, makeString(TextDatumGetCString(key.value)));
+	return !key.isnull && sight->keys != NIL &&
+		   bsearch(&list_make_ptr_cell(TextDatumGetCString(key.value)), sight->keys->elements,
+				   list_length(sight->keys), sizeof(ListCell), compare_keys) != NULL;
 }
 
 /*

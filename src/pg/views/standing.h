@@ -19,8 +19,8 @@ typedef struct Sight
 	MemoryContext context;
 	Oid role;
 	const char *viewer;
-	bool has_accounts;
-	List *accounts; /* the keys of the viewer's associations and of those above them */
+	bool has_keys;
+	List *keys; /* of the associations that the viewer may see; read when first needed */
 } Sight;
 
 /* Both refuse a role that has no access. */

@@ -64,9 +64,13 @@ PG_FUNCTION_INFO_V1(fairshare_jobs_of_viewer);
 Datum
 fairshare_jobs_of_viewer(PG_FUNCTION_ARGS)
 {
-	static Statement jobs = {"SELECT * FROM fairshare.job WHERE $1 IS NULL OR user_name = $1",
-							 {TEXTOID},
-							 .plan_each_time = true};
+	static Statement jobs = {
+		"SELECT * FROM fairshare.job WHERE $1 IS NULL OR user_name = $1"
+		" UNION ALL SELECT j.* FROM fairshare.coordinated_accounts($1) JOIN fairshare.job j"
+		" USING (cluster, account) WHERE j.user_name <> $1"
+		" AND EXISTS (SELECT FROM fairshare.coordinator WHERE user_name = $1)",
+		{TEXTOID},
+		.plan_each_time = true};
 
 	return return_rows_of_viewer(fcinfo, &jobs);
 }

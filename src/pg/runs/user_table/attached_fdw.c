@@ -206,7 +206,6 @@ store_run(const Datum *values, const bool *nulls, void *arg)
 static void
 read_runs(ForeignScanState *node)
 {
-	const char *viewer = access_viewer();
 	StringInfo on_clusters = makeStringInfo();
 	StringInfo on_runs = makeStringInfo();
 	StringInfo columns = makeStringInfo();
@@ -220,8 +219,7 @@ read_runs(ForeignScanState *node)
 	appendStringInfoString(
 		on_clusters, "SELECT cluster FROM (SELECT name AS cluster, jobs FROM fairshare.cluster) c"
 					 " WHERE jobs IS NOT NULL");
-	if (viewer)
-		appendStringInfo(on_runs, " AND user_name = %s", quote_literal_cstr(viewer));
+	(void) access_viewer();
 	append_filters(node, on_clusters, on_runs);
 
 	statement_read_as(extension_owner(), on_clusters->data, collect_strings, &clusters);
@@ -230,9 +228,10 @@ read_runs(ForeignScanState *node)
 		Site *site = site_open(&(SiteRequest){.cluster = lfirst(cell)});
 
 		statement_read_as(source_role(site),
-						  psprintf("SELECT %s::text%s FROM (%s) r WHERE true%s",
+						  psprintf("SELECT %s::text%s FROM (%s) r WHERE %s%s",
 								   quote_literal_cstr(site->cluster), columns->data,
-								   source_sql(site), on_runs->data),
+								   source_sql(site), viewer_condition(site->viewer, site->cluster),
+								   on_runs->data),
 						  store_run, node->fdw_state);
 	}
 }
