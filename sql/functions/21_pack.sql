@@ -25,6 +25,31 @@ END
 $$;
 COMMENT ON FUNCTION fairshare.pack_mark_row IS 'Marks a replicated run as not packed';
 
+-- ENABLE TRIGGER ALL, as in pg_restore --disable-triggers, forgets which triggers are for replicas. One that is disabled
+-- stays so. If a table is busy, the next repack tries again.
+CREATE OR REPLACE FUNCTION fairshare.rearm_triggers() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wrong record;
+BEGIN
+    FOR wrong IN
+        SELECT t.tgrelid::regclass AS relation, t.tgname, ours.clause
+        FROM (VALUES ('pack_inserts', 'O', ''), ('pack_updates', 'O', ''), ('pack_deletes', 'O', ''), ('pack_truncate', 'A', 'ALWAYS'),
+                     ('pack_replicated', 'R', 'REPLICA'), ('skip_replicated_row', 'R', 'REPLICA')) ours (name, state, clause)
+        JOIN pg_trigger t ON t.tgname = ours.name AND t.tgenabled::text NOT IN (ours.state, 'D')
+        JOIN pg_class c ON c.oid = t.tgrelid AND c.relnamespace = 'fairshare'::regnamespace
+        -- The rebuild that follows needs a snapshot that is taken after the lock.
+        WHERE current_setting('transaction_isolation') = 'read committed'
+    LOOP
+        EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE NOWAIT', wrong.relation);
+        EXECUTE format('ALTER TABLE %s ENABLE %s TRIGGER %I', wrong.relation, wrong.clause, wrong.tgname);
+    END LOOP;
+EXCEPTION WHEN lock_not_available OR object_in_use THEN
+    NULL;
+END
+$$;
+COMMENT ON FUNCTION fairshare.rearm_triggers IS 'Puts the enabled triggers of the packed copy back into the state in which they were installed';
+
 CREATE OR REPLACE FUNCTION fairshare.renew_totals(cluster text) RETURNS void
     AS 'MODULE_PATHNAME', 'fairshare_renew_totals' LANGUAGE C STRICT;
 COMMENT ON FUNCTION fairshare.renew_totals IS 'Brings a cluster''s rows of fairshare.pack_total up to date';

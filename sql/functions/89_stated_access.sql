@@ -159,6 +159,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'rank_rows', 'public', '1.0.0'),
     ('ROUTINE', 'rank_support', 'public', '1.0.0'),
     ('ROUTINE', 'ranked_members', 'public', '1.0.0'),
+    ('ROUTINE', 'rearm_triggers', 'owner', '1.1.0'),
     ('ROUTINE', 'recent_runs', 'public', '1.0.0'),
     ('ROUTINE', 'recent_use', 'public', '1.0.0'),
     ('ROUTINE', 'reconcile', 'public', '1.0.0'),

@@ -14,7 +14,8 @@ CREATE TABLE fairshare.pack_segment (
     class_count integer NOT NULL,
     users bytea NOT NULL,
     classes bytea NOT NULL,
-    counts bytea NOT NULL
+    counts bytea NOT NULL,
+    triggers_version bigint NOT NULL
 );
 ALTER TABLE fairshare.pack_segment
     ALTER users SET STORAGE EXTERNAL, ALTER classes SET STORAGE EXTERNAL, ALTER counts SET STORAGE EXTERNAL;
@@ -32,6 +33,7 @@ COMMENT ON COLUMN fairshare.pack_segment.class_count IS 'How many entries "class
 COMMENT ON COLUMN fairshare.pack_segment.users IS 'The names of accounts and users';
 COMMENT ON COLUMN fairshare.pack_segment.classes IS 'Partitions, QOS and TRES names';
 COMMENT ON COLUMN fairshare.pack_segment.counts IS 'The TRES counts of each shape';
+COMMENT ON COLUMN fairshare.pack_segment.triggers_version IS 'A hash that changes when a trigger of fairshare.job is disabled or enabled';
 
 CREATE TABLE fairshare.pack_page (
     segment bigint NOT NULL,

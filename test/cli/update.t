@@ -15,6 +15,9 @@ users_views() {
 		'SELECT at, association_key, raw_usage::real, rank FROM "Our site".history'
 }
 
+# root_usage on|off: with or without the packed copy.
+root_usage() { PGOPTIONS="-c fairshare.use_pack=$1" sql "SELECT raw_usage FROM fairshare_rank('$site_time', 'lab') WHERE depth = 0"; }
+
 # The privileges that a dump holds.
 dumped_grants() { pg_dump --schema-only | grep -E '^(GRANT|REVOKE) .*fairshare' | sort; }
 
@@ -53,11 +56,20 @@ remember users_views
 pg_dump --file="$scratch/before.sql"
 dumped_grants >"$scratch/grants_before"
 
+# In 1.0.0 a repack within an INSERT packs the new run twice.
+sql "WITH added AS (INSERT INTO fairshare.job (cluster, job_id, account, user_name, start_time, end_time, alloc_tres)
+	SELECT cluster, 'twice', account, user_name, start_time, end_time, 'cpu=9999' FROM fairshare.job
+	WHERE cluster = 'lab' AND end_time > start_time AND end_time < '$site_time' ORDER BY end_time DESC LIMIT 1 RETURNING 1)
+	SELECT count(*), fairshare.repack(rebuild => true) FROM added" >/dev/null
+isnt "$(root_usage on)" "$(root_usage off)" 'the old version has a wrong packed copy'
+
 test/server.sh install "$server"
 run sql 'SELECT FROM fairshare_rank()'
 like "$err" 'ALTER EXTENSION fairshare UPDATE' 'the new library asks for the update'
 run sql 'ALTER EXTENSION fairshare UPDATE'
 is "$status $err" '0 ' 'another superuser updates, silently'
+is "$(root_usage on)" "$(root_usage off)" 'the update heals the packed copy'
+sql "DELETE FROM fairshare.job WHERE job_id = 'twice'"
 same catalog 'updated equals fresh, with the same owners and access'
 same users_views "users' views show what they did"
 [ -z "$with_schedule" ] || same schedule 'the schedule is kept'

@@ -102,6 +102,47 @@ SELECT fairshare.repack(rebuild => true);
 RESET session_replication_role;
 SELECT agrees('after a rebuild');
 
+CREATE VIEW packed AS SELECT (SELECT sum(runs) FROM fairshare.pack_segment) = count(end_time) AS wholly FROM fairshare.job;
+ALTER TABLE fairshare.job DISABLE TRIGGER pack_inserts;
+CALL add_jobs(100);
+SELECT agrees('while a trigger is disabled');
+ALTER TABLE fairshare.job ENABLE TRIGGER pack_inserts;
+CALL add_jobs(100);
+SELECT agrees('and when it has been enabled again');
+SELECT fairshare.repack();
+SELECT ok(wholly, 'the next repack packs what it missed') FROM packed;
+
+CREATE VIEW trigger_state AS SELECT tgname, tgenabled FROM pg_trigger WHERE tgrelid = 'fairshare.job'::regclass;
+CREATE TABLE installed_state AS TABLE trigger_state;
+ALTER TABLE fairshare.job ENABLE TRIGGER ALL;
+SET session_replication_role = replica;
+CALL add_jobs(100);
+RESET session_replication_role;
+SELECT agrees('as a replica whose triggers were all enabled alike');
+SELECT fairshare.repack();
+SELECT set_eq('TABLE trigger_state', 'TABLE installed_state', 'a repack puts the triggers back');
+SELECT ok(wholly, 'and packs all runs') FROM packed;
+SELECT agrees('which are right');
+
+-- From within a statement, before our triggers have seen its rows.
+CREATE VIEW standing_is_right AS
+SELECT (SELECT array_agg(raw_usage ORDER BY association_key) FROM fairshare.standing)
+    = (SELECT array_agg(raw_usage ORDER BY association_key) FROM scanned('2026-06-01')) AS yes;
+CREATE FUNCTION refresh() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM fairshare_refresh('2026-06-01'); RETURN NULL; END $$;
+CREATE TRIGGER a_refresh AFTER INSERT ON fairshare.job EXECUTE FUNCTION refresh();
+UPDATE fairshare.job SET alloc_tres = 'cpu=7';
+CALL add_jobs(10);
+DROP TRIGGER a_refresh ON fairshare.job;
+SELECT ok(yes, 'a refresh from a trigger stores the new runs') FROM standing_is_right;
+SELECT agrees('and does not pack them twice');
+WITH changed AS (UPDATE fairshare.job SET alloc_tres = 'cpu=9' RETURNING 1) SELECT count(*), fairshare_refresh('2026-06-01') FROM changed \gset
+SELECT ok(yes, 'one within an UPDATE stores its changes') FROM standing_is_right;
+INSERT INTO fairshare.job (cluster, account, user_name, start_time, end_time, alloc_tres)
+VALUES ('c0', 'a0', 'u0', '2026-05-01', '2026-05-02', 'cpu=1') RETURNING fairshare.repack(rebuild => true) \gset
+SELECT agrees('after a rebuild in RETURNING');
+SELECT fairshare.repack();
+SELECT ok(wholly, 'which the next repack completes') FROM packed;
+
 SELECT throws_like($$UPDATE fairshare.job SET alloc_tres = 'cpu=lots' WHERE end_time IS NULL$$, 'invalid TRES list "cpu=lots"%');
 SELECT throws_like($$UPDATE fairshare.job SET end_time = '2200-01-01'$$, '%has the time 2200-01-01%');
 

@@ -8,7 +8,7 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 
-#define STATEMENT_MAX_ARGS 12
+#define STATEMENT_MAX_ARGS 16
 
 /*
  * A query on our own tables. Declare it static, so that its plan is kept:

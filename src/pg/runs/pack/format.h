@@ -17,6 +17,11 @@
  *   the latter in the segments.
  * - A repack, in one snapshot, replaces the marks that it sees and the segments that they touch.
  *   What others append meanwhile is invisible to it in the table and in the pack alike.
+ *
+ * The triggers do this when a statement ends, and only while they are enabled. So readers go to the
+ * table instead, and a repack does nothing, from within a statement that changes fairshare.job.
+ * Each segment records the version of the triggers under which it was written. Once they have been
+ * altered, readers go to the table until a repack has made the cluster's segments anew.
  */
 #ifndef FAIRSHARE_PACK_FORMAT_H
 #define FAIRSHARE_PACK_FORMAT_H
@@ -110,6 +115,7 @@ typedef struct Segment
 	Seconds first_end;
 	Seconds last_end;
 	Seconds longest; /* of its runs */
+	int64 triggers_version;
 } Segment;
 
 typedef struct Dictionary

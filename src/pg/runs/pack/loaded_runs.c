@@ -25,7 +25,7 @@ pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks, RunC
 
 	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
 	job_scan_open(cluster, before, callback, arg);
-	segments = pack_segments(cluster);
+	segments = pack_trusted_segments(cluster);
 	*marks = pack_marks(cluster);
 	pack_cache_make_room();
 
@@ -156,7 +156,7 @@ extend_span(const PackPage *page, const char *words, int count, void *arg)
 Seconds
 loaded_runs_ended_by(const Site *site, Seconds time)
 {
-	List *segments = pack_segments(site->cluster);
+	List *segments = pack_trusted_segments(site->cluster);
 	Marks marks = pack_marks(site->cluster);
 	TimeSpan span = {time, time + 1};
 	ListCell *cell;

@@ -37,6 +37,16 @@ extern void job_scan_ended(const char *cluster, Mark range, RunCallback callback
 /* Its open runs that started before a time; with SECONDS_MAX, pending ones too. */
 extern void job_scan_open(const char *cluster, Seconds before, RunCallback callback, void *arg);
 
+/* trust.c: whether we are within a statement that changes fairshare.job. */
+extern bool job_is_being_changed(void);
+
+/* Changes whenever a trigger is altered. It is TRIGGERS_DISARMED unless all are as installed. */
+#define TRIGGERS_DISARMED 0
+extern int64 pack_triggers_version(void);
+
+/* A cluster's segments, or none if they may have missed a change. */
+extern List *pack_trusted_segments(const char *cluster);
+
 /* cache.c: what "read" gives for this id, which may be NULL. It lasts until room is made again. */
 extern void pack_cache_make_room(void);
 extern bool pack_cache_has_room(void);
@@ -48,7 +58,7 @@ extern void charge_segments(Tally *tally, List *segments, const Marks *marks);
 /* Runs that start from then on are not charged. */
 extern Seconds tally_horizon(const Tally *tally);
 
-/* repack.c: returns the names of the clusters, or none if another repack has the turn. */
+/* repack.c: returns the names of the clusters, or none if it has to leave the work to the next. */
 extern List *pack_repack(bool rebuild);
 
 /* write.c: makes as many segments as its runs need. */

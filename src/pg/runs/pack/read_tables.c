@@ -30,7 +30,7 @@ read_segment(const Datum *values, const bool *nulls, void *arg)
 	*segment =
 		(Segment){DatumGetInt64(values[0]), DatumGetInt32(values[1]), DatumGetBool(values[2]),
 				  DatumGetInt64(values[3]), DatumGetInt64(values[4]), DatumGetInt64(values[5]),
-				  DatumGetInt64(values[6])};
+				  DatumGetInt64(values[6]), DatumGetInt64(values[7])};
 	*(List **) arg = lappend(*(List **) arg, segment);
 }
 
@@ -38,7 +38,7 @@ List *
 pack_segments(const char *cluster)
 {
 	static Statement segments = {
-		"SELECT id, runs, is_full, first_start, first_end, last_end, longest"
+		"SELECT id, runs, is_full, first_start, first_end, last_end, longest, triggers_version"
 		" FROM fairshare.pack_segment WHERE cluster = $1",
 		{TEXTOID}};
 	List *list = NIL;

@@ -152,14 +152,13 @@ repack_cluster(const char *cluster, bool rebuild)
 		"SELECT array_agg(id) FROM fairshare.pack_mark WHERE cluster = $1", {TEXTOID}};
 	Mark everything = {SECONDS_MIN, SECONDS_MAX};
 	List *segments = pack_segments(cluster);
-	Marks marks = rebuild ? (Marks){1, 1, &everything} : pack_marks(cluster);
+	Marks marks = rebuild || pack_trusted_segments(cluster) == NIL ? (Marks){1, 1, &everything}
+																   : pack_marks(cluster);
 	PackWriter *writer = pack_writer_create(cluster);
 	List *stale = NIL;
 	List *small = NIL;
 	ListCell *cell;
 
-	if (segments == NIL)
-		marks = (Marks){1, 1, &everything};
 	foreach(cell, segments)
 	{
 		Segment *segment = lfirst(cell);
@@ -192,20 +191,35 @@ pack_repack(bool rebuild)
 	static Statement wait_for_turn = {
 		"INSERT INTO fairshare.pack_turn VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1"};
 	static Statement lock_jobs = {"LOCK TABLE fairshare.job IN ACCESS SHARE MODE"};
+	static Statement rebuild_later = {"INSERT INTO fairshare.pack_mark (cluster, since, until)"
+									  " SELECT DISTINCT cluster, 0, $1 FROM fairshare.pack_segment",
+									  {INT8OID}};
+	static Statement rearm = {"SELECT fairshare.rearm_triggers()"};
 	static Statement clusters = {
 		"SELECT name FROM fairshare.known_cluster UNION SELECT cluster FROM fairshare.pack_mark"
-		" UNION SELECT cluster FROM fairshare.pack_total"};
+		" UNION SELECT cluster FROM fairshare.pack_segment UNION SELECT cluster FROM fairshare.pack_total"};
 	List *names = NIL;
 	ListCell *cell;
 
+	if (job_is_being_changed())
+	{
+		if (rebuild)
+			statement_write(&rebuild_later, (Datum[]){Int64GetDatum(PACK_END_OF_TIME)}, NULL, NULL);
+		return NIL;
+	}
 	statement_write(&lock_jobs, NULL, NULL, NULL);
 	if (statement_write(rebuild ? &wait_for_turn : &take_turn, NULL, NULL, NULL) == 0)
 		return NIL;
 
+	if (pack_triggers_version() == TRIGGERS_DISARMED)
+		statement_write(&rearm, NULL, NULL, NULL);
+
 	CommandCounterIncrement();
 	PushCopiedSnapshot(GetTransactionSnapshot());
 	UpdateActiveSnapshotCommandId();
-	statement_read(&clusters, NULL, collect_strings, &names);
+	/* While a trigger is disabled, no reader would trust the result. */
+	if (rebuild || pack_triggers_version() != TRIGGERS_DISARMED)
+		statement_read(&clusters, NULL, collect_strings, &names);
 	foreach(cell, names)
 		repack_cluster(lfirst(cell), rebuild);
 	PopActiveSnapshot();

@@ -63,6 +63,7 @@ typedef struct GrowingClass
 struct PackWriter
 {
 	const char *cluster;
+	int64 triggers_version;
 	StringInfoData key;
 
 	/* The segment being made */
@@ -101,6 +102,7 @@ pack_writer_create(const char *cluster)
 	PackWriter *writer = palloc0(sizeof(PackWriter));
 
 	writer->cluster = pstrdup(cluster);
+	writer->triggers_version = pack_triggers_version();
 	initStringInfo(&writer->key);
 	writer->context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
@@ -280,10 +282,10 @@ write_segment(PackWriter *writer, bool full)
 {
 	static Statement insert = {
 		"INSERT INTO fairshare.pack_segment (cluster, runs, is_full, first_start, first_end, last_end,"
-		" longest, user_count, class_count, users, classes, counts)"
-		" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
+		" longest, user_count, class_count, users, classes, counts, triggers_version)"
+		" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id",
 		{TEXTOID, INT4OID, BOOLOID, INT8OID, INT8OID, INT8OID, INT8OID, INT4OID, INT4OID, BYTEAOID,
-		 BYTEAOID, BYTEAOID}};
+		 BYTEAOID, BYTEAOID, INT8OID}};
 	const PackedRun *runs = writer->runs;
 	uint32 first_start = PG_UINT32_MAX;
 	uint32 longest = 0;
@@ -298,17 +300,17 @@ write_segment(PackWriter *writer, bool full)
 		first_start = Min(first_start, runs[i].end - runs[i].length);
 		longest = Max(longest, runs[i].length);
 	}
-	statement_write(&insert,
-					(Datum[]){CStringGetTextDatum(writer->cluster), Int32GetDatum(writer->count),
-							  BoolGetDatum(full), Int64GetDatum(first_start),
-							  Int64GetDatum(runs[0].end),
-							  Int64GetDatum(runs[writer->count - 1].end), Int64GetDatum(longest),
-							  Int32GetDatum(writer->user_numbers->members),
-							  Int32GetDatum(list_length(writer->classes)),
-							  PointerGetDatum(pq_endtypsend(&writer->users)),
-							  PointerGetDatum(pq_endtypsend(&classes)),
-							  PointerGetDatum(pq_endtypsend(&counts))},
-					take_int64, &id);
+	statement_write(
+		&insert,
+		(Datum[]){CStringGetTextDatum(writer->cluster), Int32GetDatum(writer->count),
+				  BoolGetDatum(full), Int64GetDatum(first_start), Int64GetDatum(runs[0].end),
+				  Int64GetDatum(runs[writer->count - 1].end), Int64GetDatum(longest),
+				  Int32GetDatum(writer->user_numbers->members),
+				  Int32GetDatum(list_length(writer->classes)),
+				  PointerGetDatum(pq_endtypsend(&writer->users)),
+				  PointerGetDatum(pq_endtypsend(&classes)), PointerGetDatum(pq_endtypsend(&counts)),
+				  Int64GetDatum(writer->triggers_version)},
+		take_int64, &id);
 	for (int done = 0, number = 0; done < writer->count; number++)
 		done += write_page(writer, id, number, runs + done, writer->count - done);
 }
