@@ -22,6 +22,10 @@ CREATE OR REPLACE TRIGGER pack_replicated AFTER INSERT OR UPDATE OR DELETE ON fa
     FOR EACH ROW EXECUTE FUNCTION fairshare.pack_mark_row();
 ALTER TABLE fairshare.job ENABLE REPLICA TRIGGER pack_replicated;
 
+-- Not during a restore, which brings only runs that were kept.
+CREATE OR REPLACE TRIGGER purged_runs_stay_out AFTER INSERT ON fairshare.job REFERENCING NEW TABLE AS new_runs FOR EACH STATEMENT
+WHEN (pg_catalog.current_setting('check_function_bodies')::boolean) EXECUTE FUNCTION fairshare.drop_purged_runs();
+
 CREATE OR REPLACE TRIGGER withdraw_sshare_balances AFTER INSERT ON fairshare.job
     FOR EACH STATEMENT EXECUTE FUNCTION fairshare.withdraw_sshare_balances();
 CREATE OR REPLACE TRIGGER withdraw_sshare_balances AFTER INSERT OR UPDATE OF jobs, associations ON fairshare.cluster

@@ -3,9 +3,10 @@ LANGUAGE sql AS $$
     INSERT INTO fairshare.balance AS b (cluster, at, account, user_name, partition, raw_usage, tres_minutes)
     SELECT * FROM pg_catalog.unnest(balances)
     ON CONFLICT (cluster, at, coalesce(account, ''), coalesce(user_name, ''), coalesce(partition, ''), coalesce(qos, ''))
-    DO UPDATE SET raw_usage = excluded.raw_usage, tres_minutes = excluded.tres_minutes, provisional = false
-    WHERE (b.raw_usage, b.tres_minutes, b.provisional)
-          IS DISTINCT FROM (excluded.raw_usage, excluded.tres_minutes, false)
+    DO UPDATE SET raw_usage = excluded.raw_usage, tres_minutes = excluded.tres_minutes, provisional = false,
+        kept_usage = NULL, kept_tres_minutes = NULL
+    WHERE (b.raw_usage, b.tres_minutes, b.provisional, b.kept_usage)
+          IS DISTINCT FROM (excluded.raw_usage, excluded.tres_minutes, false, NULL)
 $$;
 COMMENT ON FUNCTION fairshare.put_balances IS 'Adds or replaces the balances of associations';
 

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION fairshare.closing_usage(cluster text, at timestamptz, tres text, qos text) RETURNS SETOF fairshare.closing_row
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_closing_usage';
-COMMENT ON FUNCTION fairshare.closing_usage IS 'Everyone''s usage at one moment, or their seconds of one TRES; optionally within one QOS';
+COMMENT ON FUNCTION fairshare.closing_usage IS 'Everyone''s usage at one moment, or their seconds of one TRES; with a QOS, only its total';
 
 CREATE OR REPLACE FUNCTION fairshare.closing_balances(cluster text, at timestamptz)
 RETURNS TABLE (account text, user_name text, partition text, qos text, raw_usage float8, tres_minutes text)
@@ -16,26 +16,82 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits
     ), usage AS (
         SELECT u.*, NULL AS qos, m.tres FROM measure m, fairshare.closing_usage($1, $2, m.tres, NULL) u
         UNION ALL
-        SELECT NULL, NULL, NULL, u.usage, true, q.name, m.tres
+        SELECT NULL, NULL, NULL, u.usage, q.name, m.tres
         FROM (SELECT DISTINCT name FROM fairshare.qos q WHERE q.cluster = $1) q, measure m,
             fairshare.closing_usage($1, $2, m.tres, q.name) u
-        WHERE u.account = 'root' AND u.user_name IS NULL
     )
     SELECT u.account, u.user_name, u.partition, u.qos, max(u.usage) FILTER (WHERE u.tres IS NULL),
         coalesce(string_agg(u.tres || '=' || u.usage / 60, ',' ORDER BY u.tres) FILTER (WHERE u.usage > 0 AND u.tres <> ''), '')
     FROM usage u
     GROUP BY 1, 2, 3, 4
-    -- A rounded total beside the rows below it could split a tie.
-    HAVING bool_or(u.is_own)
+    -- A site without a tree takes its users from the jobs and balances, so each keeps a row.
+    HAVING u.user_name IS NOT NULL OR max(u.usage) > 0
 $$;
 COMMENT ON FUNCTION fairshare.closing_balances IS 'The balances that can stand for all that was charged up to this time';
 
+CREATE OR REPLACE FUNCTION fairshare.job_number(job_id text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(pg_catalog.substring(job_id COLLATE "C", '^[0-9]{1,18}')::bigint, pg_catalog.hashtext(job_id COLLATE "C")::bigint - 2147483648);
+COMMENT ON FUNCTION fairshare.job_number IS 'The number with which a job id begins; for any other id, a negative hash';
+
+CREATE OR REPLACE FUNCTION fairshare.remove_runs(cluster text, before timestamptz, balance_time timestamptz) RETURNS bigint
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH removed AS (
+        DELETE FROM fairshare.job j WHERE j.cluster = $1 AND j.end_time < $2 AND j.end_time <= $3 RETURNING j.job_id, j.raw_job_id
+    ), number AS (
+        SELECT fairshare.job_number(raw_job_id) AS n FROM removed
+        UNION SELECT fairshare.job_number(job_id) FROM removed WHERE job_id <> raw_job_id
+    ), series AS (
+        -- range_agg() would hold every number in memory.
+        SELECT int8range(min(n), max(n), '[]') AS numbers FROM (SELECT n, n - row_number() OVER (ORDER BY n) AS gap FROM number) s GROUP BY gap
+    ), noted AS (
+        INSERT INTO fairshare.purged_jobs AS p SELECT $1, $3, coalesce(range_agg(numbers), '{}') FROM series
+        ON CONFLICT (cluster, ended_before) DO UPDATE SET job_numbers = p.job_numbers + excluded.job_numbers
+    )
+    SELECT count(*) FROM removed
+$$;
+COMMENT ON FUNCTION fairshare.remove_runs IS 'Deletes the runs that a purge replaces, notes their job numbers, and counts them';
+
+CREATE OR REPLACE FUNCTION fairshare.purges(since timestamptz) RETURNS SETOF fairshare.purged_jobs
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    -- The sum is a copy in memory; the stored value would be fetched again for each run that is tested.
+    SELECT c.name, coalesce(p.ended_before, c.purged_before), coalesce(p.job_numbers + '{}', '{(,)}')
+    FROM fairshare.cluster c LEFT JOIN fairshare.purged_jobs p ON p.cluster = c.name
+    WHERE coalesce(p.ended_before, c.purged_before) >= since
+$$;
+COMMENT ON FUNCTION fairshare.purges IS 'The rows of fairshare.purged_jobs from a time on; a purge that noted no numbers counts as having removed all';
+
+CREATE OR REPLACE FUNCTION fairshare.drop_purged_runs() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+    purge fairshare.purged_jobs;
+    dropped bigint;
+BEGIN
+    IF NOT EXISTS (SELECT FROM fairshare.cluster WHERE purged_before IS NOT NULL) THEN
+        RETURN NULL;
+    END IF;
+    FOR purge IN SELECT * FROM fairshare.purges((SELECT min(coalesce(n.end_time, n.start_time, n.submit_time)) FROM new_runs n)) LOOP
+        EXECUTE 'DELETE FROM fairshare.job j USING new_runs n
+                 WHERE (j.cluster, j.raw_job_id, j.submit_time) = (n.cluster, n.raw_job_id, n.submit_time) AND n.cluster = $1
+                     AND coalesce(n.end_time, n.last_seen, n.start_time, n.submit_time) <= $2
+                     AND (fairshare.job_number(n.raw_job_id) <@ $3 OR fairshare.job_number(n.job_id) <@ $3)'
+        USING purge.cluster, purge.ended_before, purge.job_numbers;
+        GET DIAGNOSTICS dropped = ROW_COUNT;
+        IF dropped > 0 THEN
+            RAISE NOTICE 'left out % that the purge at % has already counted', fairshare.count_of(dropped, 'run'), purge.ended_before;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION fairshare.drop_purged_runs IS 'Keeps a run that was purged from coming back, since the balances hold its usage';
+
 CREATE OR REPLACE FUNCTION @extschema@.fairshare_purge(before timestamptz, cluster text DEFAULT NULL) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 1 AS $$
 DECLARE
     cluster_name constant text := fairshare.only_cluster(cluster);
     site fairshare.cluster;
     cut timestamptz;
+    closing jsonb;
     removed bigint;
 BEGIN
     IF (before BETWEEN 'epoch' AND now()) IS NOT TRUE THEN
@@ -52,24 +108,26 @@ BEGIN
         RAISE feature_not_supported USING
             MESSAGE = format('the jobs of cluster "%s" are in the attached table %s, which is only read', cluster_name, site.jobs);
     END IF;
-    -- A later balance would hide the usage that is still to be loaded.
-    cut := date_trunc('second', least(before, fairshare.data_through(cluster_name)));
+    -- No further than the data, so that the times after it can still be ranked once their jobs arrive.
+    cut := greatest(date_trunc('second', least(before, fairshare.data_through(cluster_name))), site.purged_before);
+    closing := jsonb_agg(c) FROM fairshare.closing_balances(cluster_name, cut) c;
 
-    -- An earlier time is covered by the balances that are there.
-    IF cut > coalesce(site.purged_before, '-infinity') THEN
-        WITH closing AS MATERIALIZED (
-            SELECT * FROM fairshare.closing_balances(cluster_name, cut)
-        ), superseded AS (
-            DELETE FROM fairshare.balance b WHERE b.cluster = cluster_name AND b.at < cut + interval '1 second' RETURNING 1
-        )
-        -- Counting them makes the deletions come first.
-        INSERT INTO fairshare.balance (cluster, at, account, user_name, partition, qos, raw_usage, tres_minutes)
-        SELECT cluster_name, cut, c.* FROM closing c WHERE (SELECT count(*) FROM superseded) >= 0;
-        UPDATE fairshare.cluster c SET purged_before = cut WHERE c.name = cluster_name;
-    END IF;
+    INSERT INTO fairshare.purged_jobs SELECT * FROM fairshare.purges(site.purged_before) p WHERE p.cluster = cluster_name ON CONFLICT DO NOTHING;
+    removed := fairshare.remove_runs(cluster_name, before, cut);
+    UPDATE fairshare.cluster c SET purged_before = cut WHERE c.name = cluster_name;
 
-    DELETE FROM fairshare.job j WHERE j.cluster = cluster_name AND j.end_time < before AND j.end_time <= cut;
-    GET DIAGNOSTICS removed = ROW_COUNT;
+    -- Resets and opening balances stay, since they also apply to the runs that are kept or arrive late.
+    DELETE FROM fairshare.balance b
+    WHERE b.cluster = cluster_name AND (b.kept_usage IS NOT NULL OR date_trunc('second', b.at) = cut);
+    INSERT INTO fairshare.balance (cluster, at, account, user_name, partition, qos, raw_usage, tres_minutes, kept_usage, kept_tres_minutes)
+    SELECT cluster_name, cut, b.account, b.user_name, b.partition, b.qos,
+        coalesce(max(b.raw_usage) FILTER (WHERE NOT is_kept), 0), coalesce(max(b.tres_minutes) FILTER (WHERE NOT is_kept), ''),
+        coalesce(max(b.raw_usage) FILTER (WHERE is_kept), 0), coalesce(max(b.tres_minutes) FILTER (WHERE is_kept), '')
+    FROM (SELECT account, user_name, partition, qos, raw_usage, tres_minutes, false AS is_kept
+          FROM jsonb_populate_recordset(NULL::fairshare.balance, closing)
+          UNION ALL SELECT *, true FROM fairshare.closing_balances(cluster_name, cut)) b
+    GROUP BY b.account, b.user_name, b.partition, b.qos;
+
     PERFORM fairshare.repack();
     RETURN removed;
 END

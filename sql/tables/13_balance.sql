@@ -9,6 +9,8 @@ CREATE TABLE fairshare.balance (
     tres_minutes text,
     provisional boolean NOT NULL DEFAULT false,
     id uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid(),
+    kept_usage float8,
+    kept_tres_minutes text,
     CONSTRAINT balance_of_association_or_qos CHECK (
         CASE WHEN qos IS NULL THEN account IS NOT NULL ELSE pg_catalog.num_nonnulls(account, user_name, partition) = 0 END)
 );
@@ -28,3 +30,5 @@ COMMENT ON COLUMN fairshare.balance.raw_usage IS 'Billing-seconds; for an accoun
 COMMENT ON COLUMN fairshare.balance.tres_minutes IS 'GrpTRESRaw, such as cpu=90,billing=120; NULL if unknown. A missing TRES is 0, and a reset has an empty string';
 COMMENT ON COLUMN fairshare.balance.provisional IS 'It comes from an sshare that was loaded alone, and goes when jobs or a tree arrive';
 COMMENT ON COLUMN fairshare.balance.id IS 'A key for replication; it has no meaning';
+COMMENT ON COLUMN fairshare.balance.kept_usage IS 'Set only by a purge: the part of raw_usage that came from what it kept. If that part changes, so does the balance. An account''s row then leaves out what lies below it';
+COMMENT ON COLUMN fairshare.balance.kept_tres_minutes IS 'The same for tres_minutes';

@@ -5,6 +5,8 @@
  * A user's balance replaces their usage. An account's includes all that lies below it: what is
  * left over belongs to the account itself, as a deleted user's usage does, and if the rows below
  * hold more they shrink in proportion. So a balance of 0 clears them.
+ *
+ * A purge's balance stands only for the runs that it removed, so it follows any change of the rest.
  */
 #include "postgres.h"
 
@@ -62,6 +64,8 @@ apply_to_accounts(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	{
 		NodeBalance *node = &nodes[forest_node_of(forest, balance->slot)];
 
+		if (balance->of_purge)
+			continue;
 		if (forest->ledger->slots[balance->slot].user)
 			stated[balance->slot] = true;
 		else if (is_in_tree(forest, balance->slot, sheet->at))
@@ -113,6 +117,15 @@ apply_to_accounts(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	pfree(stated);
 }
 
+/* While the kept runs are unchanged it gives the stated number exactly, so that ties survive. */
+static void
+apply_purge_balance(const Balance *balance, SlotUsage *slots, Seconds at)
+{
+	LongDouble change = (double) slots->usage[balance->slot] - balance->kept;
+
+	replace(slots, balance->slot, fmaxl(balance->usage + change, 0), at);
+}
+
 static void
 apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 {
@@ -121,10 +134,15 @@ apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 
 	slots->is_used = true;
 	for (int i = 0; i < sheet->count; i++)
-		if (names[sheet->balances[i].slot].has_partitions)
+		if (sheet->balances[i].of_purge)
+			apply_purge_balance(&sheet->balances[i], slots, sheet->at);
+	for (int i = 0; i < sheet->count; i++)
+		if (!sheet->balances[i].of_purge && names[sheet->balances[i].slot].has_partitions)
 			clear_strays(forest, slots, sheet->balances[i].slot, sheet->at);
 	for (int i = 0; i < sheet->count; i++)
 	{
+		if (sheet->balances[i].of_purge)
+			continue;
 		if (names[sheet->balances[i].slot].user)
 			replace(slots, sheet->balances[i].slot, sheet->balances[i].usage, sheet->at);
 		else

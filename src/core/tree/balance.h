@@ -12,6 +12,10 @@ typedef struct Balance
 {
 	int slot;
 	double usage; /* for an account, with all below it */
+
+	/* A purge's balance is the slot's own usage, and "kept" is the part that stored runs gave. */
+	bool of_purge;
+	double kept;
 } Balance;
 
 /* A slot to which a balance gave usage, and what the jobs had given it. */

@@ -11,35 +11,31 @@
 #include "pg/server/result.h"
 #include "pg/server/statement.h"
 
+static void
+write_usage(ResultSet *result, const Slot *name, LongDouble usage)
+{
+	result_text(result, name->account);
+	result_text(result, name->user);
+	result_text(result, name->partition);
+	result_float8(result, usage);
+	result_end_row(result);
+}
+
 /*
  * Users are listed by name and not by node, so that the balance of one who joins the tree later
  * follows them as their runs would have.
  */
 static void
-list_usage(Site *site, Tree *tree, int index, void *arg)
+list_usage(Site *site, Tree *tree, int index, void *result)
 {
-	ResultSet *result = arg;
-	Forest *forest = site->forest;
-	bool *has_own = palloc0(tree->count * sizeof(bool));
+	for (int slot = 0; slot < site->forest->slot_usage_count; slot++)
+		write_usage(result, &site->ledger->slots[slot], site->forest->slot_usage[slot]);
+}
 
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
-		if (site->ledger->slots[slot].user == NULL && forest->slot_usage[slot] > 0)
-			has_own[forest_node_of(forest, slot)] = true;
-
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
-	{
-		const Slot *name = &site->ledger->slots[slot];
-		int node = forest_node_of(forest, slot);
-
-		if (name->user == NULL && tree->nodes[node].slot != slot)
-			continue;
-		result_text(result, name->account);
-		result_text(result, name->user);
-		result_text(result, name->partition);
-		result_float8(result, name->user ? forest->slot_usage[slot] : tree->nodes[node].usage);
-		result_datum(result, BoolGetDatum(name->user || has_own[node]), false);
-		result_end_row(result);
-	}
+static void
+list_total(Site *site, Tree *tree, int index, void *result)
+{
+	write_usage(result, &site->ledger->slots[ROOT_SLOT], tree->nodes[0].usage);
 }
 
 PG_FUNCTION_INFO_V1(fairshare_closing_usage);
@@ -52,7 +48,7 @@ fairshare_closing_usage(PG_FUNCTION_ARGS)
 						.count = 1,
 						.measure = {.tres = ARG_STRING(2), .qos = ARG_STRING(3)},
 						.live = true,
-						.callback = list_usage,
+						.callback = PG_ARGISNULL(3) ? list_usage : list_total,
 						.arg = result_begin(fcinfo)};
 	Site *site;
 

@@ -11,6 +11,7 @@
 #include "pg/engine/usage.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
+#include "pg/site/known_usage.h"
 #include "pg/engine/check_what_if.h"
 
 #define DEFAULT_DAYS 90
@@ -115,6 +116,8 @@ fairshare_history(PG_FUNCTION_ARGS)
 	if (site == NULL)
 		return (Datum) 0;
 	lookup_check_access(site, history.names);
+	steps = history.steps = steps_from(steps, site_first_known_time(site, steps.times[0]));
+	steps_check_work(steps, site);
 	tree = usage_compute(site, &(UsageQuery){.times = steps.times,
 											 .count = steps.count,
 											 .callback = write_point,

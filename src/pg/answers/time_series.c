@@ -14,6 +14,10 @@
 
 #define MAX_YEARS 100
 
+/* Points in time, times the associations that the cluster has ever had. */
+#define MAX_WORK 1000000000
+#define MAX_WORK_OF_OWN_ROLE 50000000
+
 static char *
 interval_text(const Interval *interval)
 {
@@ -95,4 +99,26 @@ steps_between(TimestampTz first, TimestampTz last, const Interval *step)
 	for (int i = 0; i < steps.count; i++)
 		steps.times[i] = seconds_from_timestamp(steps.at[i]);
 	return steps;
+}
+
+Steps
+steps_from(Steps steps, Seconds first)
+{
+	while (steps.count > 1 && steps.times[0] < first)
+		steps = (Steps){steps.count - 1, steps.at + 1, steps.times + 1};
+	return steps;
+}
+
+void
+steps_check_work(Steps steps, const Site *site)
+{
+	int64 limit = site->viewer ? MAX_WORK_OF_OWN_ROLE : MAX_WORK;
+	int64 most_steps = Max(limit / site->ledger->count, 1);
+
+	if (steps.count > most_steps)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("%d points in time are too many for a cluster of this size", steps.count),
+				errdetail("Each point ranks the whole cluster, and your role may ask for %lld.",
+						  (long long) most_steps),
+				errhint("Use a longer step or a shorter period."));
 }

@@ -7,7 +7,7 @@
 
 #include "fmgr.h"
 
-#include "base/seconds.h"
+#include "pg/site/site.h"
 
 /* Over a year of Slurm's five-minute calculations. */
 #define MAX_STEPS 200000
@@ -21,6 +21,12 @@ typedef struct Steps
 
 /* "first", and each multiple of "step" after it up to "last". */
 extern Steps steps_between(TimestampTz first, TimestampTz last, const Interval *step);
+
+/* Leaves out the points before "first", but never the last one. */
+extern Steps steps_from(Steps steps, Seconds first);
+
+/* Refuses more points than the caller may have a cluster of this size ranked at. */
+extern void steps_check_work(Steps steps, const Site *site);
 
 /* In the session's time zone, as in SQL. */
 extern TimestampTz time_plus(TimestampTz time, const Interval *interval);

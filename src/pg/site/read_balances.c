@@ -19,7 +19,9 @@ enum
 	USER_NAME,
 	PARTITION,
 	TRES_MINUTES,
+	KEPT_TRES_MINUTES,
 	RAW_USAGE,
+	KEPT_USAGE,
 	AT
 };
 
@@ -49,7 +51,33 @@ append_balance(BalanceReader *reader, TimestampTz at, Balance balance)
 	if (sheet->count > 0 && (uint32) sheet->count == pg_nextpower2_32(sheet->count))
 		sheet->balances = repalloc(sheet->balances, 2 * sizeof(Balance) * sheet->count);
 	sheet->balances[sheet->count++] = balance;
-	sheet->only_resets &= balance.usage == 0;
+	sheet->only_resets &= balance.usage == 0 && !balance.of_purge;
+}
+
+/* A balance may count more kinds of TRES than one run can hold, so they are read one by one. */
+static double
+tres_seconds(const char *counters, const char *name)
+{
+	double of_types = 0;
+
+	while (counters && *counters)
+	{
+		size_t length = strcspn(counters, ",");
+		char *entry = pnstrdup(counters, length);
+		TresList one;
+		double seconds;
+		bool is_exact;
+
+		tres_parse(entry, TRES_COUNTS, &one);
+		seconds = tres_count(&one, name) * SECS_PER_MINUTE;
+		is_exact = tres_find(&one, name, (int) strlen(name)) != NULL;
+		pfree(entry);
+		if (is_exact)
+			return seconds;
+		of_types += seconds;
+		counters += length + (counters[length] == ',');
+	}
+	return of_types;
 }
 
 static void
@@ -57,13 +85,14 @@ read_balance(const Datum *values, const bool *nulls, void *arg)
 {
 	BalanceReader *reader = arg;
 	double usage = DatumGetFloat8(values[RAW_USAGE]);
-	int offsets[TRES_MINUTES + 1];
-	const char *strings[TRES_MINUTES + 1];
+	double kept = nulls[KEPT_USAGE] ? 0 : DatumGetFloat8(values[KEPT_USAGE]);
+	int offsets[RAW_USAGE];
+	const char *strings[RAW_USAGE];
 
 	reader->buffer.len = 0;
-	for (int i = 0; i <= TRES_MINUTES; i++)
+	for (int i = 0; i < RAW_USAGE; i++)
 		offsets[i] = append_text(&reader->buffer, values[i], nulls[i]);
-	for (int i = 0; i <= TRES_MINUTES; i++)
+	for (int i = 0; i < RAW_USAGE; i++)
 		strings[i] = offsets[i] < 0 ? NULL : reader->buffer.data + offsets[i];
 
 	/* Unknown counters stay what the jobs make them, unless this is a reset. */
@@ -72,24 +101,22 @@ read_balance(const Datum *values, const bool *nulls, void *arg)
 		return;
 	if (reader->measure->tres)
 	{
-		TresList counters;
-
-		tres_parse(strings[TRES_MINUTES], TRES_COUNTS, &counters);
-		usage = tres_count(&counters, reader->measure->tres) * SECS_PER_MINUTE;
+		usage = tres_seconds(strings[TRES_MINUTES], reader->measure->tres);
+		kept = tres_seconds(strings[KEPT_TRES_MINUTES], reader->measure->tres);
 	}
 
 	/* A QOS's counter is root's usage under that measure, and its balance has no account. */
 	append_balance(reader, DatumGetTimestampTz(values[AT]),
 				   (Balance){ledger_add(reader->ledger, strings[ACCOUNT], strings[USER_NAME],
 										strings[PARTITION]),
-							 usage});
+							 usage, !nulls[KEPT_USAGE], kept});
 }
 
 List *
 site_read_balances(const Site *site, const Measure *measure, Seconds after, Seconds through)
 {
 	static Statement balances = {
-		"SELECT account, user_name, partition, tres_minutes, raw_usage, at"
+		"SELECT account, user_name, partition, tres_minutes, kept_tres_minutes, raw_usage, kept_usage, at"
 		" FROM fairshare.balance WHERE cluster = $1 AND qos IS NOT DISTINCT FROM $2"
 		" AND at >= $3 AND at < $4 ORDER BY at",
 		{TEXTOID, TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
