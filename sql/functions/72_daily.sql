@@ -16,15 +16,15 @@ COMMENT ON FUNCTION fairshare.prune_daily IS 'Removes the stored days of cluster
 
 CREATE OR REPLACE FUNCTION fairshare.daily_rows(cluster text) RETURNS SETOF fairshare.daily_row
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'fairshare_daily_rows';
-COMMENT ON FUNCTION fairshare.daily_rows IS 'The latest days of fairshare.daily, computed now; for a cluster that no refresh has stored';
+COMMENT ON FUNCTION fairshare.daily_rows IS 'The rows of fairshare.daily, computed now; for a cluster that no refresh has stored';
 
 CREATE OR REPLACE VIEW fairshare.daily_cell WITH (security_barrier) AS
 SELECT b.cluster, b.day, a.account, a.user_name, a.partition, b.raw_usage[a.place],
     nullif(b.level_fs[a.place], 'NaN') AS level_fs, nullif(b.fairshare[a.place], 'NaN') AS fairshare,
     nullif(b.rank[a.place], 0) AS rank,
     coalesce(b.billing_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS billing_hours,
-    coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS cpu_hours,
-    coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0) AS gpu_hours,
+    nullif(coalesce(b.cpu_hours[pg_catalog.array_position(b.ran, a.place)], 0), 'NaN') AS cpu_hours,
+    nullif(coalesce(b.gpu_hours[pg_catalog.array_position(b.ran, a.place)], 0), 'NaN') AS gpu_hours,
     a.association_key
 FROM fairshare.visible_daily_association a JOIN fairshare.daily_block b ON b.cluster = a.cluster AND b.block = a.block
 WHERE b.rank[a.place] >= 0;
@@ -66,6 +66,6 @@ COMMENT ON COLUMN fairshare.daily.fairshare IS 'The fair-share factor';
 COMMENT ON COLUMN fairshare.daily.rank IS '1 goes first; NULL for an account';
 COMMENT ON COLUMN fairshare.daily.user_count IS 'The number of user associations that day';
 COMMENT ON COLUMN fairshare.daily.billing_hours IS 'Charged during the day, with usage factors and without decay';
-COMMENT ON COLUMN fairshare.daily.cpu_hours IS 'CPU-hours held during the day';
-COMMENT ON COLUMN fairshare.daily.gpu_hours IS 'GPU-hours held during the day';
+COMMENT ON COLUMN fairshare.daily.cpu_hours IS 'CPU-hours held during the day; NULL if the runs have only a billing rate';
+COMMENT ON COLUMN fairshare.daily.gpu_hours IS 'GPU-hours held during the day; NULL if the runs have only a billing rate';
 COMMENT ON COLUMN fairshare.daily.association_key IS 'As in fairshare.tree; with day, the key of this view';

@@ -29,22 +29,27 @@ COMMENT ON COLUMN fairshare.audit_runaway.usage_at_stake IS 'The further billing
 COMMENT ON COLUMN fairshare.audit_runaway.association_key IS 'The association that bears the charge';
 COMMENT ON COLUMN fairshare.audit_runaway.run_key IS 'As in fairshare.job_charge';
 
--- sacct -X prints 0 for both measures, so 0 is unknown. MaxRSS is the peak of one task; it is taken
--- for that of each node. This is a function so that it is never compiled, which takes longer than it runs.
-CREATE OR REPLACE FUNCTION fairshare.recent_use(cluster_name text, until timestamptz)
-RETURNS TABLE (user_name text, runs bigint, cpu_held float8, cpu_used float8, memory_held float8, memory_used float8)
+-- sacct -X prints 0 for both measures, so 0 is unknown. MaxRSS is the peak of one task, and a run has at most
+-- one task for each CPU: it tells the whole only where each node has one CPU, and else an upper bound.
+-- This is a function so that it is never compiled, which takes longer than it runs.
+CREATE OR REPLACE FUNCTION fairshare.measured_use(cluster_name text, until timestamptz)
+RETURNS TABLE (user_name text, runs bigint, cpu_held float8, cpu_used float8, memory_held float8, memory_used float8,
+    memory_surely_unused float8)
 LANGUAGE sql STABLE STRICT PARALLEL RESTRICTED SET jit = off
 BEGIN ATOMIC
     SELECT m.user_name, count(*),
         sum(m.cpus * m.hours), sum(least(m.cpu_hours, m.cpus * m.hours)) FILTER (WHERE m.cpus IS NOT NULL),
-        sum(m.memory * m.hours), sum(least(m.peak, m.memory) * m.hours) FILTER (WHERE m.memory IS NOT NULL)
+        sum(m.memory * m.hours) FILTER (WHERE m.most_tasks = m.nodes),
+        sum(least(m.peak * m.nodes, m.memory) * m.hours) FILTER (WHERE m.most_tasks = m.nodes AND m.memory IS NOT NULL),
+        sum((m.memory - least(m.peak * m.most_tasks, m.memory)) * m.hours) FILTER (WHERE m.most_tasks > 0)
     FROM (
         SELECT r.user_name,
             greatest(pg_catalog.date_part('epoch', r.end_time - r.start_time - coalesce(r.suspended, '0')), 0) / 3600 AS hours,
             CASE WHEN r.total_cpu > '0' THEN nullif(@extschema@.fairshare_tres(r.alloc_tres, 'cpu'), 0) END AS cpus,
             pg_catalog.date_part('epoch', r.total_cpu) / 3600 AS cpu_hours,
             CASE WHEN r.max_rss > 0 THEN nullif(@extschema@.fairshare_tres(r.alloc_tres, 'mem'), 0) / 1024 END AS memory,
-            r.max_rss::float8 / (1 << 30) * greatest(@extschema@.fairshare_tres(r.alloc_tres, 'node'), 1) AS peak
+            r.max_rss::float8 / (1 << 30) AS peak, greatest(@extschema@.fairshare_tres(r.alloc_tres, 'node'), 1) AS nodes,
+            @extschema@.fairshare_tres(r.alloc_tres, 'cpu') AS most_tasks
         FROM fairshare.run r
         WHERE r.cluster = cluster_name AND r.end_time > until - interval '720 hours' AND r.end_time <= until
             AND r.start_time < r.end_time AND (r.total_cpu > '0' OR r.max_rss > 0)
@@ -53,15 +58,15 @@ BEGIN ATOMIC
     WHERE m.cpus IS NOT NULL OR m.memory IS NOT NULL
     GROUP BY m.user_name;
 END;
-COMMENT ON FUNCTION fairshare.recent_use IS 'The CPU-hours and GiB-hours that each user''s measured runs held and used in 30 days';
+COMMENT ON FUNCTION fairshare.measured_use IS 'The CPU-hours and GiB-hours that each user''s measured runs held and used in 30 days';
 
 CREATE OR REPLACE VIEW fairshare.audit_waste AS
 SELECT c.name AS cluster, u.user_name, u.runs,
     u.cpu_held AS cpu_hours_held, u.cpu_held - u.cpu_used AS cpu_hours_wasted,
     1 - u.cpu_used / nullif(u.cpu_held, 0) AS cpu_waste,
     u.memory_held AS memory_gib_hours_held, u.memory_held - u.memory_used AS memory_gib_hours_wasted,
-    1 - u.memory_used / nullif(u.memory_held, 0) AS memory_waste
-FROM fairshare.clusters() c, fairshare.run_span(c.name) span, fairshare.recent_use(c.name, span.last_end) u;
+    1 - u.memory_used / nullif(u.memory_held, 0) AS memory_waste, u.memory_surely_unused AS memory_gib_hours_wasted_at_least
+FROM fairshare.clusters() c, fairshare.run_span(c.name) span, fairshare.measured_use(c.name, span.last_end) u;
 
 COMMENT ON VIEW fairshare.audit_waste IS 'CPU time and memory that each user held but did not use, in the last 30 days of data';
 COMMENT ON COLUMN fairshare.audit_waste.cluster IS 'ClusterName';
@@ -70,6 +75,7 @@ COMMENT ON COLUMN fairshare.audit_waste.runs IS 'Their finished runs that have T
 COMMENT ON COLUMN fairshare.audit_waste.cpu_hours_held IS 'By the runs that have TotalCPU; NULL if none has';
 COMMENT ON COLUMN fairshare.audit_waste.cpu_hours_wasted IS 'Those hours less TotalCPU';
 COMMENT ON COLUMN fairshare.audit_waste.cpu_waste IS 'The wasted part, from 0 to 1';
-COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_held IS 'By the runs that have MaxRSS; NULL if none has';
-COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted IS 'What lay above MaxRSS on each node. Too high for runs with several tasks on a node';
+COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_held IS 'By the runs that have MaxRSS and one CPU on each node; NULL if there is none';
+COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted IS 'What lay above MaxRSS in those runs';
 COMMENT ON COLUMN fairshare.audit_waste.memory_waste IS 'The wasted part, from 0 to 1';
+COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted_at_least IS 'Over all runs with MaxRSS, even if each of their CPUs ran a task of that size';

@@ -104,6 +104,16 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
           FROM member WHERE user_name IS NOT NULL AND raw_shares IS NULL GROUP BY 1 HAVING count(*) > 1) tied
     HAVING count(*) > 0
     UNION ALL
+    SELECT 'parent_user_first', 'warning',
+        pg_catalog.format('Fairshare=parent counts as no usage under Fair Tree. That puts %s ahead of all the others there, however much they use.',
+            fairshare.some_of(pg_catalog.array_agg(user_name || ' in ' || level_account ORDER BY selector))),
+        pg_catalog.ltrim(pg_catalog.string_agg(selector || ' Fairshare=1', ';' ORDER BY selector))
+    FROM member
+    WHERE s.fair_tree AND user_name IS NOT NULL AND raw_shares IS NULL AND level_account IN (
+        SELECT level_account FROM member GROUP BY 1
+        HAVING count(user_name) FILTER (WHERE raw_shares IS NULL) = 1 AND sum(users) FILTER (WHERE raw_shares IS NOT NULL) > 0)
+    HAVING count(*) > 0
+    UNION ALL
     SELECT 'zero_shares', 'warning',
         pg_catalog.format('Fairshare is 0 for %s. That puts %s behind all their siblings, even if they run nothing.',
             fairshare.some_of(pg_catalog.array_agg(coalesce(user_name || ' in ', 'account ') || account ORDER BY users DESC, selector)),

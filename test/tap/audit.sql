@@ -55,9 +55,12 @@ UPDATE fairshare.job SET total_cpu = '1 hour', max_rss = 2 ^ 30 WHERE job_id IN 
 UPDATE fairshare.job SET total_cpu = '5 hours' WHERE job_id = :'cpu_only';
 UPDATE fairshare.job SET total_cpu = '0', max_rss = 0 WHERE job_id = :'without_steps';
 SELECT results_eq(
-    'SELECT user_name, cpu_hours_wasted, cpu_waste, memory_gib_hours_wasted, memory_waste FROM fairshare.audit_waste ORDER BY 1',
-    $$VALUES ('ana', 3::float8, 0.75::float8, 7::float8, 0.875::float8), ('bo', 0, 0, NULL, NULL)$$,
-    'waste counts recent runs that were measured; zero is unknown');
+    'SELECT user_name, cpu_hours_wasted, cpu_waste, memory_gib_hours_wasted, memory_waste, memory_gib_hours_wasted_at_least FROM fairshare.audit_waste ORDER BY 1',
+    $$VALUES ('ana', 3::float8, 0.75::float8, NULL::float8, NULL::float8, 4::float8), ('bo', 0, 0, NULL, NULL, NULL)$$,
+    'waste counts recent runs that were measured; zero is unknown, and four CPUs may be four tasks');
+UPDATE fairshare.job SET alloc_tres = 'cpu=2,mem=8G,node=2' WHERE job_id = :'measured';
+SELECT results_eq($$SELECT memory_gib_hours_wasted, memory_waste FROM fairshare.audit_waste WHERE user_name = 'ana'$$,
+    'VALUES (6::float8, 0.75::float8)', 'with one CPU on each node, the wasted memory is known');
 
 -- The same jobs in an attached table
 CREATE FUNCTION pg_temp.findings() RETURNS SETOF jsonb LANGUAGE sql AS $$

@@ -1,5 +1,6 @@
 BEGIN;
 SELECT no_plan();
+SET LOCAL client_min_messages = warning;
 SELECT is(fairshare_purge(now()), 0::bigint, 'an empty database has nothing to purge');
 
 -- Twelve digits: a balance is a float8, and the engine's sums are wider.
@@ -66,10 +67,10 @@ UPDATE fairshare.association SET valid_from = :'as_of'::timestamptz - interval '
 WHERE user_name = (SELECT max(user_name) FROM fairshare.job);
 SELECT pg_temp.purge_keeps_answers('an account''s own usage, and a user who joins late', :'as_of', 0.3, 0.77);
 
-SELECT is((SELECT count(DISTINCT at) FROM fairshare.balance), 1::bigint, 'each purge replaces the earlier balances');
-CREATE TEMP TABLE balances AS TABLE fairshare.balance;
-SELECT cmp_ok(fairshare_purge(purged_before - interval '1 day'), '>', 0::bigint, 'an earlier purge removes reloaded runs') FROM fairshare.cluster;
-SELECT bag_eq('TABLE fairshare.balance', 'TABLE balances', 'and leaves the balances');
+SELECT is((SELECT count(DISTINCT at) FROM fairshare.balance WHERE kept_usage IS NOT NULL), 1::bigint, 'each purge replaces the balances of the last');
+CREATE TEMP TABLE answers AS SELECT pg_temp.answers(:'as_of');
+SELECT is(fairshare_purge(purged_before - interval '1 day'), 0::bigint, 'an earlier purge finds nothing to remove') FROM fairshare.cluster;
+SELECT bag_eq(format('SELECT pg_temp.answers(%L)', :'as_of'), 'TABLE answers', 'and changes no answer');
 SELECT isnt_empty($$SELECT FROM fairshare.health WHERE topic = 'purge'$$, 'health tells of it');
 
 SELECT throws_ok($$SELECT fairshare_purge(now() + '1 min')$$, '22023', NULL, 'the future cannot be purged');

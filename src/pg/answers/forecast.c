@@ -137,6 +137,7 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 						 .assumption = describe_assumption(&outlook, &paces, planned),
 						 .first_reset = eras_last_reset(site->eras, as_of, site->zone)};
 
+	steps_check_work(steps, site);
 	planned.slot = node->slot;
 	outlook_add(&outlook, planned);
 	usage_compute(site, &(UsageQuery){.times = steps.times,

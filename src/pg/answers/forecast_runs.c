@@ -10,6 +10,9 @@
 #include "pg/answers/forecast_runs.h"
 #include "pg/runs/source.h"
 
+/* A job that nobody has seen for this long is not taken to be running. */
+#define LONGEST_SILENCE SECS_PER_DAY
+
 typedef struct Running
 {
 	int node;
@@ -48,6 +51,8 @@ expected_end(const RunningList *list, const Run *run)
 {
 	Seconds deadline = run_deadline(run, list->site->eras);
 
+	if (run->end == SECONDS_MAX && run->last_seen < list->as_of - LONGEST_SILENCE)
+		return run->last_seen;
 	if (deadline < SECONDS_MAX && strcmp(run->user, list->user) == 0)
 		return deadline;
 	return Min(deadline, list->as_of + (list->as_of - run->start));

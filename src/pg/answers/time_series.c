@@ -18,6 +18,9 @@
 #define MAX_WORK 1000000000
 #define MAX_WORK_OF_OWN_ROLE 50000000
 
+/* However small the tree is, each point has its part of a pass over the runs. */
+#define LEAST_WORK_OF_STEP 2500
+
 static char *
 interval_text(const Interval *interval)
 {
@@ -113,7 +116,7 @@ void
 steps_check_work(Steps steps, const Site *site)
 {
 	int64 limit = site->viewer ? MAX_WORK_OF_OWN_ROLE : MAX_WORK;
-	int64 most_steps = Max(limit / site->ledger->count, 1);
+	int64 most_steps = Max(limit / Max(site->ledger->count, LEAST_WORK_OF_STEP), 1);
 
 	if (steps.count > most_steps)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

@@ -8,6 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/engine/usage_pass.h"
+#include "pg/site/known_usage.h"
 
 /* What-ifs warn when more than this share of usage is a balance that they cannot reprice. */
 #define UNEXPLAINED_SHARE_TO_WARN 0.01
@@ -44,11 +45,8 @@ begin_query(Site *site, const UsageQuery *query, Seconds balances_until)
 	List *sheets = site_read_balances(site, &query->measure, pass->cleared,
 									  Max(pass->rules.as_of, balances_until));
 
-	if (query->times[0] < site->purged_before && !query->measure.plain)
-		ereport(WARNING, errcode(ERRCODE_WARNING),
-				errmsg("usage before %s is incomplete",
-					   timestamptz_to_str(seconds_to_timestamp(site->purged_before))),
-				errdetail("The jobs that ended before then have been removed."));
+	if (!query->measure.plain)
+		site_require_known_usage(site, query->times[0]);
 	if (site->stored_eras)
 		note_balances(site, &query->measure, sheets);
 	pass_plan(pass, sheets);

@@ -2,8 +2,8 @@
  * known_usage.h
  *	  From when on a site's usage is known.
  *
- * It is not known before a purge, nor before an opening balance that no job precedes, such as that
- * of an sshare which was loaded alone.
+ * It is not known before a purge, nor before the balances of a whole tree that no job precedes,
+ * such as those of an sshare which was loaded alone.
  */
 #ifndef FAIRSHARE_KNOWN_USAGE_H
 #define FAIRSHARE_KNOWN_USAGE_H

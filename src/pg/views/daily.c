@@ -18,9 +18,8 @@
 #include "pg/site/visibility.h"
 #include "pg/views/days.h"
 
-/* Three years of 20,000 users take about 550 MB. A larger site keeps fewer days. */
-#define MOST_STORED_ROWS 25000000
-#define MOST_LIVE_ROWS 1000000
+/* More are not computed for a single query. */
+#define MOST_LIVE_ROWS 5000000
 
 /* Three usual rows of daily_block fill a page, and the largest possible one fits. */
 #define BLOCK_SIZE 112
@@ -197,7 +196,7 @@ pack_hours(const Day *day, const int *nodes, int count, Datum *args)
 			double amount = day->hours[kind][nodes[i]];
 
 			hours[kind][ran] = Float8GetDatum(amount);
-			used[kind] |= amount > 0;
+			used[kind] |= amount != 0;
 			any |= amount > 0;
 		}
 		if (any)
@@ -265,7 +264,7 @@ PG_FUNCTION_INFO_V1(fairshare_extend_daily);
 Datum
 fairshare_extend_daily(PG_FUNCTION_ARGS)
 {
-	Calendar *calendar = calendar_open(ARG_STRING(1), time_argument(fcinfo, 0), MOST_STORED_ROWS);
+	Calendar *calendar = calendar_open(ARG_STRING(1), time_argument(fcinfo, 0));
 	DailyStore store = {calendar, CStringGetTextDatum(calendar->site->cluster)};
 
 	store.scratch =
@@ -326,9 +325,15 @@ PG_FUNCTION_INFO_V1(fairshare_daily_rows);
 Datum
 fairshare_daily_rows(PG_FUNCTION_ARGS)
 {
-	LiveDays live = {calendar_open(ARG_STRING(0), transaction_time(), MOST_LIVE_ROWS),
-					 result_begin(fcinfo)};
+	LiveDays live = {calendar_open(ARG_STRING(0), transaction_time()), result_begin(fcinfo)};
 
+	if ((int64) live.calendar->count * live.calendar->site->forest->tree->count > MOST_LIVE_ROWS)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("fairshare.daily has not been stored for cluster \"%s\"",
+					   live.calendar->site->cluster),
+				errdetail("It has more than the %d rows that a query computes by itself.",
+						  MOST_LIVE_ROWS),
+				errhint("Call fairshare_refresh(), as after every restore."));
 	calendar_compute(live.calendar, 0, live.calendar->count, write_day, &live);
 	return (Datum) 0;
 }

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/datetime.h"
 #include "utils/memutils.h"
 
@@ -12,6 +14,9 @@
 
 /* Ten years */
 #define MOST_DAYS 3660
+
+/* Three years of 20,000 users take about 550 MB. A larger site keeps fewer days. */
+#define MOST_ROWS 25000000
 
 /* The hours of this many slots times days are held at once. */
 #define BATCH_CELLS 1500000
@@ -51,12 +56,12 @@ drop_first_day(Calendar *calendar)
 }
 
 Calendar *
-calendar_open(const char *cluster, Seconds as_of, int64 most_rows)
+calendar_open(const char *cluster, Seconds as_of)
 {
 	Site *site = site_open(&(SiteRequest){.cluster = cluster, .as_of = as_of});
 	Calendar *calendar = palloc(sizeof(Calendar));
 	DateADT last = (DateADT) floor_divide(as_of - POSTGRES_EPOCH_SECONDS, SECS_PER_DAY) + 1;
-	int64 most_days = Max(most_rows / current_tree(site)->count, 1);
+	int64 most_days = Max(MOST_ROWS / current_tree(site)->count, 1);
 	int count = (int) Min(most_days, MOST_DAYS);
 	Seconds begin;
 
@@ -97,6 +102,23 @@ note_hours(Site *site, Tree *tree, int index, void *arg)
 	batch->hours[batch->kind][index] = (BySlot){count, hours};
 }
 
+/* Every job holds a CPU, so runs that were billed without one have an unknown allocation. */
+static void
+mark_unknown_hours(const Batch *batch, int index)
+{
+	BySlot billing = batch->hours[HOURS_BILLING][index];
+	BySlot cpus = batch->hours[HOURS_CPU][index];
+	BySlot gpus = batch->hours[HOURS_GPU][index];
+
+	for (int slot = 0; slot < billing.count; slot++)
+		if (billing.amounts[slot] > 0 && cpus.amounts[slot] == 0)
+		{
+			cpus.amounts[slot] = NAN;
+			if (gpus.amounts[slot] == 0)
+				gpus.amounts[slot] = NAN;
+		}
+}
+
 static void
 finish_day(Site *site, Tree *tree, int index, void *arg)
 {
@@ -107,6 +129,7 @@ finish_day(Site *site, Tree *tree, int index, void *arg)
 
 	tree_rank(tree, settings);
 	day.fair_tree = settings_algorithm(settings) == ALGORITHM_FAIR_TREE;
+	mark_unknown_hours(batch, index);
 	for (int kind = 0; kind < HOUR_KINDS; kind++)
 		day.hours[kind] = node_totals(site->forest, batch->hours[kind][index]);
 	batch->callback(&day, batch->arg);

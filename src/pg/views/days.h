@@ -24,13 +24,13 @@ typedef struct Day
 	int index;
 	const Tree *tree; /* ranked */
 	bool fair_tree;
-	double *hours[HOUR_KINDS]; /* by node */
+	double *hours[HOUR_KINDS]; /* by node; NaN if unknown */
 } Day;
 
 typedef void (*DayCallback)(const Day *day, void *arg);
 
-/* It begins with the first run or balance, unless that would make more than "most_rows" rows. */
-extern Calendar *calendar_open(const char *cluster, Seconds as_of, int64 most_rows);
+/* It begins with the first run or balance, unless that makes more days than are kept. */
+extern Calendar *calendar_open(const char *cluster, Seconds as_of);
 
 /* The time of a day's standing. At midnight itself, a reset may already have cleared its usage. */
 static inline Seconds

@@ -67,7 +67,7 @@ node_totals(Forest *forest, BySlot by_slot)
 	double *totals = palloc0(tree->count * sizeof(double));
 
 	for (int slot = 0; slot < by_slot.count; slot++)
-		if (by_slot.amounts[slot] > 0)
+		if (by_slot.amounts[slot] != 0)
 			totals[forest_node_of(forest, slot)] += by_slot.amounts[slot];
 	for (int i = tree->count - 1; i > 0; i--)
 		totals[tree->nodes[i].parent] += totals[i];
