@@ -18,6 +18,14 @@ CREATE TABLE fairshare.association (
     max_jobs bigint,
     qos text,
     id uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid(),
+    max_wall interval,
+    max_tres_mins text,
+    max_tres text,
+    max_tres_per_node text,
+    grp_submit_jobs bigint,
+    max_submit_jobs bigint,
+    grp_jobs_accrue bigint,
+    max_jobs_accrue bigint,
     CONSTRAINT association_period_not_empty CHECK (valid_from < valid_until)
 );
 CREATE UNIQUE INDEX association_name ON fairshare.association
@@ -41,6 +49,14 @@ COMMENT ON COLUMN fairshare.association.grp_jobs IS 'GrpJobs: the limit on runni
 COMMENT ON COLUMN fairshare.association.max_jobs IS 'MaxJobs: the limit on each user''s running jobs; NULL if it is inherited';
 COMMENT ON COLUMN fairshare.association.qos IS 'The QOS that it may use, as the export lists them';
 COMMENT ON COLUMN fairshare.association.id IS 'A key for replication; it has no meaning';
+COMMENT ON COLUMN fairshare.association.max_wall IS 'MaxWall: the longest time limit of a job; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.max_tres_mins IS 'MaxTRESMins: the most TRES-minutes that a job may ask for; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.max_tres IS 'MaxTRES: the most that a job may ask for; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.max_tres_per_node IS 'MaxTRESPerNode: the most that a job may ask for on each node; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.grp_submit_jobs IS 'GrpSubmitJobs: the limit on jobs that wait or run';
+COMMENT ON COLUMN fairshare.association.max_submit_jobs IS 'MaxSubmitJobs: the limit on jobs that wait or run, for each user; NULL if it is inherited';
+COMMENT ON COLUMN fairshare.association.grp_jobs_accrue IS 'GrpJobsAccrue: the limit on waiting jobs that gain age';
+COMMENT ON COLUMN fairshare.association.max_jobs_accrue IS 'MaxJobsAccrue: the limit on waiting jobs that gain age, for each user; NULL if it is inherited';
 
 CREATE TABLE fairshare.setting (
     cluster text NOT NULL,
@@ -78,6 +94,8 @@ CREATE TABLE fairshare.partition (
     def_mem_per_cpu bigint,
     def_mem_per_node bigint,
     lln text,
+    max_nodes bigint,
+    min_nodes bigint,
     PRIMARY KEY (cluster, name, valid_from),
     CONSTRAINT partition_period_not_empty CHECK (valid_from < valid_until)
 );
@@ -101,6 +119,8 @@ COMMENT ON COLUMN fairshare.partition.default_time IS 'DefaultTime; NULL if a jo
 COMMENT ON COLUMN fairshare.partition.def_mem_per_cpu IS 'DefMemPerCPU in MiB; NULL if it has none of its own';
 COMMENT ON COLUMN fairshare.partition.def_mem_per_node IS 'DefMemPerNode in MiB; NULL if it has none of its own';
 COMMENT ON COLUMN fairshare.partition.lln IS 'LLN: YES if jobs go to its least loaded nodes, else NO';
+COMMENT ON COLUMN fairshare.partition.max_nodes IS 'MaxNodes: the most nodes that a job may ask for';
+COMMENT ON COLUMN fairshare.partition.min_nodes IS 'MinNodes: the fewest nodes that a job may ask for';
 
 CREATE TABLE fairshare.qos (
     cluster text NOT NULL,
@@ -117,6 +137,22 @@ CREATE TABLE fairshare.qos (
     max_jobs_per_user bigint,
     valid_from timestamptz NOT NULL DEFAULT '-infinity',
     valid_until timestamptz NOT NULL DEFAULT 'infinity',
+    max_wall interval,
+    max_tres_mins text,
+    max_tres text,
+    max_tres_per_node text,
+    min_tres text,
+    max_tres_per_account text,
+    max_jobs_per_account bigint,
+    grp_submit_jobs bigint,
+    max_submit_jobs_per_user bigint,
+    max_submit_jobs_per_account bigint,
+    grp_jobs_accrue bigint,
+    max_jobs_accrue_per_user bigint,
+    max_jobs_accrue_per_account bigint,
+    max_tres_run_mins_per_user text,
+    max_tres_run_mins_per_account text,
+    limit_factor float8,
     PRIMARY KEY (cluster, name, valid_from),
     CONSTRAINT qos_period_not_empty CHECK (valid_from < valid_until)
 );
@@ -136,6 +172,22 @@ COMMENT ON COLUMN fairshare.qos.max_tres_per_user IS 'MaxTRESPerUser: the limit 
 COMMENT ON COLUMN fairshare.qos.max_jobs_per_user IS 'MaxJobsPerUser: the limit on one user''s running jobs';
 COMMENT ON COLUMN fairshare.qos.valid_from IS 'When this came into force, as far as is known';
 COMMENT ON COLUMN fairshare.qos.valid_until IS 'When it was replaced or removed';
+COMMENT ON COLUMN fairshare.qos.max_wall IS 'MaxWall: the longest time limit of a job';
+COMMENT ON COLUMN fairshare.qos.max_tres_mins IS 'MaxTRESMins: the most TRES-minutes that a job may ask for';
+COMMENT ON COLUMN fairshare.qos.max_tres IS 'MaxTRES: the most that a job may ask for';
+COMMENT ON COLUMN fairshare.qos.max_tres_per_node IS 'MaxTRESPerNode: the most that a job may ask for on each node';
+COMMENT ON COLUMN fairshare.qos.min_tres IS 'MinTRES: the least that a job may ask for';
+COMMENT ON COLUMN fairshare.qos.max_tres_per_account IS 'MaxTRESPerAccount: the limit on what running jobs hold, for each account';
+COMMENT ON COLUMN fairshare.qos.max_jobs_per_account IS 'MaxJobsPerAccount: the limit on running jobs, for each account';
+COMMENT ON COLUMN fairshare.qos.grp_submit_jobs IS 'GrpSubmitJobs: the limit on jobs that wait or run';
+COMMENT ON COLUMN fairshare.qos.max_submit_jobs_per_user IS 'MaxSubmitJobsPerUser: the limit on jobs that wait or run, for each user';
+COMMENT ON COLUMN fairshare.qos.max_submit_jobs_per_account IS 'MaxSubmitJobsPerAccount: the limit on jobs that wait or run, for each account';
+COMMENT ON COLUMN fairshare.qos.grp_jobs_accrue IS 'GrpJobsAccrue: the limit on waiting jobs that gain age';
+COMMENT ON COLUMN fairshare.qos.max_jobs_accrue_per_user IS 'MaxJobsAccruePerUser: the limit on waiting jobs that gain age, for each user';
+COMMENT ON COLUMN fairshare.qos.max_jobs_accrue_per_account IS 'MaxJobsAccruePerAccount: the limit on waiting jobs that gain age, for each account';
+COMMENT ON COLUMN fairshare.qos.max_tres_run_mins_per_user IS 'MaxTRESRunMinsPerUser: the limit on the TRES-minutes that running jobs have left, for each user';
+COMMENT ON COLUMN fairshare.qos.max_tres_run_mins_per_account IS 'MaxTRESRunMinsPerAccount: the limit on the TRES-minutes that running jobs have left, for each account';
+COMMENT ON COLUMN fairshare.qos.limit_factor IS 'LimitFactor: what the TRES limits of a job''s associations are multiplied by';
 
 CREATE TABLE fairshare.snapshot (
     cluster text NOT NULL,

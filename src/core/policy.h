@@ -9,6 +9,7 @@
 
 #include "base/long_double.h"
 #include "base/seconds.h"
+#include "core/limit_kinds.h"
 
 /* PriorityFlags */
 #define FLAG_NO_FAIR_TREE 0x0001
@@ -33,6 +34,9 @@
 #define QOS_NO_DECAY 0x1
 #define QOS_OVER_PART_QOS 0x2
 #define QOS_USAGE_FACTOR_SAFE 0x4
+#define QOS_PARTITION_TIME_LIMIT 0x8
+#define QOS_PARTITION_MAX_NODES 0x10
+#define QOS_PARTITION_MIN_NODES 0x20
 
 typedef enum Algorithm
 {
@@ -63,21 +67,6 @@ typedef enum Weight
 	WEIGHT_COUNT
 } Weight;
 
-/*
- * Limits stay text until someone needs them: a TRES_LIMITS list, or a number of jobs. NULL and -1
- * mean none. In a QOS, LIMIT_MAX_JOBS is MaxJobsPerUser.
- */
-typedef enum LimitKind
-{
-	LIMIT_GRP_TRES_MINS,
-	LIMIT_GRP_TRES_RUN_MINS,
-	LIMIT_GRP_TRES,
-	LIMIT_GRP_JOBS,
-	LIMIT_MAX_JOBS,
-	LIMIT_MAX_TRES_PER_USER,
-	LIMIT_COUNT
-} LimitKind;
-
 typedef struct Settings
 {
 	Seconds half_life;	 /* 0: no decay */
@@ -97,6 +86,10 @@ typedef struct Settings
 	int64 cluster_nodes;
 } Settings;
 
+/*
+ * Limits stay text until someone needs them: a TRES_LIMITS list, or a number of jobs, nodes or
+ * minutes. NULL and -1 mean none.
+ */
 typedef struct PartitionPolicy
 {
 	const char *name;
@@ -109,6 +102,7 @@ typedef struct PartitionPolicy
 	int64 tier;
 	const char *qos;
 	const char *total_tres;
+	const char *limits[PARTITION_LIMIT_COUNT];
 } PartitionPolicy;
 
 typedef struct QosPolicy
@@ -120,7 +114,7 @@ typedef struct QosPolicy
 	bool reprice; /* the factor is a what-if's: ignore a run's own */
 	int64 priority;
 	uint32 flags;
-	const char *limits[LIMIT_COUNT];
+	const char *limits[QOS_LIMIT_COUNT];
 } QosPolicy;
 
 /* The versions of one partition or QOS. Each holds until the next starts. */

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/did_you_mean.h"
+#include "base/key_names.h"
 #include "core/tres.h"
 #include "policy/conf_syntax.h"
 #include "policy/duration.h"
@@ -24,7 +25,8 @@ enum
 	COUNT,
 	DAMPENING,
 	INHERITED_COUNT,
-	COUNT_LIMIT,
+	LIMIT_NUMBER,
+	LIMIT_DURATION,
 	SHARES,
 	FACTOR,
 	YES_NO,
@@ -39,7 +41,7 @@ enum
 	QOS_FLAGS,
 	BILLING_WEIGHTS,
 	TRES_WEIGHTS,
-	TRES_LIMIT
+	LIMIT_LIST
 };
 
 /* clang-format off */
@@ -52,6 +54,14 @@ enum
 	{SUBJECT_QOS, name, syntax, PLACE(QosPolicy, field), effect}
 #define ASSOCIATION(name, syntax, field, effect) \
 	{SUBJECT_ASSOCIATION, name, syntax, PLACE(AssociationEdit, field), effect}
+#define LIMIT(subject, type, field, name, others, quantity) \
+	{subject, name, FORM_OF_##quantity(LIMIT), PLACE(type, field), EFFECT_QUEUE, others},
+#define PARTITION_LIMIT(column, name, others, scope, quantity, ...) \
+	LIMIT(SUBJECT_PARTITION, PartitionPolicy, limits[PARTITION_LIMIT_##column], name, others, quantity)
+#define QOS_LIMIT(column, name, others, scope, quantity, ...) \
+	LIMIT(SUBJECT_QOS, QosPolicy, limits[QOS_LIMIT_##column], name, others, quantity)
+#define ASSOCIATION_LIMIT(column, name, others, scope, quantity, ...) \
+	LIMIT(SUBJECT_ASSOCIATION, AssociationEdit, policy.limits[ASSOCIATION_LIMIT_##column], name, others, quantity)
 /* clang-format on */
 
 static const PolicyKey keys[] = {
@@ -87,14 +97,6 @@ static const PolicyKey keys[] = {
 	QOS("UsageFactor", FACTOR, usage_factor, EFFECT_CHARGE),
 	QOS("Priority", COUNT, priority, EFFECT_QUEUE),
 	QOS("Flags", QOS_FLAGS, flags, EFFECT_QUEUE),
-	QOS("GrpTRESMins", TRES_LIMIT, limits[LIMIT_GRP_TRES_MINS], EFFECT_QUEUE),
-	QOS("GrpTRESRunMins", TRES_LIMIT, limits[LIMIT_GRP_TRES_RUN_MINS], EFFECT_QUEUE),
-	QOS("GrpTRES", TRES_LIMIT, limits[LIMIT_GRP_TRES], EFFECT_QUEUE),
-	QOS("GrpJobs", COUNT_LIMIT, limits[LIMIT_GRP_JOBS], EFFECT_QUEUE),
-	QOS("MaxJobsPerUser", COUNT_LIMIT, limits[LIMIT_MAX_JOBS], EFFECT_QUEUE),
-	QOS("MaxJobsPU", COUNT_LIMIT, limits[LIMIT_MAX_JOBS], EFFECT_QUEUE),
-	QOS("MaxTRESPerUser", TRES_LIMIT, limits[LIMIT_MAX_TRES_PER_USER], EFFECT_QUEUE),
-	QOS("MaxTRESPU", TRES_LIMIT, limits[LIMIT_MAX_TRES_PER_USER], EFFECT_QUEUE),
 	QOS("Exists", YES_NO, exists, EFFECT_QUEUE),
 
 	ASSOCIATION("Fairshare", SHARES, shares, EFFECT_RANKING),
@@ -104,12 +106,8 @@ static const PolicyKey keys[] = {
 	ASSOCIATION("Add", YES_NO, add, EFFECT_RANKING),
 	ASSOCIATION("Remove", YES_NO, remove, EFFECT_RANKING),
 	ASSOCIATION("Priority", INHERITED_COUNT, policy.priority, EFFECT_QUEUE),
-	ASSOCIATION("GrpTRESMins", TRES_LIMIT, policy.limits[LIMIT_GRP_TRES_MINS], EFFECT_QUEUE),
-	ASSOCIATION("GrpTRESRunMins", TRES_LIMIT, policy.limits[LIMIT_GRP_TRES_RUN_MINS], EFFECT_QUEUE),
-	ASSOCIATION("GrpTRES", TRES_LIMIT, policy.limits[LIMIT_GRP_TRES], EFFECT_QUEUE),
-	ASSOCIATION("GrpJobs", COUNT_LIMIT, policy.limits[LIMIT_GRP_JOBS], EFFECT_QUEUE),
-	ASSOCIATION("MaxJobs", COUNT_LIMIT, policy.limits[LIMIT_MAX_JOBS], EFFECT_QUEUE),
-};
+
+	PARTITION_LIMITS(PARTITION_LIMIT) QOS_LIMITS(QOS_LIMIT) ASSOCIATION_LIMITS(ASSOCIATION_LIMIT)};
 
 typedef struct Keyword
 {
@@ -153,9 +151,9 @@ static const Keyword qos_flags[] = {{"NoDecay", QOS_NO_DECAY},
 									{"DenyOnLimit"},
 									{"EnforceUsageThreshold"},
 									{"NoReserve"},
-									{"PartitionMaxNodes"},
-									{"PartitionMinNodes"},
-									{"PartitionTimeLimit"},
+									{"PartitionMaxNodes", QOS_PARTITION_MAX_NODES},
+									{"PartitionMinNodes", QOS_PARTITION_MIN_NODES},
+									{"PartitionTimeLimit", QOS_PARTITION_TIME_LIMIT},
 									{"Relative"},
 									{"RequiresReservation"},
 									{NULL}};
@@ -172,7 +170,8 @@ const PolicyKey *
 policy_key_find(Subject subject, const char *name)
 {
 	for (size_t i = 0; i < lengthof(keys); i++)
-		if (keys[i].subject == subject && pg_strcasecmp(keys[i].name, name) == 0)
+		if (keys[i].subject == subject &&
+			(pg_strcasecmp(keys[i].name, name) == 0 || key_is_one_of(name, keys[i].other_names)))
 			return &keys[i];
 	return NULL;
 }
@@ -297,6 +296,19 @@ parse_duration(const Change *change)
 	return seconds < 0 ? SECONDS_MAX : (Seconds) ceil(seconds / SECS_PER_MINUTE) * SECS_PER_MINUTE;
 }
 
+/* Gives a number of jobs, nodes or minutes; NULL for no limit. */
+static const char *
+parse_limit(const Change *change)
+{
+	const char *value = change->value;
+
+	if (is_unset(value) || key_is_one_of(value, "-1|UNLIMITED|INFINITE"))
+		return NULL;
+	return psprintf(INT64_FORMAT, change->key->syntax == LIMIT_DURATION
+									  ? parse_duration(change) / SECS_PER_MINUTE
+									  : parse_count(change, -1));
+}
+
 static int64
 parse_shares(const Change *change)
 {
@@ -346,8 +358,9 @@ change_apply(const Change *change, void *target)
 		case INHERITED_COUNT:
 			*number = parse_count(change, -1);
 			break;
-		case COUNT_LIMIT:
-			*string = is_unset(value) ? NULL : psprintf(INT64_FORMAT, parse_count(change, -1));
+		case LIMIT_NUMBER:
+		case LIMIT_DURATION:
+			*string = parse_limit(change);
 			break;
 		case SHARES:
 			*number = parse_shares(change);
@@ -390,7 +403,7 @@ change_apply(const Change *change, void *target)
 		case TRES_WEIGHTS:
 			*string = edit_tres(change, TRES_PRIORITY_WEIGHTS, *string);
 			break;
-		case TRES_LIMIT:
+		case LIMIT_LIST:
 			*string = edit_tres(change, TRES_LIMITS, *string);
 			break;
 	}

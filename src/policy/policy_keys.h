@@ -52,6 +52,7 @@ typedef struct PolicyKey
 	size_t offset; /* in Settings, PartitionPolicy, QosPolicy or AssociationEdit */
 	size_t size;
 	Effect effect;
+	const char *other_names; /* each after a "|"; may be NULL */
 } PolicyKey;
 
 #define ANY_NAME "*"

@@ -4,120 +4,178 @@
  */
 #include "postgres.h"
 
-#include "parser/scansup.h"
+#include <math.h>
 
 #include "core/queue/limit.h"
 #include "core/tres.h"
 
-/* The word for a TRES within a reason. Slurm's spellings follow no rule. */
-typedef struct TresWords
-{
-	const char *type;
-	const char *in_use; /* follows Grp */
-	const char *minutes;
-	const char *qos_minutes;
-	const char *per_user;
-	bool ends_in_limit;
-} TresWords;
+#define IS_LIST_NUMBER false
+#define IS_LIST_DURATION false
+#define IS_LIST_LIST true
+#define KIND(column, name, others, scope, quantity, reason, path)                                  \
+	{name, SCOPE_##scope, QUANTITY_##quantity, FORM_OF_##quantity(IS_LIST), reason},
 
-static const TresWords tres_words[] = {
-	{"cpu", "CpuLimit", "CPU", "CPU", "CpuPerUserLimit", true},
-	{"mem", "MemLimit", "Mem", "Memory", "MemoryPerUser", false},
-	{"node", "NodeLimit", "Node", "Node", "NodePerUserLimit", false},
-	{"energy", "Energy", "Energy", "Energy", "EnergyPerUser", false},
-	{"billing", "Billing", "Billing", "Billing", "BillingPerUser", false},
-	{"gres", "GRES", "GRES", "GRES", "GRESPerUser", false},
-	{"license", "License", "License", "License", "LicensePerUser", false},
-	{"bb", "BB", "BB", "BB", "BBPerUser", false},
-	{NULL, "Unknown", "Unknown", "Unknown", "UnknownPerUser", false},
+const LimitKind association_limit_kinds[] = {ASSOCIATION_LIMITS(KIND)};
+const LimitKind qos_limit_kinds[] = {QOS_LIMITS(KIND)};
+const LimitKind partition_limit_kinds[] = {PARTITION_LIMITS(KIND)};
+const LimitKind max_time_kind = {"MaxTime", SCOPE_JOB, QUANTITY_WALL, false, "PartitionTimeLimit"};
+
+/* The word for each type of TRES within a reason. The last is for any other. */
+static const char *const tres_spellings[][2] = {
+	{"cpu", "Cpu"},	  {"mem", "Memory"},	  {"node", "Node"},
+	{"gres", "GRES"}, {"billing", "Billing"}, {"license", "License"},
+	{"bb", "BB"},	  {"energy", "Energy"},	  {NULL, "Unknown"},
 };
 
-static const TresWords *
-words_for(const char *tres)
+/* Slurm's spelling of the reasons that do not follow their pattern. */
+static const char *const irregular_reasons[][2] = {
+	{"AssocGrpCpu", "AssocGrpCpuLimit"},
+	{"AssocGrpCpuMinutes", "AssocGrpCPUMinutesLimit"},
+	{"AssocGrpCpuRunMinutes", "AssocGrpCPURunMinutesLimit"},
+	{"AssocGrpMemory", "AssocGrpMemLimit"},
+	{"AssocGrpMemoryMinutes", "AssocGrpMemMinutes"},
+	{"AssocGrpMemoryRunMinutes", "AssocGrpMemRunMinutes"},
+	{"AssocGrpNode", "AssocGrpNodeLimit"},
+	{"AssocMaxCpuMinutesPerJob", "AssocMaxCpuMinutesPerJobLimit"},
+	{"AssocMaxCpuPerJob", "AssocMaxCpuPerJobLimit"},
+	{"AssocMaxMemoryMinutesPerJob", "AssocMaxMemMinutesPerJob"},
+	{"AssocMaxMemoryPerJob", "AssocMaxMemPerJob"},
+	{"AssocMaxMemoryPerNode", "AssocMaxMemPerNode"},
+	{"AssocMaxNodePerJob", "AssocMaxNodePerJobLimit"},
+	{"QOSGrpCpu", "QOSGrpCpuLimit"},
+	{"QOSGrpCpuMinutes", "QOSGrpCPUMinutesLimit"},
+	{"QOSGrpCpuRunMinutes", "QOSGrpCPURunMinutesLimit"},
+	{"QOSGrpMemory", "QOSGrpMemLimit"},
+	{"QOSGrpNode", "QOSGrpNodeLimit"},
+	{"QOSMaxCpuMinutesPerJob", "QOSMaxCpuMinutesPerJobLimit"},
+	{"QOSMaxCpuPerJob", "QOSMaxCpuPerJobLimit"},
+	{"QOSMaxCpuPerUser", "QOSMaxCpuPerUserLimit"},
+	{"QOSMaxNodePerJob", "QOSMaxNodePerJobLimit"},
+	{"QOSMaxNodePerUser", "QOSMaxNodePerUserLimit"},
+	{"QOSMinCpu", "QOSMinCpuNotSatisfied"},
+};
+
+static const char *
+tres_spelling(const char *tres)
 {
 	size_t length = strcspn(tres, "/");
-	const TresWords *words = tres_words;
+	size_t i = 0;
 
-	while (words->type && (strlen(words->type) != length || memcmp(words->type, tres, length) != 0))
-		words++;
-	return words;
+	while (tres_spellings[i][0] && (strlen(tres_spellings[i][0]) != length ||
+									memcmp(tres_spellings[i][0], tres, length) != 0))
+		i++;
+	return tres_spellings[i][1];
 }
 
-const char *
-limit_name(const SlurmLimit *limit)
+/* Looks a reason up in one column of irregular_reasons, and gives the other column. */
+static const char *
+respell(const char *reason, int from)
 {
-	static const char *const names[LIMIT_COUNT] = {
-		[LIMIT_GRP_TRES_MINS] = "GrpTRESMins", [LIMIT_GRP_TRES_RUN_MINS] = "GrpTRESRunMins",
-		[LIMIT_GRP_TRES] = "GrpTRES",		   [LIMIT_GRP_JOBS] = "GrpJobs",
-		[LIMIT_MAX_JOBS] = "MaxJobs",		   [LIMIT_MAX_TRES_PER_USER] = "MaxTRESPerUser",
-	};
-
-	return limit->qos && limit->kind == LIMIT_MAX_JOBS ? "MaxJobsPerUser" : names[limit->kind];
+	for (size_t i = 0; i < lengthof(irregular_reasons); i++)
+		if (strcmp(reason, irregular_reasons[i][from]) == 0)
+			return irregular_reasons[i][1 - from];
+	return reason;
 }
 
 const char *
 limit_reason(const SlurmLimit *limit)
 {
-	const char *owner = limit->qos ? "QOS" : "Assoc";
-	const TresWords *words;
+	const char *pattern = limit->kind->reason;
+	const char *star = strchr(pattern, '*');
 
-	if (limit->tres == NULL)
-		return psprintf("%s%sLimit", owner, limit_name(limit));
-
-	words = words_for(limit->tres);
-	if (limit->kind == LIMIT_MAX_TRES_PER_USER)
-		return psprintf("%sMax%s", owner, words->per_user);
-	if (limit->kind == LIMIT_GRP_TRES)
-		return psprintf("%sGrp%s", owner, words->in_use);
-	return psprintf("%sGrp%s%sMinutes%s", owner, limit->qos ? words->qos_minutes : words->minutes,
-					limit->kind == LIMIT_GRP_TRES_RUN_MINS ? "Run" : "",
-					words->ends_in_limit ? "Limit" : "");
+	if (star == NULL)
+		return pattern;
+	return respell(
+		psprintf("%.*s%s%s", (int) (star - pattern), pattern, tres_spelling(limit->tres), star + 1),
+		0);
 }
 
-bool
-limit_is_in_minutes(const SlurmLimit *limit)
+static bool
+follows_pattern(const char *reason, const char *pattern)
 {
-	return limit->kind == LIMIT_GRP_TRES_MINS || limit->kind == LIMIT_GRP_TRES_RUN_MINS;
+	size_t before = strcspn(pattern, "*");
+
+	if (pattern[before] == '\0')
+		return before > 0 && strcmp(reason, pattern) == 0;
+	if (strncmp(reason, pattern, before) != 0)
+		return false;
+	for (size_t i = 0; i < lengthof(tres_spellings); i++)
+	{
+		size_t length = strlen(tres_spellings[i][1]);
+
+		if (strncmp(reason + before, tres_spellings[i][1], length) == 0)
+			return strcmp(reason + before + length, pattern + before + 1) == 0;
+	}
+	return false;
 }
 
-bool
-limit_counts_distinct_nodes(const SlurmLimit *limit)
+static const LimitKind *
+find_reason(const char *reason, const LimitKind *kinds, int count)
 {
-	return !limit_is_in_minutes(limit) && limit->tres && strcmp(limit->tres, "node") == 0;
+	for (int i = 0; i < count; i++)
+		if (follows_pattern(reason, kinds[i].reason))
+			return &kinds[i];
+	return NULL;
 }
 
+const LimitKind *
+limit_kind_of_reason(const char *reason)
+{
+	const char *regular = respell(reason, 1);
+	const LimitKind *kind = find_reason(regular, association_limit_kinds, ASSOCIATION_LIMIT_COUNT);
+
+	if (kind == NULL)
+		kind = find_reason(regular, qos_limit_kinds, QOS_LIMIT_COUNT);
+	if (kind == NULL)
+		kind = find_reason(regular, partition_limit_kinds, PARTITION_LIMIT_COUNT);
+	return kind ? kind : find_reason(regular, &max_time_kind, 1);
+}
+
+/* -1 stands for no limit, and so does a minimum of 0. */
 static List *
-append_limit(List *limits, const SlurmLimit *model, const char *tres, double value)
+append_limit(List *limits, const SlurmLimit *model, const TresNames *names, int tres, double value)
 {
 	SlurmLimit *limit;
 
-	if (value < 0)
+	if (value < 0 || (value == 0 && limit_is_minimum(model)))
 		return limits;
 	limit = palloc(sizeof(SlurmLimit));
 	*limit = *model;
-	limit->tres = tres;
+	limit->tres = tres < 0 ? NULL : tres_name(names, tres);
+	limit->tres_number = tres;
 	limit->value = value;
+	limit->used_at = SECONDS_MIN;
 	return lappend(limits, limit);
 }
 
 List *
-limit_parse(List *limits, const char *text, SlurmLimit model)
+limit_parse(List *limits, const char *text, SlurmLimit model, TresNames *names)
 {
+	Quantity quantity = model.kind->quantity;
+	bool on_nodes = quantity == QUANTITY_NODES || quantity == QUANTITY_MIN_NODES;
 	TresList list;
 
 	if (text == NULL || text[0] == '\0')
 		return limits;
-	if (model.kind == LIMIT_GRP_JOBS || model.kind == LIMIT_MAX_JOBS)
-		return append_limit(limits, &model, NULL, strtod(text, NULL));
+	if (!model.kind->is_list)
+		return append_limit(limits, &model, names, on_nodes ? TRES_NODE : -1, strtod(text, NULL));
 
 	tres_parse(text, TRES_LIMITS, &list);
-	for (int i = 0; i < list.count; i++)
-	{
-		const Tres *tres = &list.items[i];
-
-		limits =
-			append_limit(limits, &model,
-						 downcase_identifier(tres->name, tres->length, false, false), tres->value);
-	}
+	for (const Tres *tres = list.items; tres < list.items + list.count; tres++)
+		limits = append_limit(limits, &model, names, tres_number(names, tres->name, tres->length),
+							  tres->value);
 	return limits;
+}
+
+double
+limit_headroom(const SlurmLimit *limit)
+{
+	return limit->value - limit->used - (limit->counts_reserved ? limit->running : 0);
+}
+
+/* The margin keeps a sum that is a whole number on paper from falling to the one below. */
+double
+whole_minutes(double seconds)
+{
+	return floor(seconds / SECS_PER_MINUTE + 1e-6);
 }

@@ -1,145 +1,139 @@
 /*
  * limit.h
- *	  The limits of associations and QOS, how much of each is taken, and which of them hold a job.
+ *	  One limit of an association, a QOS or a partition, and how much of it is taken.
  */
 #ifndef FAIRSHARE_LIMIT_H
 #define FAIRSHARE_LIMIT_H
 
-#include "core/queue/queued_job.h"
-#include "core/run.h"
-#include "core/tree/tree_versions.h"
+#include "nodes/pg_list.h"
 
-typedef struct RunningJob
+#include "core/policy.h"
+#include "core/tres_vector.h"
+
+/* A row of limit_kinds.h. */
+typedef struct LimitKind
 {
-	const char *id; /* may be NULL */
-	Run run;
-	Seconds deadline;	   /* SECONDS_MAX without a time limit */
-	Seconds charged_until; /* by the counters; SECONDS_MAX if they are up to date */
-	int node;
-} RunningJob;
+	const char *name;
+	LimitScope scope;
+	Quantity quantity;
+	bool is_list; /* of TRES */
+	const char *reason;
+} LimitKind;
 
-/* What one running job takes of a limit. */
-typedef struct Holding
+extern const LimitKind association_limit_kinds[ASSOCIATION_LIMIT_COUNT];
+extern const LimitKind qos_limit_kinds[QOS_LIMIT_COUNT];
+extern const LimitKind partition_limit_kinds[PARTITION_LIMIT_COUNT];
+extern const LimitKind max_time_kind;
+
+/* What a limit can keep a job from. */
+typedef enum LimitStage
 {
-	const RunningJob *job;
-	double count;
-	double factor;
-} Holding;
+	STAGE_SUBMIT,
+	STAGE_ACCRUE,
+	STAGE_START,
+	STAGE_COUNT
+} LimitStage;
 
-/* One limit on one TRES, or on the number of jobs. */
+/*
+ * The TRES-seconds that running jobs have left, kept so that a calculation changes no job's part:
+ * at a tick they come to until_deadlines - rate * tick - started_late.
+ */
+typedef struct Reserved
+{
+	int jobs;
+	LongDouble rate;
+	LongDouble until_deadlines;
+	LongDouble started_late; /* the seconds from "tick" to the starts since then */
+	Seconds tick;
+} Reserved;
+
+/* A limit on one TRES, on a number of jobs or on a time. */
 typedef struct SlurmLimit
 {
-	LimitKind kind;
-	const char *tres; /* in lower case; NULL for jobs */
+	const LimitKind *kind;
+	const char *tres; /* in lower case; NULL for jobs and times */
+	int tres_number;
 	double value;
-	int node;			  /* NO_NODE in a QOS */
-	const QosPolicy *qos; /* NULL in an association */
-	const char *user;	  /* NULL if several users share it */
+	bool counts_reserved; /* Slurm sets aside what running and starting jobs may yet use */
 
-	/* Set by limit_measure(). Minutes are whole, as Slurm compares them. */
-	bool measured;
+	/* Where it is set: at most one of these. */
+	int node; /* or NO_NODE */
+	const QosPolicy *qos;
+	const PartitionPolicy *partition;
+
+	int slot;			 /* of "node" */
+	const char *account; /* NULL if several share it */
+	const char *user;	 /* likewise */
+
+	/* What is taken. Minutes are whole, as Slurm compares them; see limit_measure(). */
 	double used;
 	double running;
 	double used_seconds;
-	int holding_count;
-	Holding *holdings; /* the one that ends first comes first */
+
+	/* Kept by limit_counters.c. */
+	Seconds used_at; /* the tick for which used_seconds holds */
+	Reserved reserved;
+	struct KeyMap *jobs_on_node; /* NULL until a job's nodes are known */
+
+	List *holders; /* kept by limit_snapshot.c: RunningJobs, the one that ends first first */
 } SlurmLimit;
 
-/* Returns GrpTRESRaw in seconds, by node; for a QOS, the root's entry is its counter. */
-typedef const double *(*CounterSource)(const char *tres, const char *qos, void *arg);
-
-/* All limits of a cluster at one time. Each is worked out when it is first needed. */
-typedef struct LimitBook
-{
-	/* The caller sets these, then calls limit_book_open(). */
-	const Eras *eras;
-	Forest *forest;
-	pg_tz *zone;
-	Seconds as_of;
-	List *running;
-	CounterSource counter;
-	void *counter_arg;
-	const double *billing_ceiling; /* by node, seconds that this counter cannot exceed; or NULL */
-
-	const Policy *policy;
-	Seconds tick;
-	MemoryContext context;
-	RunningJob **by_node;
-	RunningJob **by_user;
-	List **node_limits;
-	List **qos_limits;
-	const char *user; /* the last one asked for, whose limits in each QOS follow */
-	List **user_limits;
-	struct LimitOutlook *outlook; /* see limit_clearing.c */
-} LimitBook;
-
-/* A limit that a job does not fit. */
-typedef struct Obstacle
-{
-	SlurmLimit *limit;
-	double asked;
-	bool too_large; /* it would not fit if nothing were taken */
-} Obstacle;
-
-/* limit.c */
-extern const char *limit_name(const SlurmLimit *limit);	  /* sacctmgr's word */
-extern const char *limit_reason(const SlurmLimit *limit); /* squeue's */
-extern bool limit_is_in_minutes(const SlurmLimit *limit);
-
-/* Jobs that share a node count it once. No export tells which do, so "used" may be too high. */
-extern bool limit_counts_distinct_nodes(const SlurmLimit *limit);
-
 /* Appends a SlurmLimit like "model" for each entry of a limit's text, which may be NULL. */
-extern List *limit_parse(List *limits, const char *text, SlurmLimit model);
+extern List *limit_parse(List *limits, const char *text, SlurmLimit model, TresNames *names);
 
-/* limit_usage.c */
-extern void limit_book_open(LimitBook *book);
-extern const Tree *limit_book_tree(const LimitBook *book);
+extern const char *limit_reason(const SlurmLimit *limit); /* squeue's word */
 
-/* Lists of SlurmLimit, which belong to the book. A QOS has one for all, and one for each user. */
-extern List *limits_of_node(LimitBook *book, int node);
-extern List *limits_of_qos(LimitBook *book, const QosPolicy *qos);
-extern List *limits_of_qos_user(LimitBook *book, const QosPolicy *qos, const char *user);
+/* The kind of limit that squeue names by this reason, for any TRES; or NULL. */
+extern const LimitKind *limit_kind_of_reason(const char *reason);
 
-/* The first half of measuring, without the counter: the holdings, and "running". */
-extern void limit_measure_holdings(LimitBook *book, SlurmLimit *limit);
-extern void limit_measure(LimitBook *book, SlurmLimit *limit);
+static inline LimitStage
+limit_stage(const SlurmLimit *limit)
+{
+	return limit->kind->quantity == QUANTITY_SUBMITTED	? STAGE_SUBMIT
+		   : limit->kind->quantity == QUANTITY_ACCRUING ? STAGE_ACCRUE
+														: STAGE_START;
+}
 
-/* Negative if the time limit of "x" is up first. */
-extern int running_job_compare(const RunningJob *x, const RunningJob *y);
+static inline bool
+limit_is_in_minutes(const SlurmLimit *limit)
+{
+	return limit->kind->quantity == QUANTITY_RUN_MINUTES ||
+		   limit->kind->quantity == QUANTITY_USED_MINUTES;
+}
 
-/* The user's running jobs, as *count entries of LimitBook.by_user. */
-extern RunningJob **running_jobs_of_user(const LimitBook *book, const char *user, int *count);
+static inline bool
+limit_is_minimum(const SlurmLimit *limit)
+{
+	return limit->kind->quantity == QUANTITY_MIN_TRES ||
+		   limit->kind->quantity == QUANTITY_MIN_NODES;
+}
 
-/* A run's count of a TRES, or 1 for NULL, and its usage factor. */
-extern double tres_count_of_run(const LimitBook *book, const Run *run, const char *tres,
-								double *factor);
+/* Jobs that share a node count it once. */
+static inline bool
+limit_counts_distinct_nodes(const SlurmLimit *limit)
+{
+	return limit->kind->quantity == QUANTITY_TRES && limit->kind->scope != SCOPE_JOB &&
+		   limit->tres_number == TRES_NODE;
+}
 
-/* The TRES-seconds that the holdings have reserved from "tick" on. */
-extern double limit_reserved_seconds(const SlurmLimit *limit, Seconds tick);
+/* What one job asks of a limit, and the limit's value for that job, after any LimitFactor. */
+typedef struct Claim
+{
+	double asked;
+	double allowed;
+} Claim;
+
+static inline bool
+limit_admits(const SlurmLimit *limit, double used, double running, Claim claim)
+{
+	if (limit_is_minimum(limit))
+		return claim.asked >= claim.allowed;
+	if (limit->kind->quantity == QUANTITY_USED_MINUTES && used >= claim.allowed)
+		return false;
+	return !limit->counts_reserved || used + running + claim.asked <= claim.allowed;
+}
+
+extern double limit_headroom(const SlurmLimit *limit);
 extern double whole_minutes(double seconds);
-
-/* limit_check.c */
-
-/* Whether Slurm sets aside what running and starting jobs may yet use. */
-extern bool limit_counts_reservations(const LimitBook *book, const SlurmLimit *limit);
-extern double limit_headroom(const LimitBook *book, const SlurmLimit *limit);
-extern bool limit_admits(const LimitBook *book, const SlurmLimit *limit, double used,
-						 double running, double asked);
-
-/* The Obstacles to a job in one partition and QOS, in the order in which Slurm meets them. */
-extern List *job_obstacles(LimitBook *book, const QueuedJob *job, const char *partition,
-						   const char *qos);
-
-/* limit_clearing.c: what happens if no job starts, and all run to their time limits. */
-
-#define CLEARS_NEVER SECONDS_MAX
-#define CLEARS_UNKNOWN SECONDS_MIN /* it depends on a job without a time limit */
-
-/* For a limit in minutes: the first calculation at which the job fits. */
-extern Seconds obstacle_clears_at(LimitBook *book, const Obstacle *obstacle);
-
-/* For the others: the job whose end makes room, and how many have ended by then; or NULL. */
-extern const RunningJob *obstacle_freed_by(const Obstacle *obstacle, int *ended);
 
 #endif

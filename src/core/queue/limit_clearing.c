@@ -10,23 +10,23 @@
 #include "miscadmin.h"
 #include "utils/hsearch.h"
 
-#include "core/queue/limit.h"
+#include "core/queue/limit_snapshot.h"
 #include "core/usage/decay.h"
 
 /* What does not clear in a century never does. */
 #define HORIZON ((Seconds) 36525 * SECS_PER_DAY)
 
-/* With more holdings than this, working a limit's state out again costs more than keeping it. */
-#define FEW_HOLDINGS 8
+/* With more holders than this, working a limit's state out again costs more than keeping it. */
+#define FEW_HOLDERS 8
 
-typedef struct LimitOutlook
+typedef struct Projection
 {
 	Policy policy; /* that of today, for all time */
 	Eras eras;
 	Decay *decay;
 	Decay *no_decay;
 	HTAB *states;
-} LimitOutlook;
+} Projection;
 
 typedef struct StateKey
 {
@@ -41,34 +41,34 @@ typedef struct LimitState
 	double running;
 } LimitState;
 
-static LimitOutlook *
-outlook_create(const LimitBook *book)
+static Projection *
+projection_create(const LimitSnapshot *snapshot)
 {
-	MemoryContext old = MemoryContextSwitchTo(book->context);
-	const Settings *settings = &book->policy->settings;
-	LimitOutlook *outlook = palloc(sizeof(LimitOutlook));
+	MemoryContext old = MemoryContextSwitchTo(snapshot->context);
+	const Settings *settings = &snapshot->policy->settings;
+	Projection *projection = palloc(sizeof(Projection));
 	HASHCTL options = {
-		.keysize = sizeof(StateKey), .entrysize = sizeof(LimitState), .hcxt = book->context};
+		.keysize = sizeof(StateKey), .entrysize = sizeof(LimitState), .hcxt = snapshot->context};
 
-	outlook->policy = *book->policy;
-	outlook->policy.from = SECONDS_MIN;
-	outlook->eras = (Eras){1, &outlook->policy};
-	outlook->decay = decay_create((double) settings->half_life, settings->calc_period, true);
-	outlook->no_decay = decay_create(0, settings->calc_period, true);
-	outlook->states =
+	projection->policy = *snapshot->policy;
+	projection->policy.from = SECONDS_MIN;
+	projection->eras = (Eras){1, &projection->policy};
+	projection->decay = decay_create((double) settings->half_life, settings->calc_period, true);
+	projection->no_decay = decay_create(0, settings->calc_period, true);
+	projection->states =
 		hash_create("fairshare limit states", 64, &options, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	MemoryContextSwitchTo(old);
-	return outlook;
+	return projection;
 }
 
 /* The seconds that a running job will have added to a counter by "tick". */
 static double
-future_charge(const LimitBook *book, const Decay *decay, const RunningJob *job, Seconds cleared,
-			  Seconds tick)
+future_charge(const LimitSnapshot *snapshot, const Decay *decay, const RunningJob *job,
+			  Seconds cleared, Seconds tick)
 {
-	Seconds start = Max(job->run.start, Min(job->charged_until, book->tick));
+	Seconds start = Max(job->run.start, Min(job->charged_until, snapshot->tick));
 	Seconds end = Min(job->deadline, tick);
-	Seconds last_tick = settings_last_tick(&book->policy->settings, end);
+	Seconds last_tick = settings_last_tick(&snapshot->policy->settings, end);
 
 	/* A reset's tick still charges its own slice. */
 	start = Max(start, cleared + 1 - decay->period);
@@ -79,31 +79,51 @@ future_charge(const LimitBook *book, const Decay *decay, const RunningJob *job, 
 }
 
 static double
-future_usage(const LimitBook *book, const SlurmLimit *limit, Seconds tick)
+rate_of(const SlurmLimit *limit, const RunningJob *job)
 {
-	const LimitOutlook *outlook = book->outlook;
-	const Decay *decay =
-		limit->qos && (limit->qos->flags & QOS_NO_DECAY) ? outlook->no_decay : outlook->decay;
-	Seconds cleared = eras_last_reset(&outlook->eras, tick, book->zone);
-	double usage = 0;
+	return limit_held_by(limit, &job->limited) * job->limited.factor;
+}
 
-	if (cleared <= eras_last_reset(&outlook->eras, book->tick, book->zone))
-		usage = limit->used_seconds * (double) decay_factor(decay, (double) (tick - book->tick));
+static double
+future_usage(const LimitSnapshot *snapshot, const SlurmLimit *limit, Seconds tick)
+{
+	const Projection *projection = snapshot->projection;
+	const Decay *decay =
+		limit->qos && (limit->qos->flags & QOS_NO_DECAY) ? projection->no_decay : projection->decay;
+	Seconds cleared = eras_last_reset(&projection->eras, tick, snapshot->zone);
+	double usage = 0;
+	ListCell *cell;
+
+	if (cleared <= eras_last_reset(&projection->eras, snapshot->tick, snapshot->zone))
+		usage =
+			limit->used_seconds * (double) decay_factor(decay, (double) (tick - snapshot->tick));
 
 	/* Without "safe", the jobs of a limit that is reached are killed. */
-	if (limit_counts_reservations(book, limit))
-		for (int i = 0; i < limit->holding_count; i++)
-		{
-			const Holding *holding = &limit->holdings[i];
-
-			usage += holding->count * holding->factor *
-					 future_charge(book, decay, holding->job, cleared, tick);
-		}
+	if (limit->counts_reserved)
+		foreach(cell, limit->holders)
+			usage += rate_of(limit, lfirst(cell)) *
+					 future_charge(snapshot, decay, lfirst(cell), cleared, tick);
 	return usage;
 }
 
+static double
+future_reserved(const SlurmLimit *limit, Seconds tick)
+{
+	double sum = 0;
+	ListCell *cell;
+
+	foreach(cell, limit->holders)
+	{
+		const RunningJob *job = lfirst(cell);
+
+		sum += rate_of(limit, job) *
+			   (double) Max(0, job->limited.deadline - Max(tick, job->run.start));
+	}
+	return sum;
+}
+
 static bool
-fits_at(LimitBook *book, const Obstacle *obstacle, Seconds tick)
+fits_at(LimitSnapshot *snapshot, const Obstacle *obstacle, Seconds tick)
 {
 	const SlurmLimit *limit = obstacle->limit;
 	LimitState single = {.key = {limit, tick}};
@@ -111,44 +131,44 @@ fits_at(LimitBook *book, const Obstacle *obstacle, Seconds tick)
 	bool known = false;
 
 	CHECK_FOR_INTERRUPTS();
-	if (limit->holding_count > FEW_HOLDINGS)
-		state = hash_search(book->outlook->states, &single.key, HASH_ENTER, &known);
+	if (list_length(limit->holders) > FEW_HOLDERS)
+		state = hash_search(snapshot->projection->states, &single.key, HASH_ENTER, &known);
 	if (!known)
 	{
-		state->used =
-			limit->kind == LIMIT_GRP_TRES_MINS ? whole_minutes(future_usage(book, limit, tick)) : 0;
-		state->running = whole_minutes(limit_reserved_seconds(limit, tick));
+		state->used = limit->kind->quantity == QUANTITY_USED_MINUTES
+						  ? whole_minutes(future_usage(snapshot, limit, tick))
+						  : 0;
+		state->running = whole_minutes(future_reserved(limit, tick));
 	}
-	return limit_admits(book, limit, state->used, state->running, obstacle->asked);
+	return limit_admits(limit, state->used, state->running, obstacle->claim);
 }
 
 static bool
-has_endless_holding(const SlurmLimit *limit)
+has_endless_holder(const SlurmLimit *limit)
 {
-	return limit->holding_count > 0 &&
-		   limit->holdings[limit->holding_count - 1].job->deadline == SECONDS_MAX;
+	return limit->holders != NIL &&
+		   ((const RunningJob *) llast(limit->holders))->deadline == SECONDS_MAX;
 }
 
 Seconds
-obstacle_clears_at(LimitBook *book, const Obstacle *obstacle)
+obstacle_clears_at(LimitSnapshot *snapshot, const Obstacle *obstacle)
 {
-	const Settings *settings = &book->policy->settings;
+	const Settings *settings = &snapshot->policy->settings;
 	Seconds period = settings_tick_period(settings);
-	Seconds origin = settings_last_tick(settings, book->as_of);
+	Seconds origin = settings_last_tick(settings, snapshot->as_of);
 	int64 too_early = 0;
 	int64 enough = 1;
 
-	if (obstacle->too_large)
+	if (obstacle->never_fits)
 		return CLEARS_NEVER;
-	if (book->outlook == NULL)
-		book->outlook = outlook_create(book);
+	if (snapshot->projection == NULL)
+		snapshot->projection = projection_create(snapshot);
 
-	for (; !fits_at(book, obstacle, origin + enough * period); enough *= 2)
+	for (; !fits_at(snapshot, obstacle, origin + enough * period); enough *= 2)
 	{
 		too_early = enough;
 		if (enough * period > HORIZON)
-			return has_endless_holding(obstacle->limit) &&
-						   limit_counts_reservations(book, obstacle->limit)
+			return has_endless_holder(obstacle->limit) && obstacle->limit->counts_reserved
 					   ? CLEARS_UNKNOWN
 					   : CLEARS_NEVER;
 	}
@@ -156,7 +176,7 @@ obstacle_clears_at(LimitBook *book, const Obstacle *obstacle)
 	{
 		int64 middle = too_early + (enough - too_early) / 2;
 
-		if (fits_at(book, obstacle, origin + middle * period))
+		if (fits_at(snapshot, obstacle, origin + middle * period))
 			enough = middle;
 		else
 			too_early = middle;
@@ -168,16 +188,18 @@ const RunningJob *
 obstacle_freed_by(const Obstacle *obstacle, int *ended)
 {
 	const SlurmLimit *limit = obstacle->limit;
-	double excess = limit->used + obstacle->asked - limit->value;
+	double excess = limit->used + obstacle->claim.asked - obstacle->claim.allowed;
 
-	if (obstacle->too_large || limit_counts_distinct_nodes(limit))
+	if (obstacle->never_fits || limit_counts_distinct_nodes(limit))
 		return NULL;
-	for (int i = 0; i < limit->holding_count; i++)
+	for (int i = 0; i < list_length(limit->holders); i++)
 	{
-		excess -= limit->holdings[i].count;
+		const RunningJob *job = list_nth(limit->holders, i);
+
+		excess -= limit_held_by(limit, &job->limited);
 		*ended = i + 1;
 		if (excess <= 0)
-			return limit->holdings[i].job;
+			return job;
 	}
 	return NULL;
 }

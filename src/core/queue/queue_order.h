@@ -8,23 +8,18 @@
 #include "nodes/pg_list.h"
 
 #include "core/policy.h"
+#include "core/tres_vector.h"
 
-/* One partition and QOS of the jobs that share a QueuedJob.placements, and what they get there. */
+/* One partition and QOS of the jobs that share a QueuedJob.placements. */
 typedef struct Placement
 {
-	struct Placement *next; /* of the same jobs */
 	const char *partition_name;
 	const char *qos_name;
 	const PartitionPolicy *partition;
+	const QosPolicy *qos;
+	const TresVector *tres;
 	int number; /* from 0, among all placements */
 	int line;	/* from 0, and the same for all placements in one partition */
-
-	double cpus;
-	double nodes;
-	double partition_term;
-	double qos_term;
-	double tres_term;
-	const char *tres_terms; /* as sprio prints them */
 } Placement;
 
 /* All that decides when a job comes up in one of its placements. */

@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_QUEUED_JOB_H
 #define FAIRSHARE_QUEUED_JOB_H
 
+#include "nodes/pg_list.h"
+
 #include "base/seconds.h"
 
 #define NO_PRIORITY (-1)
@@ -22,7 +24,7 @@ typedef struct QueuedJob
 	const char *tres;
 
 	/* Where priority.c keeps its Placements. Jobs may share it if they have the same last four. */
-	struct Placement **placements;
+	List **placements;
 
 	int index;		/* in the list that it was read with */
 	bool pending;	/* else it is running or suspended */
@@ -43,5 +45,14 @@ typedef struct QueuedJob
 	int64 reported_priority; /* squeue's, or NO_PRIORITY */
 	int64 fixed_priority;	 /* set with scontrol, or NO_PRIORITY */
 } QueuedJob;
+
+/* Whether the scheduler considers a job at all. */
+extern bool job_is_eligible(const QueuedJob *job, Seconds as_of);
+
+/* The names in a list such as "cpu,gpu". Without any, it has one NULL. */
+extern List *name_list(const char *names);
+
+/* How many jobs an id stands for: 95 for 12_[5-99%5]. */
+extern int job_task_count(const char *id);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct AssociationPolicy
 {
 	int64 priority; /* -1: inherited */
 	const char *qos;
-	const char *limits[LIMIT_COUNT];
+	const char *limits[ASSOCIATION_LIMIT_COUNT];
 } AssociationPolicy;
 
 typedef struct TreeNode

@@ -21,7 +21,7 @@ static QueuedJob *
 find_in_queue(const Site *site, const char *id, Seconds as_of)
 {
 	List *jobs = NIL;
-	JobScan scan = {site, as_of, NULL, collect_jobs, &jobs};
+	JobScan scan = {site, as_of, NULL, collect_job, &jobs};
 	ListCell *cell;
 
 	scan_queue_job(&scan, id);
@@ -44,7 +44,7 @@ find_latest_run(const Site *site, const char *condition, Seconds as_of)
 {
 	List *jobs = NIL;
 
-	scan_accounting(&(JobScan){site, as_of, NULL, collect_jobs, &jobs},
+	scan_accounting(&(JobScan){site, as_of, NULL, collect_job, &jobs},
 					psprintf("%s AND known_from <= %s "
 							 "ORDER BY known_from DESC, start_time DESC LIMIT 1",
 							 condition, source_time_literal(as_of)));

@@ -9,7 +9,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "core/queue/limit.h"
+#include "core/queue/limit_snapshot.h"
 #include "core/queue/queue_position.h"
 #include "pg/site/site.h"
 
@@ -32,9 +32,8 @@ extern void say_reason(StringInfo text, const Site *site, const QueuedJob *job);
 
 /* limit_text.c */
 extern const char *limit_unit(const SlurmLimit *limit);
-extern void say_obstacle(StringInfo text, const Site *site, const LimitBook *book,
-						 const Obstacle *obstacle);
-extern void say_clears_at(StringInfo text, const Site *site, const LimitBook *book,
+extern void say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle);
+extern void say_clears_at(StringInfo text, const Site *site, const LimitSnapshot *snapshot,
 						  const Obstacle *obstacle, Seconds clears_at);
 
 /* "ended" counts this job and those that must end before it. */

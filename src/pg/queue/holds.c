@@ -15,14 +15,14 @@ has_reason(const Obstacle *obstacle, const char *reason)
 
 /* When the obstacle gives way; just before never, if that is not known. */
 static Seconds
-opening_time(LimitBook *book, const Obstacle *obstacle)
+opening_time(LimitSnapshot *snapshot, const Obstacle *obstacle)
 {
 	const RunningJob *job;
 	int ended;
 
-	if (obstacle->too_large || limit_is_in_minutes(obstacle->limit))
+	if (obstacle->never_fits || limit_is_in_minutes(obstacle->limit))
 	{
-		Seconds time = obstacle_clears_at(book, obstacle);
+		Seconds time = obstacle_clears_at(snapshot, obstacle);
 
 		return time == CLEARS_UNKNOWN ? CLEARS_NEVER - 1 : time;
 	}
@@ -31,14 +31,14 @@ opening_time(LimitBook *book, const Obstacle *obstacle)
 }
 
 static Seconds
-last_opening_time(LimitBook *book, List *obstacles)
+last_opening_time(LimitSnapshot *snapshot, List *obstacles)
 {
 	Seconds last = SECONDS_MIN;
 	ListCell *cell;
 
 	foreach(cell, obstacles)
 	{
-		Seconds time = opening_time(book, lfirst(cell));
+		Seconds time = opening_time(snapshot, lfirst(cell));
 
 		last = Max(last, time);
 	}
@@ -47,7 +47,7 @@ last_opening_time(LimitBook *book, List *obstacles)
 
 /* Of several choices that are all barred, tells of the one that opens first. */
 static List *
-find_obstacles(LimitBook *book, const QueuedJob *job)
+find_obstacles(LimitSnapshot *snapshot, const QueuedJob *job)
 {
 	List *chosen = NIL;
 	ListCell *partition;
@@ -56,33 +56,32 @@ find_obstacles(LimitBook *book, const QueuedJob *job)
 	foreach(partition, name_list(job->partitions))
 		foreach(qos, name_list(job->qos))
 		{
-			List *obstacles = job_obstacles(book, job, lfirst(partition), lfirst(qos));
+			List *obstacles =
+				job_obstacles(snapshot, job, lfirst(partition), lfirst(qos), STAGE_START);
 
 			if (obstacles == NIL)
 				return NIL;
 			if (chosen == NIL ||
-				last_opening_time(book, obstacles) < last_opening_time(book, chosen))
+				last_opening_time(snapshot, obstacles) < last_opening_time(snapshot, chosen))
 				chosen = obstacles;
 		}
 	return chosen;
 }
 
 static void
-count_tasks(const LimitBook *book, const QueuedJob *job, Hold *hold)
+count_tasks(const LimitSnapshot *snapshot, const QueuedJob *job, Hold *hold)
 {
 	size_t length = strcspn(job->id, "_");
-	int count;
-	RunningJob **jobs = running_jobs_of_user(book, job->user ? job->user : "", &count);
+	ListCell *cell;
 
-	for (int i = 0; i < count; i++)
+	foreach(cell, running_jobs_of_user(snapshot, job->user ? job->user : ""))
 	{
-		const RunningJob *task = jobs[i];
+		const RunningJob *task = lfirst(cell);
 
 		if (task->id == NULL || strncmp(task->id, job->id, length) != 0 || task->id[length] != '_')
 			continue;
 		hold->running_tasks++;
-		if (hold->first_task_to_end == NULL ||
-			running_job_compare(task, hold->first_task_to_end) < 0)
+		if (hold->first_task_to_end == NULL)
 			hold->first_task_to_end = task;
 	}
 }
@@ -92,7 +91,7 @@ count_tasks(const LimitBook *book, const QueuedJob *job, Hold *hold)
  * is reached must do.
  */
 static void
-find_throttle(const Site *site, const LimitBook *book, const QueuedJob *job, Hold *hold)
+find_throttle(const Site *site, const LimitSnapshot *snapshot, const QueuedJob *job, Hold *hold)
 {
 	bool reported = job->reason && strcmp(job->reason, THROTTLE_REASON) == 0;
 	const char *percent = strchr(reported ? queue_full_id(site, job) : job->id, '%');
@@ -101,16 +100,16 @@ find_throttle(const Site *site, const LimitBook *book, const QueuedJob *job, Hol
 	hold->throttle = (int) Max(0, Min(throttle, PG_INT32_MAX));
 	if (!reported && hold->throttle == 0)
 		return;
-	count_tasks(book, job, hold);
+	count_tasks(snapshot, job, hold);
 	hold->throttled = hold->running_tasks >= Max(hold->throttle, 1);
 }
 
 Hold
-hold_of_job(const Site *site, LimitBook *book, const QueuedJob *job)
+hold_of_job(const Site *site, LimitSnapshot *snapshot, const QueuedJob *job)
 {
-	Hold hold = {.obstacles = find_obstacles(book, job)};
+	Hold hold = {.obstacles = find_obstacles(snapshot, job)};
 
-	find_throttle(site, book, job, &hold);
+	find_throttle(site, snapshot, job, &hold);
 	return hold;
 }
 
@@ -130,7 +129,7 @@ hold_reason(const Hold *hold, const char *reported, const char **name)
 	}
 	if (chosen == NULL && hold->obstacles != NIL)
 		chosen = linitial(hold->obstacles);
-	*name = chosen ? limit_name(chosen->limit) : NULL;
+	*name = chosen ? chosen->limit->kind->name : NULL;
 	return chosen ? limit_reason(chosen->limit) : NULL;
 }
 
@@ -159,7 +158,7 @@ say_throttle(StringInfo text, const Site *site, const Hold *hold, Release *relea
 }
 
 Release
-say_hold(StringInfo text, const Site *site, LimitBook *book, const Hold *hold)
+say_hold(StringInfo text, const Site *site, LimitSnapshot *snapshot, const Hold *hold)
 {
 	Release release = {.clears_at = CLEARS_UNKNOWN};
 	bool has_date = true;
@@ -173,14 +172,14 @@ say_hold(StringInfo text, const Site *site, LimitBook *book, const Hold *hold)
 		const RunningJob *job;
 		int ended;
 
-		say_obstacle(text, site, book, obstacle);
-		if (!obstacle->too_large && !viewer_sees_use(site, obstacle->limit))
+		say_obstacle(text, site, obstacle);
+		if (!obstacle->never_fits && !viewer_sees_use(site, obstacle->limit))
 			has_date = false;
-		else if (obstacle->too_large || limit_is_in_minutes(obstacle->limit))
+		else if (obstacle->never_fits || limit_is_in_minutes(obstacle->limit))
 		{
-			Seconds clears_at = obstacle_clears_at(book, obstacle);
+			Seconds clears_at = obstacle_clears_at(snapshot, obstacle);
 
-			say_clears_at(text, site, book, obstacle, clears_at);
+			say_clears_at(text, site, snapshot, obstacle, clears_at);
 			has_date &= clears_at != CLEARS_UNKNOWN;
 			release.clears_at = Max(release.clears_at, clears_at);
 		}

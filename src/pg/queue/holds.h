@@ -27,11 +27,12 @@ typedef struct Release
 } Release;
 
 /* A job with several partitions or QOS is held only if it is held in each. */
-extern Hold hold_of_job(const Site *site, LimitBook *book, const QueuedJob *job);
+extern Hold hold_of_job(const Site *site, LimitSnapshot *snapshot, const QueuedJob *job);
 
 /* squeue's word for the limit that it named, or else for the first; NULL if there is none. */
 extern const char *hold_reason(const Hold *hold, const char *reported, const char **limit_name);
 
-extern Release say_hold(StringInfo text, const Site *site, LimitBook *book, const Hold *hold);
+extern Release say_hold(StringInfo text, const Site *site, LimitSnapshot *snapshot,
+						const Hold *hold);
 
 #endif

@@ -11,16 +11,13 @@
 #include "utils/timestamp.h"
 
 #include "base/bytes_map.h"
-#include "pg/queue/cluster_scan.h"
 #include "pg/queue/job_reader.h"
 #include "pg/runs/source.h"
 #include "pg/server/text_buffer.h"
 #include "policy/policy_keys.h"
 
-/* In the order of fairshare.queue. */
 typedef enum Column
 {
-	COLUMN_CLUSTER,
 	COLUMN_JOB_ID,
 	COLUMN_ACCOUNT,
 	COLUMN_USER_NAME,
@@ -40,13 +37,8 @@ typedef enum Column
 	COLUMN_END /* only from accounting */
 } Column;
 
-static const Oid column_types[] = {
-	TEXTOID,	 TEXTOID, TEXTOID,		  TEXTOID,		  TEXTOID,		  TEXTOID,
-	TEXTOID,	 TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID, TIMESTAMPTZOID, TIMESTAMPTZOID,
-	INTERVALOID, INT8OID, TEXTOID,		  INT8OID,		  TIMESTAMPTZOID};
-
 #define FROM_QUEUE                                                                                 \
-	"SELECT cluster, job_id, account, user_name, partition, qos, state, reason, submit_time, "     \
+	"SELECT job_id, account, user_name, partition, qos, state, reason, submit_time, "              \
 	"eligible_time, accrue_time, start_time, time_limit, nice, tres, priority, as_of "             \
 	"FROM fairshare.queue WHERE cluster = $1 "
 
@@ -68,15 +60,8 @@ typedef struct JobKind
 	bool held;
 	bool dependent;
 	bool begins_later;
-	Placement *placements;
+	List *placements;
 } JobKind;
-
-typedef struct NameOffsets
-{
-	int id;
-	int account;
-	int user;
-} NameOffsets;
 
 typedef struct JobReader
 {
@@ -85,12 +70,8 @@ typedef struct JobReader
 	bool flags_changed; /* by the what-if */
 	KeyMap *kinds;
 	StringInfoData key;
-
-	/* The jobs that have not been passed on yet, and where their names are in "strings". */
-	int count;
-	QueuedJob jobs[MOST_JOBS_AT_ONCE];
-	NameOffsets names[MOST_JOBS_AT_ONCE];
-	StringInfoData strings;
+	QueuedJob job;
+	StringInfoData names; /* of the job that is being read */
 } JobReader;
 
 static void
@@ -105,29 +86,8 @@ reader_begin(JobReader *reader, const JobScan *scan, bool has_ends)
 		reader->flags_changed |=
 			pg_strcasecmp(((const Change *) lfirst(cell))->key->name, "PriorityFlags") == 0;
 	reader->kinds = key_map_create(sizeof(JobKind));
-	reader->count = 0;
 	initStringInfo(&reader->key);
-	initStringInfo(&reader->strings);
-}
-
-static void
-reader_flush(JobReader *reader)
-{
-	const char *strings = reader->strings.data;
-
-	for (int i = 0; i < reader->count; i++)
-	{
-		QueuedJob *job = &reader->jobs[i];
-		NameOffsets names = reader->names[i];
-
-		job->id = names.id < 0 ? "" : strings + names.id;
-		job->account = names.account < 0 ? NULL : strings + names.account;
-		job->user = names.user < 0 ? NULL : strings + names.user;
-		adjustments_apply(reader->scan->adjustments, job);
-	}
-	reader->scan->callback(reader->jobs, reader->count, reader->scan->arg);
-	reader->count = 0;
-	reader->strings.len = 0;
+	initStringInfo(&reader->names);
 }
 
 static bool
@@ -204,11 +164,17 @@ read_kind(JobReader *reader, const Datum *values, const bool *nulls)
 }
 
 static void
-read_names(NameOffsets *names, StringInfo strings, const Datum *values, const bool *nulls)
+read_names(QueuedJob *job, StringInfo names, const Datum *values, const bool *nulls)
 {
-	names->id = append_text(strings, values[COLUMN_JOB_ID], nulls[COLUMN_JOB_ID]);
-	names->account = append_text(strings, values[COLUMN_ACCOUNT], nulls[COLUMN_ACCOUNT]);
-	names->user = append_text(strings, values[COLUMN_USER_NAME], nulls[COLUMN_USER_NAME]);
+	int id, account, user;
+
+	resetStringInfo(names);
+	id = append_text(names, values[COLUMN_JOB_ID], nulls[COLUMN_JOB_ID]);
+	account = append_text(names, values[COLUMN_ACCOUNT], nulls[COLUMN_ACCOUNT]);
+	user = append_text(names, values[COLUMN_USER_NAME], nulls[COLUMN_USER_NAME]);
+	job->id = id < 0 ? "" : names->data + id;
+	job->account = account < 0 ? NULL : names->data + account;
+	job->user = user < 0 ? NULL : names->data + user;
 }
 
 static inline Seconds
@@ -240,13 +206,13 @@ read_job(const Datum *values, const bool *nulls, void *arg)
 	JobReader *reader = arg;
 	const JobScan *scan = reader->scan;
 	JobKind *kind = read_kind(reader, values, nulls);
-	QueuedJob *job = &reader->jobs[reader->count];
+	QueuedJob *job = &reader->job;
 
 	read_times(job, values, nulls, reader->has_ends);
 	if (!(kind->pending || kind->running) ||
 		(job->submit != SECONDS_MAX && job->submit > scan->as_of))
 		return;
-	read_names(&reader->names[reader->count], &reader->strings, values, nulls);
+	read_names(job, &reader->names, values, nulls);
 	job->partitions = kind->partitions;
 	job->qos = kind->qos;
 	job->reason = kind->reason;
@@ -265,8 +231,8 @@ read_job(const Datum *values, const bool *nulls, void *arg)
 		job->reported_priority = NO_PRIORITY;
 	if (reader->flags_changed && job->accrue == job->submit && job->eligible != SECONDS_MAX)
 		job->accrue = Max(job->accrue, job->eligible);
-	if (++reader->count == MOST_JOBS_AT_ONCE)
-		reader_flush(reader);
+	adjustments_apply(scan->adjustments, job);
+	scan->callback(job, scan->arg);
 }
 
 static void
@@ -277,18 +243,14 @@ read_queue(Statement *statement, const JobScan *scan, const char *argument)
 	reader_begin(&reader, scan, false);
 	statement_read(statement, (Datum[]){text_or_null(scan->site->cluster), text_or_null(argument)},
 				   read_job, &reader);
-	reader_flush(&reader);
 }
 
 void
 scan_queue(const JobScan *scan)
 {
-	JobReader reader;
+	static Statement all = {FROM_QUEUE, {TEXTOID}};
 
-	reader_begin(&reader, scan, false);
-	cluster_scan("queue", column_types, lengthof(column_types), scan->site->cluster, read_job,
-				 &reader);
-	reader_flush(&reader);
+	read_queue(&all, scan, NULL);
 }
 
 void
@@ -339,28 +301,23 @@ scan_accounting(const JobScan *scan, const char *clauses)
 	reader_begin(&reader, scan, true);
 	statement_read_as(
 		source_role(scan->site),
-		psprintf("SELECT NULL, job_id, account, user_name, partition, qos, NULL, "
+		psprintf("SELECT job_id, account, user_name, partition, qos, NULL, "
 				 "NULL, submit_time, eligible_time, eligible_time, start_time, "
 				 "time_limit, NULL, tres, NULL, NULL, end_time FROM (%s) run WHERE %s",
 				 runs_sql(scan->site), clauses),
 		read_job, &reader);
-	reader_flush(&reader);
 }
 
 void
-collect_jobs(const QueuedJob *jobs, int count, void *arg)
+collect_job(const QueuedJob *job, void *arg)
 {
 	List **list = arg;
+	QueuedJob *copy = palloc(sizeof(QueuedJob));
 
-	for (const QueuedJob *job = jobs; job < jobs + count; job++)
-	{
-		QueuedJob *copy = palloc(sizeof(QueuedJob));
-
-		*copy = *job;
-		copy->id = pstrdup(job->id);
-		copy->account = job->account ? pstrdup(job->account) : NULL;
-		copy->user = job->user ? pstrdup(job->user) : NULL;
-		copy->index = list_length(*list);
-		*list = lappend(*list, copy);
-	}
+	*copy = *job;
+	copy->id = pstrdup(job->id);
+	copy->account = job->account ? pstrdup(job->account) : NULL;
+	copy->user = job->user ? pstrdup(job->user) : NULL;
+	copy->index = list_length(*list);
+	*list = lappend(*list, copy);
 }

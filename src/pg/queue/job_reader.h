@@ -7,8 +7,8 @@
 
 #include "pg/queue/queue.h"
 
-/* Called in the caller's memory context. The jobs last only until it returns. */
-typedef void (*JobCallback)(const QueuedJob *jobs, int count, void *arg);
+/* Called in the caller's memory context. The job lasts only until it returns. */
+typedef void (*JobCallback)(const QueuedJob *job, void *arg);
 
 typedef struct JobScan
 {
@@ -34,7 +34,7 @@ extern void scan_queue_array(const JobScan *scan, const char *number);
  */
 extern void scan_accounting(const JobScan *scan, const char *clauses);
 
-/* A JobCallback that appends lasting copies to the List * at "arg". */
-extern void collect_jobs(const QueuedJob *jobs, int count, void *arg);
+/* A JobCallback that appends a lasting copy to the List * at "arg". */
+extern void collect_job(const QueuedJob *job, void *arg);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * limit_counters.c
- *	  Gives a book of limits what it needs of a site: the running jobs, and the decayed counters.
+ *	  Gives a LimitSnapshot what it needs of a site: the running jobs, and the decayed counters.
  */
 #include "postgres.h"
 
@@ -64,9 +64,8 @@ follow_bare_balances(const Counters *counters, const char *qos, double *billing)
 
 /* Each counter costs a pass over the runs, which serves all associations. */
 static const double *
-read_counter(const char *tres, const char *qos, void *arg)
+read_counter(Counters *counters, const char *tres, const char *qos)
 {
-	Counters *counters = arg;
 	Counter *counter;
 	ListCell *cell;
 
@@ -83,6 +82,29 @@ read_counter(const char *tres, const char *qos, void *arg)
 		follow_bare_balances(counters, qos, counter->seconds);
 	counters->known = lappend(counters->known, counter);
 	return counter->seconds;
+}
+
+/* The root's entry is a QOS's counter. */
+static double
+read_usage(const SlurmLimit *limit, void *arg)
+{
+	return limit->qos ? read_counter(arg, limit->tres, limit->qos->name)[0]
+					  : read_counter(arg, limit->tres, NULL)[limit->node];
+}
+
+static void
+add_waiting(const QueuedJob *job, void *arg)
+{
+	if (job->pending)
+		limit_snapshot_add_waiting(arg, job);
+}
+
+static void
+read_waiting(LimitSnapshot *snapshot)
+{
+	const Counters *counters = snapshot->arg;
+
+	scan_queue(&(JobScan){counters->site, snapshot->as_of, NULL, add_waiting, snapshot});
 }
 
 typedef struct Census
@@ -161,8 +183,9 @@ count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 
 /* A job that squeue saw running counts if accounting does not have it yet. */
 static void
-count_queued_job(Census *census, const QueuedJob *job)
+count_queued_job(const QueuedJob *job, void *arg)
 {
+	Census *census = arg;
 	Run run = {.account = job->account,
 			   .user = job->user,
 			   .partition = job->partitions,
@@ -177,13 +200,6 @@ count_queued_job(Census *census, const QueuedJob *job)
 	if (!job->pending && !is_accounted(census, job->id) &&
 		!is_accounted(census, submission_key(job->user, job->submit)))
 		add_running(census, pstrdup(job->id), &run, run.start);
-}
-
-static void
-count_queued_jobs(const QueuedJob *jobs, int count, void *arg)
-{
-	for (int i = 0; i < count; i++)
-		count_queued_job(arg, &jobs[i]);
 }
 
 static void
@@ -228,14 +244,14 @@ running_jobs(const Site *site, Seconds as_of)
 				 source_time_literal(ended_by)),
 		count_run, &census);
 	if (census.trust_queue)
-		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_jobs, &census});
+		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_job, &census});
 	return census.running;
 }
 
-LimitBook *
-site_limit_book(Site *site, Seconds as_of)
+LimitSnapshot *
+site_limit_snapshot(Site *site, Seconds as_of)
 {
-	LimitBook *book = palloc0(sizeof(LimitBook));
+	LimitSnapshot *snapshot = palloc0(sizeof(LimitSnapshot));
 	Counters *counters = palloc0(sizeof(Counters));
 
 	/* A tree that is made from the jobs is complete only once they have been read. */
@@ -244,20 +260,21 @@ site_limit_book(Site *site, Seconds as_of)
 
 	counters->site = site;
 	counters->as_of = as_of;
-	book->eras = site->eras;
-	book->forest = site->forest;
-	book->zone = site->zone;
-	book->as_of = as_of;
-	book->running = running_jobs(site, as_of);
-	book->counter = read_counter;
-	book->counter_arg = counters;
-	limit_book_open(book);
-	return book;
+	snapshot->eras = site->eras;
+	snapshot->forest = site->forest;
+	snapshot->zone = site->zone;
+	snapshot->as_of = as_of;
+	snapshot->running = running_jobs(site, as_of);
+	snapshot->usage = read_usage;
+	snapshot->read_waiting = read_waiting;
+	snapshot->arg = counters;
+	limit_snapshot_open(snapshot);
+	return snapshot;
 }
 
 typedef struct Ceiling
 {
-	const LimitBook *book;
+	const LimitSnapshot *snapshot;
 	double *seconds;
 } Ceiling;
 
@@ -265,14 +282,15 @@ static void
 add_end_slice(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	const Ceiling *ceiling = arg;
-	const LimitBook *book = ceiling->book;
-	const Tree *tree = limit_book_tree(book);
+	const LimitSnapshot *snapshot = ceiling->snapshot;
+	const Tree *tree = limit_snapshot_tree(snapshot);
 	double factor;
-	double rate = run_rate(run, eras_policy_at(book->eras, run->end), &(Measure){0}, &factor);
-	int node = forest_node_of_job(book->forest, run->account, run->user, run->partition);
+	double rate = run_rate(run, eras_policy_at(snapshot->eras, run->end), &(Measure){0}, &factor);
+	int node = forest_node_of_job(snapshot->forest, run->account, run->user, run->partition);
 
 	for (; node != NO_NODE; node = tree->nodes[node].parent)
-		ceiling->seconds[node] += rate * factor * (double) (run->end - Max(run->start, book->tick));
+		ceiling->seconds[node] +=
+			rate * factor * (double) (run->end - Max(run->start, snapshot->tick));
 }
 
 /*
@@ -280,13 +298,13 @@ add_end_slice(const Run *run, const Datum *values, const bool *nulls, void *arg)
  * tick. Only a balance could make it more.
  */
 void
-limit_book_note_usage(const Site *site, LimitBook *book)
+limit_snapshot_note_usage(const Site *site, LimitSnapshot *snapshot)
 {
 	static Statement find = {"SELECT FROM fairshare.balance WHERE cluster = $1 "
 							 "AND (raw_usage > 0 OR tres_minutes <> '') LIMIT 1",
 							 {TEXTOID}};
-	const Tree *tree = limit_book_tree(book);
-	Ceiling ceiling = {book, palloc(tree->count * sizeof(double))};
+	const Tree *tree = limit_snapshot_tree(snapshot);
+	Ceiling ceiling = {snapshot, palloc(tree->count * sizeof(double))};
 
 	/* In a user's table, finding the last ends may cost as much as the counter. */
 	if (!run_source(site)->is_loaded ||
@@ -296,7 +314,7 @@ limit_book_note_usage(const Site *site, LimitBook *book)
 		ceiling.seconds[i] = (double) tree->nodes[i].usage;
 	source_scan(site,
 				psprintf("start_time <= end_time AND end_time > %s AND end_time <= %s",
-						 source_time_literal(book->tick), source_time_literal(book->as_of)),
+						 source_time_literal(snapshot->tick), source_time_literal(snapshot->as_of)),
 				add_end_slice, &ceiling);
-	book->billing_ceiling = ceiling.seconds;
+	snapshot->billing_ceiling = ceiling.seconds;
 }

@@ -37,7 +37,7 @@ const char *
 limit_unit(const SlurmLimit *limit)
 {
 	if (limit->tres == NULL)
-		return "jobs";
+		return limit->kind->quantity == QUANTITY_WALL ? "minutes" : "jobs";
 	if (limit_is_in_minutes(limit))
 		return psprintf("%s-minutes", unit_of(limit->tres).one);
 	return unit_of(limit->tres).many;
@@ -61,42 +61,68 @@ amounts_of(const Obstacle *obstacle)
 
 	if (strcmp(unit, "MiB") == 0)
 	{
-		if (fmod(limit->value, MIB_PER_GIB) + fmod(limit->used, MIB_PER_GIB) +
-				fmod(obstacle->asked, MIB_PER_GIB) ==
+		if (fmod(obstacle->claim.allowed, MIB_PER_GIB) + fmod(limit->used, MIB_PER_GIB) +
+				fmod(obstacle->claim.asked, MIB_PER_GIB) ==
 			0)
 			divisor = MIB_PER_GIB;
 		unit = divisor == 1 ? "MiB of memory" : "GiB of memory";
 	}
-	return (Amounts){unit, number_words(limit->value / divisor),
-					 number_words(limit->used / divisor), number_words(obstacle->asked / divisor)};
+	return (Amounts){unit, number_words(obstacle->claim.allowed / divisor),
+					 number_words(limit->used / divisor),
+					 number_words(obstacle->claim.asked / divisor)};
 }
 
 /* Whom the limit is on. */
 static const char *
-holder_words(const LimitBook *book, const SlurmLimit *limit)
+holder_words(const SlurmLimit *limit)
 {
 	if (limit->user)
 		return "You";
-	if (limit->qos)
-		return psprintf("QOS %s", limit->qos->name);
-	return psprintf("Account %s", limit_book_tree(book)->nodes[limit->node].account);
+	if (limit->account)
+		return psprintf("Account %s", limit->account);
+	return psprintf("QOS %s", limit->qos->name);
 }
 
 static const char *
 setting_words(const SlurmLimit *limit)
 {
-	if (limit->qos && limit->user)
-		return psprintf("%s of QOS %s", limit_name(limit), limit->qos->name);
-	return limit_name(limit);
+	if (limit->partition)
+		return psprintf("%s of partition %s", limit->kind->name, limit->partition->name);
+	if (limit->qos && limit->kind->scope != SCOPE_GROUP)
+		return psprintf("%s of QOS %s", limit->kind->name, limit->qos->name);
+	if (limit->kind->scope == SCOPE_JOB)
+		return psprintf("%s of your association", limit->kind->name);
+	return limit->kind->name;
 }
 
 static void
-say_too_large(StringInfo text, const LimitBook *book, const Obstacle *obstacle)
+say_job_limit(StringInfo text, const Obstacle *obstacle)
+{
+	const SlurmLimit *limit = obstacle->limit;
+	Amounts amounts = amounts_of(obstacle);
+	bool is_minimum = limit_is_minimum(limit);
+
+	if (limit->kind->quantity == QUANTITY_WALL)
+		say(text, "A job may run for %s (%s) and this one asks for %s",
+			duration_words((Seconds) obstacle->claim.allowed * SECS_PER_MINUTE),
+			setting_words(limit),
+			duration_words((Seconds) obstacle->claim.asked * SECS_PER_MINUTE));
+	else
+		say(text, "A job %s %s %s%s (%s) and this one asks for %s",
+			is_minimum ? "must have at least" : "may have", amounts.value, amounts.unit,
+			limit->kind->quantity == QUANTITY_NODE_TRES ? " on each node" : "",
+			setting_words(limit), amounts.asked);
+	appendStringInfo(text, ", so it can never start unless it asks for %s.",
+					 is_minimum ? "more or the limit is lowered" : "less or the limit is raised");
+}
+
+static void
+say_never_fits(StringInfo text, const Obstacle *obstacle)
 {
 	const SlurmLimit *limit = obstacle->limit;
 	Amounts amounts = amounts_of(obstacle);
 
-	say(text, "%s may have %s %s (%s)", holder_words(book, limit), amounts.value, amounts.unit,
+	say(text, "%s may have %s %s (%s)", holder_words(limit), amounts.value, amounts.unit,
 		setting_words(limit));
 	if (limit->tres)
 		appendStringInfo(text, " and this job alone needs %s", amounts.asked);
@@ -107,52 +133,56 @@ say_too_large(StringInfo text, const LimitBook *book, const Obstacle *obstacle)
 }
 
 static void
-say_minutes(StringInfo text, const LimitBook *book, const Obstacle *obstacle)
+say_minutes(StringInfo text, const Obstacle *obstacle)
 {
 	const SlurmLimit *limit = obstacle->limit;
 	Amounts amounts = amounts_of(obstacle);
 	const char *has = limit->user ? "have" : "has";
 
-	if (limit->kind == LIMIT_GRP_TRES_RUN_MINS)
-		say(text, "%s %s reserved %s of %s %s for running jobs", holder_words(book, limit), has,
+	if (limit->kind->quantity == QUANTITY_RUN_MINUTES)
+		say(text, "%s %s reserved %s of %s %s for running jobs", holder_words(limit), has,
 			number_words(limit->running), amounts.value, amounts.unit);
 	else
-		say(text, "%s %s used %s of %s %s", holder_words(book, limit), has, amounts.used,
-			amounts.value, amounts.unit);
+		say(text, "%s %s used %s of %s %s", holder_words(limit), has, amounts.used, amounts.value,
+			amounts.unit);
 
-	if (!limit_counts_reservations(book, limit))
+	if (!limit->counts_reserved)
 		return;
-	if (limit->kind == LIMIT_GRP_TRES_MINS && limit->running > 0)
+	if (limit->kind->quantity == QUANTITY_USED_MINUTES && limit->running > 0)
 		appendStringInfo(text, ", running jobs have reserved %s more,",
 						 number_words(limit->running));
 	appendStringInfo(text, " and this job needs %s", amounts.asked);
 }
 
 void
-say_obstacle(StringInfo text, const Site *site, const LimitBook *book, const Obstacle *obstacle)
+say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle)
 {
 	const SlurmLimit *limit = obstacle->limit;
 	Amounts amounts = amounts_of(obstacle);
-	const char *holder = holder_words(book, limit);
+	const char *holder;
 	const char *verb_ending = limit->user ? "" : "s";
 
-	if (obstacle->too_large)
+	if (obstacle->never_fits)
 	{
-		say_too_large(text, book, obstacle);
+		if (limit->kind->scope == SCOPE_JOB)
+			say_job_limit(text, obstacle);
+		else
+			say_never_fits(text, obstacle);
 		return;
 	}
 
+	holder = holder_words(limit);
 	if (!viewer_sees_use(site, limit))
 		say(text, "%s has too little left of its %s %s, as this job needs %s", holder,
 			amounts.value, amounts.unit, amounts.asked);
 	else if (limit_is_in_minutes(limit))
-		say_minutes(text, book, obstacle);
+		say_minutes(text, obstacle);
 	else if (limit->tres == NULL)
 		say(text, "%s already run%s %s of %s jobs allowed at once", holder, verb_ending,
 			amounts.used, amounts.value);
 	else if (limit_counts_distinct_nodes(limit))
 		say(text, "%s hold%s up to %s of %s nodes and this job needs %s", holder, verb_ending,
-			number_words(fmin(limit->used, limit->value)), amounts.value, amounts.asked);
+			number_words(fmin(limit->used, obstacle->claim.allowed)), amounts.value, amounts.asked);
 	else
 		say(text, "%s hold%s %s of %s %s and this job needs %s", holder, verb_ending, amounts.used,
 			amounts.value, amounts.unit, amounts.asked);
@@ -160,12 +190,12 @@ say_obstacle(StringInfo text, const Site *site, const LimitBook *book, const Obs
 }
 
 void
-say_clears_at(StringInfo text, const Site *site, const LimitBook *book, const Obstacle *obstacle,
-			  Seconds clears_at)
+say_clears_at(StringInfo text, const Site *site, const LimitSnapshot *snapshot,
+			  const Obstacle *obstacle, Seconds clears_at)
 {
 	const SlurmLimit *limit = obstacle->limit;
 
-	if (obstacle->too_large)
+	if (obstacle->never_fits)
 		return;
 	if (clears_at == CLEARS_UNKNOWN)
 		say(text, "A running job has no time limit, so no date can be given before it ends.");
@@ -174,10 +204,10 @@ say_clears_at(StringInfo text, const Site *site, const LimitBook *book, const Ob
 				  "or the usage is reset.");
 	else
 		say(text, "If %s nothing else, it fits this limit from %s, in %s; it may start later.",
-			limit->user	 ? "you start"
-			: limit->qos ? "the QOS starts"
-						 : "the account starts",
-			time_words(site, clears_at), duration_words(clears_at - book->as_of));
+			limit->user		 ? "you start"
+			: limit->account ? "the account starts"
+							 : "the QOS starts",
+			time_words(site, clears_at), duration_words(clears_at - snapshot->as_of));
 }
 
 void

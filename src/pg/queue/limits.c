@@ -23,7 +23,7 @@ typedef struct Listing
 {
 	ResultSet *result;
 	const Site *site;
-	LimitBook *book;
+	LimitSnapshot *limits;
 	Names names;
 } Listing;
 
@@ -31,31 +31,35 @@ static void
 write_limits(const Listing *listing, List *limits)
 {
 	ResultSet *result = listing->result;
-	LimitBook *book = listing->book;
+	LimitSnapshot *snapshot = listing->limits;
 	ListCell *cell;
 
 	foreach(cell, limits)
 	{
 		SlurmLimit *limit = lfirst(cell);
-		bool shows_use = viewer_sees_use(listing->site, limit);
-		const TreeNode *node;
+		bool shows_use = limit->kind->scope != SCOPE_JOB && viewer_sees_use(listing->site, limit);
+		const char *partition = limit->partition ? limit->partition->name : NULL;
 
 		if (shows_use)
-			limit_measure(book, limit);
-		node = limit->qos ? NULL : &limit_book_tree(book)->nodes[limit->node];
+			limit_snapshot_measure(snapshot, limit);
+		if (limit->node != NO_NODE)
+			partition = limit_snapshot_tree(snapshot)->nodes[limit->node].partition;
 
-		result_text(result, node ? node->account : NULL);
+		result_text(result, limit->account);
 		result_text(result, limit->user);
 		result_text(result, limit->qos ? limit->qos->name : NULL);
-		result_text(result, limit_name(limit));
+		result_text(result, limit->kind->name);
 		result_text(result, limit->tres);
 		result_float8(result, limit->value);
 		result_float8(result, shows_use ? limit->used : NAN);
 		result_float8(result, shows_use ? limit->running : NAN);
-		result_float8(result, shows_use ? limit_headroom(book, limit) : NAN);
+		result_float8(result, shows_use ? limit_headroom(limit) : NAN);
 		result_text(result, limit_unit(limit));
-		result_datum(result, BoolGetDatum(book->policy->settings.enforce & ENFORCE_LIMITS), false);
-		result_text(result, node ? node->partition : NULL);
+		result_datum(
+			result,
+			BoolGetDatum(limit->partition || (snapshot->policy->settings.enforce & ENFORCE_LIMITS)),
+			false);
+		result_text(result, partition);
 		result_text(result, listing->site->cluster);
 		result_end_row(result);
 	}
@@ -65,21 +69,21 @@ write_limits(const Listing *listing, List *limits)
 static bool
 is_named(const Listing *listing, int index)
 {
-	const TreeNode *node = &limit_book_tree(listing->book)->nodes[index];
+	const TreeNode *node = &limit_snapshot_tree(listing->limits)->nodes[index];
 	Names names = listing->names;
 
 	if (!names_match((Names){names.user, names.account}, node))
 		return false;
 	return names.partition == NULL || node->user == NULL ||
-		   forest_node_of_job(listing->book->forest, node->account, node->user, names.partition) ==
-			   index;
+		   forest_node_of_job(listing->limits->forest, node->account, node->user,
+							  names.partition) == index;
 }
 
 /* The associations that the caller names, and all above them. */
 static bool *
 select_nodes(const Listing *listing)
 {
-	const Tree *tree = limit_book_tree(listing->book);
+	const Tree *tree = limit_snapshot_tree(listing->limits);
 	bool *selected = palloc0(tree->count * sizeof(bool));
 
 	for (int i = tree->count - 1; i >= 0; i--)
@@ -136,22 +140,17 @@ add_partitions_qos(Bitmapset *set, const Policy *policy, const char *partition)
 
 typedef struct UserQos
 {
+	const char *account;
 	const char *user;
 	Bitmapset *qos; /* by QosPolicy.number */
 } UserQos;
 
-static int
-compare_users(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((const UserQos *) lfirst(a))->user, ((const UserQos *) lfirst(b))->user);
-}
-
-/* For each selected user association, in name order: the QOS that its jobs can come under. */
+/* For each selected user association: the QOS that its jobs can come under. */
 static List *
 select_qos(const Listing *listing, const bool *selected)
 {
-	const Policy *policy = listing->book->policy;
-	const Tree *tree = limit_book_tree(listing->book);
+	const Policy *policy = listing->limits->policy;
+	const Tree *tree = limit_snapshot_tree(listing->limits);
 	Bitmapset **allowed = palloc(tree->count * sizeof(Bitmapset *));
 	List *users = NIL;
 
@@ -159,8 +158,7 @@ select_qos(const Listing *listing, const bool *selected)
 	{
 		const TreeNode *node = &tree->nodes[i];
 		UserQos *user;
-		RunningJob **jobs;
-		int count;
+		ListCell *cell;
 
 		if (!selected[i])
 			continue;
@@ -170,46 +168,102 @@ select_qos(const Listing *listing, const bool *selected)
 			continue;
 
 		user = palloc(sizeof(UserQos));
+		user->account = node->account;
 		user->user = node->user;
 		user->qos =
 			add_partitions_qos(bms_copy(allowed[i]), policy,
 							   node->partition ? node->partition : listing->names.partition);
-		jobs = running_jobs_of_user(listing->book, node->user, &count);
-		for (int j = 0; j < count; j++)
-			if (jobs[j]->node == i)
-				user->qos = add_qos(user->qos, policy, jobs[j]->run.qos);
+		foreach(cell, running_jobs_of_user(listing->limits, node->user))
+		{
+			const RunningJob *job = lfirst(cell);
+
+			if (job->node == i)
+				user->qos = add_qos(user->qos, policy, job->run.qos);
+		}
 		users = lappend(users, user);
 	}
-	list_sort(users, compare_users);
 	return users;
+}
+
+static const char *
+holder_name(const UserQos *user, LimitScope scope)
+{
+	return scope == SCOPE_USER ? user->user : user->account;
+}
+
+static int
+compare_users(const ListCell *a, const ListCell *b)
+{
+	return strcmp(holder_name(lfirst(a), SCOPE_USER), holder_name(lfirst(b), SCOPE_USER));
+}
+
+static int
+compare_accounts(const ListCell *a, const ListCell *b)
+{
+	return strcmp(holder_name(lfirst(a), SCOPE_ACCOUNT), holder_name(lfirst(b), SCOPE_ACCOUNT));
+}
+
+static void
+write_limits_of_qos(const Listing *listing, const Bitmapset *qos, LimitScope scope,
+					const char *name)
+{
+	const LimitSnapshot *snapshot = listing->limits;
+
+	for (int i = -1; (i = bms_next_member(qos, i)) >= 0;)
+		write_limits(listing,
+					 limits_of_qos(snapshot->set, policy_qos_at(snapshot->policy, i), scope, name));
+}
+
+/* What the QOS allow each user, or each account, in name order. */
+static void
+write_limits_per_holder(const Listing *listing, List *users, LimitScope scope)
+{
+	list_sort_comparator compare = scope == SCOPE_USER ? compare_users : compare_accounts;
+	Bitmapset *qos = NULL;
+	ListCell *cell;
+
+	list_sort(users, compare);
+	foreach(cell, users)
+	{
+		const UserQos *user = lfirst(cell);
+
+		qos = bms_add_members(qos, user->qos);
+		if (lnext(users, cell) && compare(cell, lnext(users, cell)) == 0)
+			continue;
+		write_limits_of_qos(listing, qos, scope, holder_name(user, scope));
+		qos = NULL;
+	}
 }
 
 static void
 write_qos_limits(const Listing *listing, List *users)
 {
-	LimitBook *book = listing->book;
-	Bitmapset *of_any = NULL;
-	Bitmapset *of_user = NULL;
+	Bitmapset *qos = NULL;
 	ListCell *cell;
 
+	write_limits_per_holder(listing, users, SCOPE_USER);
+	write_limits_per_holder(listing, users, SCOPE_ACCOUNT);
+	if (!listing->site->viewer && !listing->names.user && !listing->names.account)
+		qos = bms_add_range(NULL, 0, listing->limits->policy->qos_count - 1);
 	foreach(cell, users)
+		qos = bms_add_members(qos, ((const UserQos *) lfirst(cell))->qos);
+	write_limits_of_qos(listing, qos, SCOPE_GROUP, NULL);
+	write_limits_of_qos(listing, qos, SCOPE_JOB, NULL);
+}
+
+static void
+write_partition_limits(const Listing *listing)
+{
+	const LimitSnapshot *snapshot = listing->limits;
+	const char *named = listing->names.partition;
+
+	for (int i = 0; i < snapshot->policy->partition_count; i++)
 	{
-		const UserQos *user = lfirst(cell);
+		const PartitionPolicy *partition = policy_partition_at(snapshot->policy, i);
 
-		of_any = bms_add_members(of_any, user->qos);
-		of_user = bms_add_members(of_user, user->qos);
-		if (lnext(users, cell) && compare_users(cell, lnext(users, cell)) == 0)
-			continue;
-		for (int i = -1; (i = bms_next_member(of_user, i)) >= 0;)
-			write_limits(listing,
-						 limits_of_qos_user(book, policy_qos_at(book->policy, i), user->user));
-		of_user = NULL;
+		if (named ? strcmp(named, partition->name) == 0 : partition->exists)
+			write_limits(listing, limits_of_partition(snapshot->set, partition));
 	}
-
-	for (int i = 0; i < book->policy->qos_count; i++)
-		if (bms_is_member(i, of_any) ||
-			(!listing->site->viewer && !listing->names.user && !listing->names.account))
-			write_limits(listing, limits_of_qos(book, policy_qos_at(book->policy, i)));
 }
 
 Datum
@@ -229,15 +283,16 @@ fairshare_limits(PG_FUNCTION_ARGS)
 		listing.names.user = site_only_user(site);
 
 	listing.site = site;
-	listing.book = site_limit_book(site, as_of);
+	listing.limits = site_limit_snapshot(site, as_of);
 	if (!PG_ARGISNULL(0) || !PG_ARGISNULL(1))
-		lookup_check(site, limit_book_tree(listing.book),
+		lookup_check(site, limit_snapshot_tree(listing.limits),
 					 (Names){ARG_STRING(0), listing.names.account});
 
 	selected = select_nodes(&listing);
-	for (int i = 0; i < limit_book_tree(listing.book)->count; i++)
+	for (int i = 0; i < limit_snapshot_tree(listing.limits)->count; i++)
 		if (selected[i])
-			write_limits(&listing, limits_of_node(listing.book, i));
+			write_limits(&listing, limits_of_node(listing.limits->set, i));
 	write_qos_limits(&listing, select_qos(&listing, selected));
+	write_partition_limits(&listing);
 	return (Datum) 0;
 }

@@ -4,8 +4,10 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "base/compat.h"
-#include "base/prefetch.h"
+#include "core/tres.h"
 #include "pg/engine/usage.h"
 #include "pg/queue/job_reader.h"
 #include "pg/server/row_stream.h"
@@ -13,10 +15,6 @@
 #include "pg/engine/check_what_if.h"
 
 PG_FUNCTION_INFO_V1(fairshare_priority_rows);
-
-#define ROWS_FETCHED_AT_ONCE 64
-
-#define ROW_BLOCK_BYTES ((size_t) 64 * 1024)
 
 enum
 {
@@ -38,21 +36,19 @@ enum
 	COLUMN_COUNT
 };
 
-/* What a row has of its own. Fresh memory is much of the cost of a long queue. */
 typedef struct Row
 {
 	Turn turn;
-	double terms[TERM_PARTITION];
+	double terms[TERM_SITE];
 	int64 site;
 	int64 nice;
 	int64 priority;
+	Datum account;
+	Datum user;
 	bool is_sum;
 	bool competes;
 	bool is_visible;
-	int32 names[FLEXIBLE_ARRAY_MEMBER]; /* id, account and user as texts, each with a terminator */
 } Row;
-
-#define NAME_BYTES(length) INTALIGN(VARHDRSZ + (length) + 1)
 
 /* What the rows of one placement have in common. */
 typedef struct SharedTexts
@@ -66,12 +62,10 @@ typedef struct SharedTexts
 typedef struct Listing
 {
 	const Site *site;
-	PriorityScale *scale;
+	PrioritySnapshot *priorities;
 	List *rows;
 	List *shared; /* by Placement.number */
 	int line_count;
-	char *free_space; /* for rows */
-	size_t free_bytes;
 
 	Datum cluster;
 	Datum empty_text;
@@ -79,41 +73,48 @@ typedef struct Listing
 	int next_row;
 } Listing;
 
-PriorityScale *
-site_priority_scale(Site *site, Seconds as_of)
+PrioritySnapshot *
+site_priority_snapshot(Site *site, Seconds as_of)
 {
 	site_rank(site, as_of);
-	return priority_scale_create(site->eras, site->forest, as_of);
+	return priority_snapshot_create(site->eras, site->forest, as_of);
 }
 
-/* palloc() would round each row up to a power of two. */
-static Row *
-allocate_row(Listing *listing, size_t size)
+/* sprio lists each TRES term that is not exactly 0, even if it prints as 0. */
+static char *
+tres_terms_text(const PrioritySnapshot *snapshot, const Placement *placement, const char *asked)
 {
-	char *row;
+	StringInfoData text;
+	TresList list;
 
-	size = MAXALIGN(size);
-	if (size > listing->free_bytes)
+	if (snapshot->policy->settings.tres_weights == NULL)
+		return "";
+	initStringInfo(&text);
+	tres_parse(asked, TRES_COUNTS, &list);
+	for (const Tres *tres = list.items; tres < list.items + list.count; tres++)
 	{
-		listing->free_bytes = Max(size, ROW_BLOCK_BYTES);
-		listing->free_space = palloc(listing->free_bytes);
+		double term =
+			priority_tres_term(snapshot->scale, placement->partition,
+							   tres_number(snapshot->names, tres->name, tres->length), tres->value);
+
+		if (term != 0)
+			appendStringInfo(&text, "%s%.*s=%.0f", text.len > 0 ? "," : "", tres->length,
+							 tres->name, term);
 	}
-	row = listing->free_space;
-	listing->free_space += size;
-	listing->free_bytes -= size;
-	return (Row *) row;
+	return repalloc(text.data, text.len + 1);
 }
 
 /* Placements are numbered in the order of their first rows. */
 static void
-add_placement(Listing *listing, const Placement *placement, const char *reason)
+add_placement(Listing *listing, const Placement *placement, const QueuedJob *job)
 {
 	SharedTexts *texts = palloc(sizeof(SharedTexts));
 
 	Assert(placement->number == list_length(listing->shared));
 	*texts =
 		(SharedTexts){text_or_null(placement->partition_name), text_or_null(placement->qos_name),
-					  text_or_null(placement->tres_terms), text_or_null(reason)};
+					  text_or_null(tres_terms_text(listing->priorities, placement, job->tres)),
+					  text_or_null(job->reason)};
 	listing->shared = lappend(listing->shared, texts);
 	listing->line_count = Max(listing->line_count, placement->line + 1);
 }
@@ -123,37 +124,30 @@ add_row(const Priority *priority, void *arg)
 {
 	Listing *listing = arg;
 	const QueuedJob *job = priority->job;
-	const char *names[] = {job->id, job->account ? job->account : "", job->user ? job->user : ""};
-	size_t lengths[] = {strlen(names[0]), strlen(names[1]), strlen(names[2])};
-	Row *row = allocate_row(listing, offsetof(Row, names) + NAME_BYTES(lengths[0]) +
-										 NAME_BYTES(lengths[1]) + NAME_BYTES(lengths[2]));
-	char *next = (char *) row->names;
+	Row *row = palloc(sizeof(Row));
 
 	if (priority->turn.placement->number >= list_length(listing->shared))
-		add_placement(listing, priority->turn.placement, job->reason);
+		add_placement(listing, priority->turn.placement, job);
 	row->turn = priority->turn;
-	row->turn.job_id = next + VARHDRSZ;
+	row->turn.job_id = pstrdup(job->id);
 	memcpy(row->terms, priority->terms, sizeof(row->terms));
 	row->site = job->site;
 	row->nice = job->nice;
 	row->priority = priority->priority;
+	row->account = text_or_null(job->account);
+	row->user = text_or_null(job->user);
 	row->is_sum = priority->basis == BASIS_SUM;
 	row->competes = priority->competes;
 	row->is_visible = site_sees(listing->site, job->account, job->user);
-	for (size_t i = 0; i < lengthof(names); next += NAME_BYTES(lengths[i++]))
-	{
-		SET_VARSIZE(next, VARHDRSZ + lengths[i]);
-		memcpy(next + VARHDRSZ, names[i], lengths[i] + 1);
-	}
 	listing->rows = lappend(listing->rows, row);
 }
 
 static void
-add_jobs(const QueuedJob *jobs, int count, void *arg)
+add_job(const QueuedJob *job, void *arg)
 {
 	const Listing *listing = arg;
 
-	job_priorities(listing->scale, jobs, count, add_row, arg);
+	job_priorities(listing->priorities, job, add_row, arg);
 }
 
 static void *
@@ -167,10 +161,10 @@ listing_open(FunctionCallInfo fcinfo)
 	if (site && queue_reach(site).queue != SECONDS_MIN)
 	{
 		listing->site = site;
-		listing->scale = site_priority_scale(site, as_of);
+		listing->priorities = site_priority_snapshot(site, as_of);
 		listing->cluster = text_or_null(site->cluster);
 		listing->empty_text = text_or_null("");
-		scan_queue(&(JobScan){site, as_of, adjustments_read(site), add_jobs, listing});
+		scan_queue(&(JobScan){site, as_of, adjustments_read(site), add_job, listing});
 		turns_sort(listing->rows);
 	}
 	listing->positions = palloc(listing->line_count * sizeof(int));
@@ -186,16 +180,6 @@ listing_rewind(void *state)
 	memset(listing->positions, 0, listing->line_count * sizeof(int));
 }
 
-static inline Datum
-next_name(const char **names)
-{
-	const char *name = *names;
-	size_t length = VARSIZE(name) - VARHDRSZ;
-
-	*names += NAME_BYTES(length);
-	return length > 0 ? PointerGetDatum(name) : (Datum) 0;
-}
-
 static inline void
 set_text(Datum *values, bool *nulls, int column, Datum value)
 {
@@ -208,24 +192,18 @@ write_row(const Listing *listing, const Row *row, Datum *values, bool *nulls)
 {
 	const Placement *placement = row->turn.placement;
 	const SharedTexts *shared = list_nth(listing->shared, placement->number);
-	const char *names = (const char *) row->names;
-	Datum id = next_name(&names);
 
 	memset(nulls, false, COLUMN_COUNT);
-	values[JOB_ID] = id ? id : listing->empty_text;
-	set_text(values, nulls, ACCOUNT, next_name(&names));
-	set_text(values, nulls, USER_NAME, next_name(&names));
+	values[JOB_ID] = CStringGetTextDatum(row->turn.job_id);
+	set_text(values, nulls, ACCOUNT, row->account);
+	set_text(values, nulls, USER_NAME, row->user);
 	set_text(values, nulls, PARTITION, shared->partition);
 	set_text(values, nulls, QOS_NAME, shared->qos);
 	set_text(values, nulls, REASON, shared->reason);
 	values[CLUSTER] = listing->cluster;
 
-	for (Term term = 0; term < TERM_PARTITION; term++)
+	for (Term term = 0; term < TERM_SITE; term++)
 		values[FIRST_TERM + term] = Float8GetDatum(row->terms[term]);
-	values[FIRST_TERM + TERM_PARTITION] =
-		Float8GetDatum(row->is_sum ? placement->partition_term : 0);
-	values[FIRST_TERM + TERM_QOS] = Float8GetDatum(row->is_sum ? placement->qos_term : 0);
-	values[FIRST_TERM + TERM_TRES] = Float8GetDatum(row->is_sum ? placement->tres_term : 0);
 	values[TRES_TERMS] = row->is_sum ? shared->tres_terms : listing->empty_text;
 	values[SITE] = Int64GetDatum(row->site);
 	values[NICE] = Int64GetDatum(row->nice);
@@ -245,13 +223,8 @@ listing_next(void *state, Datum *values, bool *nulls)
 
 	while (listing->next_row < count)
 	{
-		int index = listing->next_row++;
-		const Row *row = list_nth(listing->rows, index);
+		const Row *row = list_nth(listing->rows, listing->next_row++);
 
-		/* Sorted, the rows lie all over memory. The waits for many of them overlap. */
-		if (index % ROWS_FETCHED_AT_ONCE == 0)
-			for (int i = index; i < Min(index + ROWS_FETCHED_AT_ONCE, count); i++)
-				prefetch(list_nth(listing->rows, i), sizeof(Row) + CACHE_LINE_BYTES + 1);
 		listing->positions[row->turn.placement->line] += row->competes;
 		if (row->is_visible)
 		{

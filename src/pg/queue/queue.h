@@ -6,7 +6,7 @@
 #define FAIRSHARE_QUEUE_H
 
 #include "base/bytes_map.h"
-#include "core/queue/limit.h"
+#include "core/queue/limit_snapshot.h"
 #include "core/queue/priority.h"
 #include "pg/site/site.h"
 #include "pg/site/visibility.h"
@@ -36,7 +36,7 @@ starts_with(const char *string, const char *prefix)
 static inline bool
 viewer_sees_use(const Site *site, const SlurmLimit *limit)
 {
-	return site->viewer == NULL || limit->qos == NULL || site_sees(site, NULL, limit->user);
+	return site->viewer == NULL || limit->qos == NULL || limit->kind->scope != SCOPE_GROUP;
 }
 
 /* sprio_overrides.c: what only sprio shows, a site factor or a priority that was set with scontrol.
@@ -47,12 +47,12 @@ extern Adjustments *adjustments_read(const Site *site);
 extern void adjustments_apply(Adjustments *adjustments, QueuedJob *job);
 
 /* limit_counters.c */
-extern LimitBook *site_limit_book(Site *site, Seconds as_of);
+extern LimitSnapshot *site_limit_snapshot(Site *site, Seconds as_of);
 
-/* To call while the tree has RawUsage: sets LimitBook.billing_ceiling where that is sound. */
-extern void limit_book_note_usage(const Site *site, LimitBook *book);
+/* To call while the tree has RawUsage: sets LimitSnapshot.billing_ceiling where that is sound. */
+extern void limit_snapshot_note_usage(const Site *site, LimitSnapshot *snapshot);
 
 /* priority.c: ranks the site. */
-extern PriorityScale *site_priority_scale(Site *site, Seconds as_of);
+extern PrioritySnapshot *site_priority_snapshot(Site *site, Seconds as_of);
 
 #endif

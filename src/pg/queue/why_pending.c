@@ -31,11 +31,11 @@ typedef struct Inquiry
 	Reach reach;
 	MemoryContext context;
 
-	LimitBook *book;
-	Site *stored_site;		/* without the what-if */
-	LimitBook *stored_book; /* its limits when squeue was taken */
+	LimitSnapshot *limits;
+	Site *stored_site;			  /* without the what-if */
+	LimitSnapshot *stored_limits; /* its limits when squeue was taken */
 
-	PriorityScale *scale;
+	PrioritySnapshot *priorities;
 	Adjustments *adjustments;
 	Survey *survey; /* if one job is asked for */
 	Place *places;	/* by job index, if all jobs are asked for */
@@ -82,16 +82,16 @@ was_held_as_reported(Inquiry *inquiry, const QueuedJob *job)
 
 	if (inquiry->what_if == NULL && job->seen == inquiry->as_of)
 		return false;
-	if (inquiry->stored_book == NULL)
+	if (inquiry->stored_limits == NULL)
 	{
 		MemoryContext old = MemoryContextSwitchTo(inquiry->context);
 
 		inquiry->stored_site = site_open(&(SiteRequest){
 			.cluster = inquiry->site->cluster, .as_of = job->seen, .for_queue = true});
-		inquiry->stored_book = site_limit_book(inquiry->stored_site, job->seen);
+		inquiry->stored_limits = site_limit_snapshot(inquiry->stored_site, job->seen);
 		MemoryContextSwitchTo(old);
 	}
-	hold = hold_of_job(inquiry->stored_site, inquiry->stored_book, job);
+	hold = hold_of_job(inquiry->stored_site, inquiry->stored_limits, job);
 	return is_reason(hold_reason(&hold, job->reason, &name), job->reason);
 }
 
@@ -111,7 +111,7 @@ static void
 find_cause(Inquiry *inquiry, Answer *answer)
 {
 	const QueuedJob *job = answer->job;
-	Hold hold = hold_of_job(inquiry->site, inquiry->book, job);
+	Hold hold = hold_of_job(inquiry->site, inquiry->limits, job);
 	const char *found = hold_reason(&hold, job->reason, &answer->limit_name);
 	bool confirmed = found && is_reason(job->reason, found);
 	bool lifted = !confirmed && is_about_a_limit(job->reason) && was_held_as_reported(inquiry, job);
@@ -132,7 +132,7 @@ find_cause(Inquiry *inquiry, Answer *answer)
 			say(&answer->text, "A limit holds it too.");
 	}
 
-	answer->release = say_hold(&answer->text, inquiry->site, inquiry->book, &hold);
+	answer->release = say_hold(&answer->text, inquiry->site, inquiry->limits, &hold);
 	if (found && is_about_its_turn(answer->reason))
 	{
 		if (answer->reason)
@@ -144,9 +144,9 @@ find_cause(Inquiry *inquiry, Answer *answer)
 static void
 rank_once(Inquiry *inquiry)
 {
-	if (inquiry->scale)
+	if (inquiry->priorities)
 		return;
-	inquiry->scale = site_priority_scale(inquiry->site, inquiry->as_of);
+	inquiry->priorities = site_priority_snapshot(inquiry->site, inquiry->as_of);
 	inquiry->adjustments = adjustments_read(inquiry->site);
 }
 
@@ -160,7 +160,7 @@ competing_priorities(Inquiry *inquiry, QueuedJob *job)
 		return NIL;
 	rank_once(inquiry);
 	adjustments_apply(inquiry->adjustments, job);
-	priorities = priorities_of(inquiry->scale, list_make1(job));
+	priorities = priorities_of(inquiry->priorities, list_make1(job));
 	turns_sort(priorities);
 	return priorities;
 }
@@ -172,11 +172,11 @@ survey_priority(const Priority *priority, void *arg)
 }
 
 static void
-survey_jobs(const QueuedJob *jobs, int count, void *arg)
+survey_job(const QueuedJob *job, void *arg)
 {
 	const Inquiry *inquiry = arg;
 
-	job_priorities(inquiry->scale, jobs, count, survey_priority, inquiry->survey);
+	job_priorities(inquiry->priorities, job, survey_priority, inquiry->survey);
 }
 
 /* A job that squeue did not see is set against those that waited then by accounting. */
@@ -184,7 +184,7 @@ static Place
 survey_queue(Inquiry *inquiry, QueuedJob *job)
 {
 	List *own = competing_priorities(inquiry, job);
-	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->adjustments, survey_jobs, inquiry};
+	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->adjustments, survey_job, inquiry};
 
 	inquiry->survey = survey_begin(own);
 	if (own != NIL && job->seen != SECONDS_MAX)
@@ -323,12 +323,12 @@ answer_one(Inquiry *inquiry, const char *id, const char *versus)
 
 	if (job->pending)
 	{
-		inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
+		inquiry->limits = site_limit_snapshot(inquiry->site, inquiry->as_of);
 		/* Then the ranking is likely to be needed, and may spare the pass for a counter. */
 		if (is_about_its_turn(job->reason))
 		{
 			rank_once(inquiry);
-			limit_book_note_usage(inquiry->site, inquiry->book);
+			limit_snapshot_note_usage(inquiry->site, inquiry->limits);
 		}
 		answer = explain_pending(inquiry, job);
 	}
@@ -339,7 +339,6 @@ answer_one(Inquiry *inquiry, const char *id, const char *versus)
 	write_answer(inquiry, &answer);
 }
 
-/* By user, because the book keeps the limits of one user at a time. */
 static int
 compare_jobs(const ListCell *a, const ListCell *b)
 {
@@ -359,13 +358,13 @@ answer_all(Inquiry *inquiry)
 	ListCell *cell;
 
 	scan_queue(&(JobScan){inquiry->site, inquiry->as_of, adjustments_read(inquiry->site),
-						  collect_jobs, &jobs});
+						  collect_job, &jobs});
 	if (jobs == NIL)
 		return;
 	inquiry->places = palloc0(list_length(jobs) * sizeof(Place));
-	places_of_all(priorities_of(site_priority_scale(inquiry->site, inquiry->as_of), jobs),
+	places_of_all(priorities_of(site_priority_snapshot(inquiry->site, inquiry->as_of), jobs),
 				  inquiry->places);
-	inquiry->book = site_limit_book(inquiry->site, inquiry->as_of);
+	inquiry->limits = site_limit_snapshot(inquiry->site, inquiry->as_of);
 
 	list_sort(jobs, compare_jobs);
 	foreach(cell, jobs)

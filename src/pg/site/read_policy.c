@@ -168,23 +168,26 @@ site_stored_changes(const Site *site)
 		"SELECT name, valid_from, valid_until, NULL, value FROM fairshare.setting"
 		" WHERE cluster = $1 ORDER BY lower(name COLLATE \"C\"), valid_from",
 		{TEXTOID}};
-	static const char *const partition_keys[] = {
-		"TRESBillingWeights", "MaxTime", "PriorityJobFactor", "PriorityTier", "QOS", "TRES", NULL};
+	static const char *const partition_keys[] = {"TRESBillingWeights",
+												 "MaxTime",
+												 "PriorityJobFactor",
+												 "PriorityTier",
+												 "QOS",
+												 "TRES",
+												 PARTITION_LIMITS(LIMIT_NAME) NULL};
 	static Statement partitions = {
 		"SELECT name, valid_from, valid_until, valid_from = min(valid_from) OVER (),"
 		" billing_weights, ceil(extract(epoch FROM max_time) / 60)::text,"
-		" priority_job_factor::text, priority_tier::text, qos, total_tres"
-		" FROM fairshare.partition WHERE cluster = $1 ORDER BY name, valid_from",
+		" priority_job_factor::text, priority_tier::text, qos, total_tres" PARTITION_LIMITS(
+			LIMIT_SQL) " FROM fairshare.partition WHERE cluster = $1 ORDER BY name, valid_from",
 		{TEXTOID}};
-	static const char *const qos_keys[] = {
-		"UsageFactor", "Priority", "Flags",			 "GrpTRESMins",	   "GrpTRESRunMins",
-		"GrpTRES",	   "GrpJobs",  "MaxTRESPerUser", "MaxJobsPerUser", NULL};
+	static const char *const qos_keys[] = {"UsageFactor", "Priority", "Flags",
+										   QOS_LIMITS(LIMIT_NAME) NULL};
 	static Statement qos = {
 		"SELECT name, valid_from, valid_until, valid_from = min(valid_from) OVER (),"
 		" usage_factor::text, priority::text,"
-		" flags, grp_tres_mins, grp_tres_run_mins, grp_tres, grp_jobs::text,"
-		" max_tres_per_user, max_jobs_per_user::text"
-		" FROM fairshare.qos WHERE cluster = $1 ORDER BY name, valid_from",
+		" flags" QOS_LIMITS(
+			LIMIT_SQL) " FROM fairshare.qos WHERE cluster = $1 ORDER BY name, valid_from",
 		{TEXTOID}};
 	static Statement overrides = {
 		"SELECT change FROM fairshare.override WHERE cluster = $1 ORDER BY added, change",

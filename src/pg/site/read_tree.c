@@ -30,6 +30,8 @@ enum
 #define TREE_COLUMNS                                                                               \
 	"account, user_name, partition, parent_account, shares, valid_from, valid_until"
 
+#define POLICY_COLUMNS TREE_COLUMNS ", priority, qos" ASSOCIATION_LIMITS(LIMIT_SQL)
+
 typedef struct TreeReader
 {
 	Forest *forest;
@@ -73,7 +75,7 @@ read_policy(const Datum *values, const bool *nulls)
 
 	policy->priority = nulls[PRIORITY] ? -1 : DatumGetInt64(values[PRIORITY]);
 	policy->qos = string_or_null(values[QOS], nulls[QOS]);
-	for (int i = 0; i <= LIMIT_MAX_JOBS; i++)
+	for (int i = 0; i < ASSOCIATION_LIMIT_COUNT; i++)
 		policy->limits[i] = string_or_null(values[FIRST_LIMIT + i], nulls[FIRST_LIMIT + i]);
 	return policy;
 }
@@ -129,9 +131,7 @@ site_read_forest(const Site *site, bool with_policy)
 	static Statement tree = {
 		"SELECT " TREE_COLUMNS " FROM fairshare.association WHERE cluster = $1", {TEXTOID}};
 	static Statement tree_and_policy = {
-		"SELECT " TREE_COLUMNS ", priority, qos, grp_tres_mins, grp_tres_run_mins, grp_tres,"
-		" grp_jobs::text, max_jobs::text FROM fairshare.association WHERE cluster = $1",
-		{TEXTOID}};
+		"SELECT " POLICY_COLUMNS " FROM fairshare.association WHERE cluster = $1", {TEXTOID}};
 	TreeReader reader = {forest_create(ledger_create(), site->eras),
 						 OidIsValid(site->associations.table), with_policy};
 	Datum cluster = CStringGetTextDatum(site->cluster);
@@ -140,8 +140,10 @@ site_read_forest(const Site *site, bool with_policy)
 		initStringInfo(&reader.names[i]);
 	if (reader.own)
 		statement_read_as(site->associations.role,
-						  user_table_associations(site->associations.table, site->cluster,
-												  site->zone, with_policy),
+						  psprintf("SELECT %s FROM (%s) association",
+								   with_policy ? POLICY_COLUMNS : TREE_COLUMNS,
+								   user_table_associations(site->associations.table, site->cluster,
+														   site->zone, with_policy)),
 						  read_association, &reader);
 	else
 		statement_read(with_policy ? &tree_and_policy : &tree, &cluster, read_association, &reader);

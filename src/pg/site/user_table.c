@@ -17,26 +17,25 @@
 #include "utils/syscache.h"
 #include "utils/varlena.h"
 
+#include "core/limit_kinds.h"
 #include "pg/server/statement.h"
 #include "pg/site/user_table.h"
 
 static const char *const type_names[] = {"text",		"float8",	"int8",	   "boolean",
 										 "timestamptz", "interval", "interval"};
 
-static const ExpectedColumn association_columns[] = {{"account", COLUMN_TEXT, true},
-													 {"user_name", COLUMN_TEXT, true},
-													 {"partition", COLUMN_TEXT},
-													 {"parent_account", COLUMN_TEXT, true},
-													 {"shares", COLUMN_TEXT, true},
-													 {"valid_from", COLUMN_TIME},
-													 {"valid_until", COLUMN_TIME},
-													 {"priority", COLUMN_INTEGER},
-													 {"qos", COLUMN_TEXT},
-													 {"grp_tres_mins", COLUMN_TEXT},
-													 {"grp_tres_run_mins", COLUMN_TEXT},
-													 {"grp_tres", COLUMN_TEXT},
-													 {"grp_jobs", COLUMN_TEXT},
-													 {"max_jobs", COLUMN_TEXT}};
+#define KIND_NUMBER COLUMN_TEXT
+#define KIND_DURATION COLUMN_MINUTES
+#define KIND_LIST COLUMN_TEXT
+#define LIMIT_COLUMN(column, name, others, scope, quantity, ...)                                   \
+	{#column, FORM_OF_##quantity(KIND)},
+
+static const ExpectedColumn association_columns[] = {
+	{"account", COLUMN_TEXT, true}, {"user_name", COLUMN_TEXT, true},
+	{"partition", COLUMN_TEXT},		{"parent_account", COLUMN_TEXT, true},
+	{"shares", COLUMN_TEXT, true},	{"valid_from", COLUMN_TIME},
+	{"valid_until", COLUMN_TIME},	{"priority", COLUMN_INTEGER},
+	{"qos", COLUMN_TEXT},			ASSOCIATION_LIMITS(LIMIT_COLUMN)};
 #define ASSOCIATION_COLUMNS_OF_TREE 7
 
 char *

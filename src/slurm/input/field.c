@@ -48,23 +48,6 @@ replace_value(MemoryContext context, const char **value, const char *text)
 		pfree(unconstify(char *, old));
 }
 
-bool
-key_is_one_of(const char *key, const char *keys)
-{
-	size_t length = strlen(key);
-
-	for (;; keys++)
-	{
-		size_t span = strcspn(keys, "|");
-
-		if (span == length && pg_strncasecmp(key, keys, length) == 0)
-			return true;
-		keys += span;
-		if (*keys == '\0')
-			return false;
-	}
-}
-
 const char *
 json_number_text(const Json *json, const char *path)
 {

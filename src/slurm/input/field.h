@@ -5,6 +5,7 @@
 #ifndef FAIRSHARE_FIELD_H
 #define FAIRSHARE_FIELD_H
 
+#include "base/key_names.h"
 #include "slurm/input/reader.h"
 
 #define FIELD_MAX_NAME 512 /* bytes; three of them fit an index entry */
@@ -47,9 +48,6 @@ extern uint64 hash_fields(uint64 hash, const Field *fields, const char *const *v
 
 /* Frees *value, and makes it a copy of "text". Either may be NULL. */
 extern void replace_value(MemoryContext context, const char **value, const char *text);
-
-/* Whether "key" is one of "keys", in any case. */
-extern bool key_is_one_of(const char *key, const char *keys);
 
 /* A number of a JSON export as field_read() takes it; NULL if it is not set. */
 extern const char *json_number_text(const Json *json, const char *path);
