@@ -110,6 +110,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'fairshare_forecast', 'public', '1.0.0'),
     ('ROUTINE', 'fairshare_grant', 'owner', '1.0.0'),
     ('ROUTINE', 'fairshare_history', 'public', '1.0.0'),
+    ('ROUTINE', 'fairshare_job_rank', 'public', '1.1.0'),
     ('ROUTINE', 'fairshare_job_usage', 'public', '1.0.0'),
     ('ROUTINE', 'fairshare_keep_roles', 'owner', '1.1.0'),
     ('ROUTINE', 'fairshare_level_fs', 'public', '1.0.0'),

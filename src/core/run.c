@@ -48,3 +48,13 @@ run_charged_until(const Run *run, const Eras *eras, Seconds as_of)
 	end = Min(run->last_seen, run_deadline(run, eras));
 	return end == SECONDS_MAX ? Min(run->start + LONGEST_UNSEEN_RUN, SECONDS_MAX) : end;
 }
+
+Seconds
+run_known_to_end(const Run *run, const Eras *eras)
+{
+	Seconds end = run_charged_until(run, eras, SECONDS_MAX);
+
+	if (run->end != SECONDS_MAX || run->last_seen != SECONDS_MAX || run->lost || end == SECONDS_MAX)
+		return end;
+	return Min(end + 1 + (run_deadline(run, eras) == SECONDS_MAX ? 0 : RUNAWAY_GRACE), SECONDS_MAX);
+}

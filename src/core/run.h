@@ -38,4 +38,7 @@ extern bool run_is_runaway(const Run *run, const Eras *eras, Seconds as_of);
 /* The end to which it is charged, seen from "as_of"; SECONDS_MAX if it is running then. */
 extern Seconds run_charged_until(const Run *run, const Eras *eras, Seconds as_of);
 
+/* The first time from which it is seen to be over. For a runaway that is after the end above. */
+extern Seconds run_known_to_end(const Run *run, const Eras *eras);
+
 #endif

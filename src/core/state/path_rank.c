@@ -309,7 +309,8 @@ path_ranking_rank(PathRanking *ranking, int node)
 	{
 		int rank = nodes[node].user ? fair_tree_rank_of(ranking, node) : 0;
 
-		return (UserRank){rank, users, rank ? fair_tree_factor(rank, users) : NAN};
+		return (UserRank){nodes[node].slot, rank, users,
+						  rank ? fair_tree_factor(rank, users) : NAN};
 	}
 	if (ranking->whole_ranking != ranking->calculation)
 	{
@@ -318,5 +319,5 @@ path_ranking_rank(PathRanking *ranking, int node)
 		tree_rank(&ranking->tree, ranking->settings);
 		ranking->whole_ranking = ranking->calculation;
 	}
-	return (UserRank){nodes[node].rank, users, nodes[node].fairshare};
+	return (UserRank){nodes[node].slot, nodes[node].rank, users, nodes[node].fairshare};
 }

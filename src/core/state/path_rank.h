@@ -10,6 +10,7 @@
 
 typedef struct UserRank
 {
+	int slot; /* of the node */
 	int rank;
 	int user_count;
 	double factor;

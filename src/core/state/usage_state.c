@@ -56,7 +56,7 @@ struct UsageState
 	LongDouble scale; /* usage is an accrual's value times this */
 	LongDouble meter;
 	Accrual *accruals; /* by slot */
-	int slot_count;
+	SlotUsage slots;   /* their values, from read_slots() to write_slots() */
 
 	/* The tree in force. It is NULL until it is asked for, and holds for from <= time < until. */
 	PathRanking *ranking;
@@ -70,14 +70,14 @@ struct UsageState
 static void
 add_new_slots(UsageState *state)
 {
-	int had = state->slot_count;
+	int had = state->slots.count;
 	int count = state->seed.forest->ledger->count;
 
 	if (count == had)
 		return;
+	slot_usage_grow(&state->slots, count);
 	state->accruals = repalloc(state->accruals, count * sizeof(Accrual));
 	memset(state->accruals + had, 0, (count - had) * sizeof(Accrual));
-	state->slot_count = count;
 	/* Without stored associations, each new name is a new node. */
 	if (state->seed.forest->count == 0)
 		state->ranking = NULL;
@@ -94,32 +94,28 @@ node_of(UsageState *state, int slot)
 	return forest_node_of(forest, slot);
 }
 
-static SlotUsage
+static SlotUsage *
 read_slots(UsageState *state)
 {
-	SlotUsage slots = {0};
-
 	add_new_slots(state);
-	slot_usage_grow(&slots, state->slot_count);
-	for (int slot = 0; slot < slots.count; slot++)
-		slots.usage[slot] =
+	for (int slot = 0; slot < state->slots.count; slot++)
+		state->slots.usage[slot] =
 			usage_decayed(accrual_value(&state->accruals[slot], state->meter), state->scale);
-	return slots;
+	return &state->slots;
 }
 
-/* Replaces all usage, and frees "slots". Running jobs go on. */
+/* Goes on from the usage in state->slots, with the same runs. */
 static void
-write_slots(UsageState *state, SlotUsage slots)
+write_slots(UsageState *state)
 {
-	for (int slot = 0; slot < slots.count; slot++)
+	for (int slot = 0; slot < state->slots.count; slot++)
 	{
-		state->accruals[slot].settled = (LongSum){slots.usage[slot]};
+		state->accruals[slot].settled = (LongSum){state->slots.usage[slot]};
 		state->accruals[slot].meter = 0;
 	}
 	state->scale = 1;
 	state->meter = 0;
 	state->ranking = NULL;
-	slot_usage_free(&slots);
 }
 
 UsageState *
@@ -137,9 +133,9 @@ usage_state_create(const UsageSeed *seed)
 	state->run_capacity = 256;
 	state->runs = palloc(state->run_capacity * sizeof(ActiveRun));
 	state->changed = state->free = NO_RUN;
-	state->accruals = palloc(0);
-	add_new_slots(state);
-	write_slots(state, slot_usage_copy(&seed->slots));
+	state->slots = slot_usage_copy(&seed->slots);
+	state->accruals = palloc0(state->slots.count * sizeof(Accrual));
+	write_slots(state);
 	return state;
 }
 
@@ -171,10 +167,47 @@ usage_state_start(UsageState *state, int slot, const Run *run)
 	return number;
 }
 
+static double
+rate_of(UsageState *state, const Run *run, const Policy *prices)
+{
+	return rate_cache_get(state->rates, run, prices) *
+		   run_factor(run, prices, &state->seed.measure);
+}
+
+/* Takes back what a run was charged beyond its end, unless a reset or a balance has done so. */
+static void
+take_back(UsageState *state, const Run *run, int slot)
+{
+	const Eras *eras = state->seed.eras;
+	Seconds after =
+		Max(Max(eras_last_tick(eras, run->end), state->cleared), state->slots.replaced_at[slot]);
+	MemoryContext scratch =
+		AllocSetContextCreate(state->context, "fairshare runaway", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(scratch);
+	Seconds *cuts;
+	int count = after < state->through ? timeline_cut(eras, after, &state->through, 1, &cuts) : 0;
+	const Window *windows = count ? timeline_windows(eras, cuts, count) : NULL;
+	LongDouble *usage = &read_slots(state)->usage[slot];
+	LongDouble excess = 0;
+
+	MemoryContextSwitchTo(old);
+	for (const Window *window = windows; window < windows + count; window++)
+		excess = excess * window->carry + rate_of(state, run, window->prices) *
+											  (window_charge(window, run->start, SECONDS_MAX) -
+											   window_charge(window, run->start, run->end));
+	*usage = *usage - excess > USAGE_ROUNDING * *usage ? *usage - excess : 0;
+	write_slots(state);
+	MemoryContextDelete(scratch);
+}
+
 void
 usage_state_end(UsageState *state, int number, Seconds end)
 {
-	state->runs[number].run.end = end;
+	ActiveRun *run = &state->runs[number];
+
+	run->run.end = end;
+	if (end < state->through)
+		take_back(state, &run->run, run->slot);
 	list_as_changed(state, number);
 }
 
@@ -236,8 +269,7 @@ pass_window(UsageState *state, Seconds through)
 			continue;
 		}
 		if (!run->steady)
-			run->rate = rate_cache_get(state->rates, &run->run, state->policy) *
-						run_factor(&run->run, state->policy, &state->seed.measure);
+			run->rate = rate_of(state, &run->run, state->policy);
 		charge_run(state, run, ends ? meter_before : state->meter,
 				   window_charge(&window, run->run.start, run->run.end) * run->rate * unit, !ends);
 		if (ends || run->run.end == SECONDS_MAX)
@@ -273,7 +305,10 @@ pass_time(UsageState *state, Seconds until)
 			through = Min(through, state->through + policy->settings.half_life * STEP_HALF_LIVES);
 		pass_window(state, through);
 		if (state->scale < LEAST_SCALE)
-			write_slots(state, read_slots(state));
+		{
+			read_slots(state);
+			write_slots(state);
+		}
 	}
 }
 
@@ -283,12 +318,9 @@ pass_time_and_sheets(UsageState *state, Seconds until)
 	for (BalanceSheet *sheet; (sheet = sheet_through(state->seed.sheets, state->next_sheet, until));
 		 state->next_sheet++)
 	{
-		SlotUsage slots;
-
 		pass_time(state, sheet->at);
-		slots = read_slots(state);
-		balances_apply(sheet, state->seed.stored_forest, &slots);
-		write_slots(state, slots);
+		balances_apply(sheet, state->seed.stored_forest, read_slots(state));
+		write_slots(state);
 	}
 	pass_time(state, until);
 }
@@ -318,12 +350,9 @@ usage_state_advance(UsageState *state, Seconds time)
 
 		if (reset > state->cleared)
 		{
-			SlotUsage slots;
-
 			pass_time_and_sheets(state, state->cleared = reset);
-			slots = read_slots(state);
-			slot_usage_reset(&slots);
-			write_slots(state, slots);
+			slot_usage_reset(&state->slots);
+			write_slots(state);
 		}
 		pass_time_and_sheets(state, tick);
 		MemoryContextSwitchTo(old);
@@ -341,7 +370,7 @@ usage_state_advance(UsageState *state, Seconds time)
 static Tree *
 tree_with_usage(UsageState *state, LongDouble scale)
 {
-	SlotUsage slots = read_slots(state);
+	SlotUsage slots = slot_usage_copy(read_slots(state));
 	Tree *tree;
 
 	for (int i = state->next_sheet; i < state->sheets_shown; i++)
@@ -370,9 +399,9 @@ begin_ranking(UsageState *state)
 	state->ranking = path_ranking_create(tree_with_usage(state, state->scale));
 	state->from = forest->from;
 	state->until = forest->until;
-	state->placed_slots = state->slot_count;
-	state->node_of_slot = palloc(state->slot_count * sizeof(int));
-	for (int slot = 0; slot < state->slot_count; slot++)
+	state->placed_slots = state->slots.count;
+	state->node_of_slot = palloc(state->slots.count * sizeof(int));
+	for (int slot = 0; slot < state->slots.count; slot++)
 		state->node_of_slot[slot] = forest_node_of(forest, slot);
 	for (const ActiveRun *run = state->runs; run < state->runs + state->run_count; run++)
 		if (run->steady && run->rate != 0)
@@ -385,7 +414,7 @@ begin_ranking(UsageState *state)
 static inline int
 ranked_node(UsageState *state, int slot)
 {
-	if (unlikely(slot >= state->slot_count))
+	if (unlikely(slot >= state->slots.count))
 		add_new_slots(state);
 	if (unlikely(state->ranking == NULL))
 		begin_ranking(state);

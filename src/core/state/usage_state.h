@@ -37,6 +37,8 @@ extern UsageState *usage_state_create(const UsageSeed *seed);
  * Returns the number by which it is ended.
  */
 extern int usage_state_start(UsageState *state, int slot, const Run *run);
+
+/* If the end lies before the last calculation, what was charged beyond it is taken back. */
 extern void usage_state_end(UsageState *state, int number, Seconds end);
 
 /*

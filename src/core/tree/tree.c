@@ -7,9 +7,6 @@
 #include "core/tree/classic.h"
 #include "core/tree/fair_tree.h"
 
-/* Two sums of the same doubles, taken in different ways, differ by less than this part. */
-#define ROUNDING 1e-11
-
 /* Each group in the order of the nodes, filled from its end. */
 static void
 group_competitors(Tree *tree)
@@ -76,7 +73,7 @@ tree_own_usage(const Tree *tree, int index, LongDouble known)
 
 	for (int child = index + 1; child < node->end; child = tree->nodes[child].end)
 		rest -= tree->nodes[child].usage;
-	return rest > ROUNDING * node->usage ? rest : 0;
+	return rest > USAGE_ROUNDING * node->usage ? rest : 0;
 }
 
 void

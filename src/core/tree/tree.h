@@ -11,6 +11,9 @@
 #define SHARES_PARENT_IN_SLURM PG_INT32_MAX
 #define NO_NODE (-1)
 
+/* Two sums of the same doubles, taken in different ways, differ by less than this part. */
+#define USAGE_ROUNDING 1e-11
+
 /* What an association has besides its place and shares. Only sites opened for the queue have it. */
 typedef struct AssociationPolicy
 {

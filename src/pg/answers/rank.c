@@ -12,7 +12,7 @@
 #include "base/compat.h"
 #include "base/prefetch.h"
 #include "pg/answers/rank.h"
-#include "pg/engine/check_what_if.h"
+#include "pg/engine/sites.h"
 #include "pg/engine/usage.h"
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"
@@ -131,15 +131,18 @@ typedef struct Ranking
 
 typedef struct RankRows
 {
+	bool live;
 	List *rankings;
 	int ranking; /* the next row's */
 	int node;
 } RankRows;
 
 static void
-rank_cluster(RankRows *rows, Site *site, Seconds as_of, bool live)
+rank_cluster(Site *site, void *arg)
 {
-	Tree *tree = usage_compute(site, &(UsageQuery){&as_of, 1, .live = live});
+	RankRows *rows = arg;
+	Seconds as_of = site->request.as_of;
+	Tree *tree = usage_compute(site, &(UsageQuery){&as_of, 1, .live = rows->live});
 	Ranking *ranking = palloc(sizeof(Ranking));
 
 	/* Root alone, made up for want of a tree, is no ranking. */
@@ -148,16 +151,6 @@ rank_cluster(RankRows *rows, Site *site, Seconds as_of, bool live)
 	tree_rank(tree, &eras_policy_at(site->eras, as_of)->settings);
 	*ranking = (Ranking){site, tree, site->viewer ? site_visible_nodes(site, tree) : NULL};
 	rows->rankings = lappend(rows->rankings, ranking);
-}
-
-static void
-note_matches(SiteRequest *request, const Site *site)
-{
-	ListCell *cell;
-
-	foreach(cell, site->what_if)
-		if (!((const Change *) lfirst(cell))->missed)
-			request->matched = bms_add_member(request->matched, foreach_current_index(cell));
 }
 
 static void *
@@ -170,31 +163,10 @@ rank_clusters(FunctionCallInfo fcinfo)
 						   .associations = PG_ARGISNULL(ARG_ASSOCIATIONS)
 											   ? InvalidOid
 											   : PG_GETARG_OID(ARG_ASSOCIATIONS)};
-	bool live = !PG_ARGISNULL(ARG_LIVE) && PG_GETARG_BOOL(ARG_LIVE);
 	RankRows *rows = palloc0(sizeof(RankRows));
-	List *clusters = NIL;
-	ListCell *cell;
 
-	access_viewer();
-	if (request.cluster == NULL && !OidIsValid(request.jobs) && !OidIsValid(request.associations))
-		clusters = cluster_names();
-	else if (request.cluster == NULL && OidIsValid(request.jobs) &&
-			 user_table_has(request.jobs, "cluster"))
-		clusters = user_table_clusters(request.jobs);
-	request.cluster_is_known = clusters != NIL;
-
-	foreach(cell, clusters ? clusters : list_make1(unconstify(char *, request.cluster)))
-	{
-		Site *site;
-
-		request.cluster = lfirst(cell);
-		request.more_clusters = foreach_current_index(cell) < list_length(clusters) - 1;
-		site = check_what_if(site_open(&request));
-		if (site)
-			rank_cluster(rows, site, request.as_of, live);
-		if (request.more_clusters)
-			note_matches(&request, site);
-	}
+	rows->live = !PG_ARGISNULL(ARG_LIVE) && PG_GETARG_BOOL(ARG_LIVE);
+	for_each_site(request, rank_cluster, rows);
 	return rows;
 }
 

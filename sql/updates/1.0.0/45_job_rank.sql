@@ -1,0 +1,1 @@
+\ir ../../types/45_job_rank.sql
