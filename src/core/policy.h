@@ -84,6 +84,14 @@ typedef struct Settings
 	int version;		/* 2311 for 23.11; 0 if unknown */
 	int64 cluster_cpus; /* 0 if unknown */
 	int64 cluster_nodes;
+
+	/* Only a replay reads these. NULL if unknown. */
+	bool builtin_scheduler;
+	const char *scheduler_parameters;
+	const char *select_type;
+	const char *select_parameters;
+	const char *preempt_type;
+	const char *topology_plugin;
 } Settings;
 
 /*
@@ -103,6 +111,13 @@ typedef struct PartitionPolicy
 	const char *qos;
 	const char *total_tres;
 	const char *limits[PARTITION_LIMIT_COUNT];
+
+	/* Only a replay reads these. NULL or 0 if unknown. */
+	const char *nodes;
+	const char *over_subscribe;
+	const char *state;
+	Seconds default_time;
+	bool least_loaded_nodes; /* LLN */
 } PartitionPolicy;
 
 typedef struct QosPolicy

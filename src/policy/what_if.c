@@ -2,9 +2,9 @@
  * what_if.c
  *	  Reads a change of policy in slurm.conf's syntax.
  *
- * A record names its subject with PartitionName=, QOS=, or Account= and User=, or else is about the
- * cluster's settings. Since= and Until= limit it to a period; in a record of their own they apply
- * to every record that has none.
+ * A record names its subject with PartitionName=, NodeName=, QOS=, or Account= and User=, or else
+ *is about the cluster's settings. Since= and Until= limit it to a period; in a record of their own
+ *they apply to every record that has none.
  */
 #include "postgres.h"
 
@@ -21,7 +21,8 @@ static const char *const subject_examples[] = {
 	[SUBJECT_SETTINGS] = "Put it in a record of its own, after a semicolon.",
 	[SUBJECT_PARTITION] = "Begin the record with PartitionName=NAME.",
 	[SUBJECT_QOS] = "Begin the record with QOS=NAME.",
-	[SUBJECT_ASSOCIATION] = "Begin the record with Account=NAME or User=NAME."};
+	[SUBJECT_ASSOCIATION] = "Begin the record with Account=NAME or User=NAME.",
+	[SUBJECT_NODE] = "Begin the record with NodeName=NAMES."};
 
 /* Removes the word with this key from the record, and returns its value. */
 static const char *
@@ -67,6 +68,9 @@ take_subject(List **words, Change *change)
 		change->partition = change->user ? take(words, "Partition") : NULL;
 		return SUBJECT_ASSOCIATION;
 	}
+	change->name = take(words, "NodeName");
+	if (change->name)
+		return SUBJECT_NODE;
 	change->name = take(words, "PartitionName");
 	if (change->name == NULL)
 		change->name = take(words, "Partition");
@@ -93,14 +97,15 @@ find_key(Subject subject, const char *name)
 	if (key)
 		return key;
 
-	for (int other = SUBJECT_ASSOCIATION; other >= SUBJECT_SETTINGS; other--)
+	for (int other = SUBJECT_NODE; other >= SUBJECT_SETTINGS; other--)
 		if (policy_key_find(other, name))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("what-if key \"%s\" does not belong in this record", name),
 					errhint("%s", subject_examples[other]));
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("unknown what-if key \"%s\"", name),
-			errhint_nearest(name, list_concat(lappend(known, "Until"), policy_key_names(subject))));
+			errhint_nearest(name, list_concat(lappend(lappend(known, "Until"), "NodeName"),
+											  policy_key_names(subject))));
 }
 
 static List *

@@ -91,8 +91,9 @@ SELECT throws_like(format('SELECT * FROM ranking(%L)', what_if), message, what_i
     ('PriorityDecayHalfLife=1 Since=2026-02-01 Until=2026-01-01', 'Since=2026-02-01 is not before%')) t (what_if, message);
 SELECT throws_like($$SELECT fairshare_billing('cpu=1', 'CPUs=2')$$, 'unknown TRES "CPUs"');
 SELECT throws_like($$INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'Half=1')$$, 'unknown what-if key "Half"');
-SELECT throws_like($$INSERT INTO fairshare.setting (cluster, name, value) VALUES ('lab', 'HalfLife', '1'); SELECT * FROM ranking()$$,
-    'unknown setting "HalfLife" of cluster "lab"%');
+CREATE TEMP TABLE before_new_setting AS SELECT * FROM ranking();
+INSERT INTO fairshare.setting (cluster, name, value) VALUES ('lab', 'FromANewerVersion', '1');
+SELECT results_eq('SELECT * FROM ranking()', 'TABLE before_new_setting', 'an unknown setting is passed over');
 SELECT throws_like($$UPDATE fairshare.cluster SET time_zone = NULL; SELECT * FROM ranking('PriorityUsageResetPeriod=DAILY')$$,
     'PriorityUsageResetPeriod needs the time zone of cluster "lab"');
 

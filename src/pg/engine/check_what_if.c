@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 
@@ -13,6 +16,15 @@
 #include "pg/engine/check_what_if.h"
 #include "pg/site/user_table.h"
 #include "policy/policy_keys.h"
+#include "policy/duration.h"
+
+/* The recursion hops along the primary key, past the many rows that one name can have. */
+#define STORED_NAMES(table)                                                                        \
+	"WITH RECURSIVE found AS (SELECT min(name) AS name FROM fairshare." table                      \
+	" WHERE cluster = $1"                                                                          \
+	" UNION ALL SELECT (SELECT min(name) FROM fairshare." table                                    \
+	" WHERE cluster = $1 AND name > f.name)"                                                       \
+	" FROM found f WHERE name IS NOT NULL) TABLE found"
 
 static bool
 sets(const Change *change, const char *key)
@@ -20,41 +32,79 @@ sets(const Change *change, const char *key)
 	return strcmp(change->key->name, key) == 0;
 }
 
-/* A site that has given no policy knows its partitions and QOS only from its jobs. */
-static void
-check_name(const Site *site, Change *change)
+/* The names of a site's partitions, or of its QOS, as far as they have been looked up. */
+typedef struct KnownNames
 {
-	const char *column = change->key->subject == SUBJECT_PARTITION ? "partition" : "qos";
-	List *known = NIL;
-	char *runs;
+	const char *column; /* in the runs; also the table of the policy */
+	List *stored;
+	List *of_runs;
+	bool has_stored;
+	bool has_all_runs;
+} KnownNames;
+
+static bool
+is_listed(const List *names, const char *name)
+{
 	ListCell *cell;
 
-	foreach(cell, site->changes)
-	{
-		const Change *stored = lfirst(cell);
+	foreach(cell, names)
+		if (strcmp(lfirst(cell), name) == 0)
+			return true;
+	return false;
+}
 
-		if (stored->origin != ORIGIN_STORED || stored->key->subject != change->key->subject)
-			continue;
-		if (strcmp(stored->name, change->name) == 0)
-			return;
-		known = lappend(known, unconstify(char *, stored->name));
-	}
+static bool
+is_stored(const Site *site, KnownNames *known, const char *name)
+{
+	static Statement partitions = {STORED_NAMES("partition"), {TEXTOID}};
+	static Statement qos = {STORED_NAMES("qos"), {TEXTOID}};
 
+	if (!known->has_stored)
+		statement_read(strcmp(known->column, "qos") == 0 ? &qos : &partitions,
+					   (Datum[]){CStringGetTextDatum(site->cluster)}, collect_strings,
+					   &known->stored);
+	known->has_stored = true;
+	return is_listed(known->stored, name);
+}
+
+/* A run with the name is soon found. To learn that there is none takes a search of all, once. */
+static bool
+is_in_runs(const Site *site, KnownNames *known, const char *name)
+{
+	char *runs;
+
+	if (is_listed(known->of_runs, name))
+		return true;
+	if (known->has_all_runs)
+		return false;
 	runs = source_sql(site);
 	if (statement_read_as(source_role(site),
-						  psprintf("SELECT FROM (%s) run WHERE %s = %s LIMIT 1", runs, column,
-								   quote_literal_cstr(change->name)),
-						  NULL, NULL) > 0 ||
-		!change_misses(change))
-		return;
-	if (known == NIL)
+						  psprintf("SELECT %s FROM (%s) run WHERE %s = %s LIMIT 1", known->column,
+								   runs, known->column, quote_literal_cstr(name)),
+						  collect_strings, &known->of_runs) > 0)
+		return true;
+	known->has_all_runs = true;
+	if (known->stored == NIL || site->request.more_clusters || site->request.matched)
 		statement_read_as(source_role(site),
-						  psprintf("SELECT DISTINCT %s FROM (%s) run", column, runs),
-						  collect_strings, &known);
+						  psprintf("SELECT DISTINCT %s FROM (%s) run", known->column, runs),
+						  collect_strings, &known->of_runs);
+	return false;
+}
+
+/* A site that has given no policy knows its partitions and QOS only from its jobs. */
+static void
+check_name(const Site *site, KnownNames *known, Change *change)
+{
+	List *names;
+
+	if (strcmp(change->name, ANY_NAME) == 0 || is_stored(site, known, change->name) ||
+		is_in_runs(site, known, change->name) || !change_misses(change))
+		return;
+	names = known->stored ? known->stored : known->of_runs;
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 			errmsg("unknown %s \"%s\" in the what-if",
-				   change->key->subject == SUBJECT_QOS ? "QOS" : column, change->name),
-			known ? errhint_nearest(change->name, known)
+				   change->key->subject == SUBJECT_QOS ? "QOS" : "partition", change->name),
+			names ? errhint_nearest(change->name, names)
 				  : errhint("Neither the policy nor any job has one. Use \"*\" for all jobs."));
 }
 
@@ -171,6 +221,8 @@ why_idle(const Site *site, const SiteRequest *request, const Change *change)
 	if ((sets(change, "AccountingStorageEnforce") || sets(change, "BOOT_TIME")) &&
 		!request->for_queue && !has_ticks(site->eras) && settings->reset_period != RESET_NOW)
 		return "Decay is continuous. Add PriorityCalcPeriod=5 for Slurm's steps.";
+	if (change->key->effect == EFFECT_REPLAY && !request->for_replay)
+		return "It bears on when jobs start, which fairshare_impact() and fairshare_replay() show.";
 	if (change->key->effect == EFFECT_QUEUE && !request->for_queue)
 		return "It bears on job priority or limits, not on fair-share.";
 	if (sets(change, "FairShareDampeningFactor") &&
@@ -183,31 +235,57 @@ why_idle(const Site *site, const SiteRequest *request, const Change *change)
 	return NULL;
 }
 
+/* Slurm reads 14 and 14:00 as minutes, where a newcomer means days or hours. */
+static void
+echo_minutes(const Change *change)
+{
+	const char *value = change->value;
+	const char *colon = strchr(value, ':');
+	double seconds;
+
+	if ((change->key->syntax == SYNTAX_DURATION || change->key->syntax == SYNTAX_TIME_LIMIT ||
+		 change->key->syntax == SYNTAX_LIMIT_DURATION) &&
+		!strchr(value, '-') && colon == strrchr(value, ':') &&
+		duration_parse(value, (int) strlen(value), &seconds) && seconds > 0)
+		ereport(NOTICE,
+				errmsg("%s=%s is %.0f minute%s", change->key->name, value,
+					   ceil(seconds / SECS_PER_MINUTE), seconds > SECS_PER_MINUTE ? "s" : ""),
+				colon ? errhint("For hours and minutes, write %s:00.", value)
+					  : errhint("For days, write %s-0.", value));
+}
+
 Site *
 check_what_if(Site *site)
 {
+	KnownNames partitions = {"partition"};
+	KnownNames qos = {"qos"};
 	ListCell *cell;
 
-	foreach(cell, site ? site->what_if : NIL)
+	if (site == NULL)
+		return NULL;
+	foreach(cell, site->what_if)
 	{
 		Change *change = lfirst(cell);
-		Subject subject = change->key->subject;
-		const char *reason;
 
-		if ((subject == SUBJECT_PARTITION || subject == SUBJECT_QOS) &&
-			strcmp(change->name, ANY_NAME) != 0)
-			check_name(site, change);
-		reason = why_idle(site, &site->request, change);
+		CHECK_FOR_INTERRUPTS();
+		if (change->key->subject == SUBJECT_PARTITION)
+			check_name(site, &partitions, change);
+		else if (change->key->subject == SUBJECT_QOS)
+			check_name(site, &qos, change);
+	}
+	foreach(cell, site->what_if)
+	{
+		const Change *change = lfirst(cell);
+		const char *reason = why_idle(site, &site->request, change);
+
+		CHECK_FOR_INTERRUPTS();
 		if (reason)
 			ereport(WARNING, errcode(ERRCODE_WARNING),
-					errmsg("%s%s%s has no effect", change->key->name,
-						   change->op == '='   ? "="
-						   : change->op == '+' ? "+="
-											   : "-=",
-						   change->value),
-					errdetail("%s", reason));
+					errmsg("%s has no effect", change_text(change)), errdetail("%s", reason));
 		else if (sets(change, "TRESBillingWeights"))
 			check_weights(site, change);
+		else
+			echo_minutes(change);
 	}
 	return site;
 }

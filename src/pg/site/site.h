@@ -19,10 +19,18 @@ typedef struct SiteRequest
 {
 	const char *cluster; /* NULL: the only one */
 	const char *what_if;
-	Seconds as_of;	/* the last time that will be asked for; only to warn of idle what-ifs */
-	Seconds span;	/* how long before that the first one lies */
-	bool for_queue; /* priorities and limits are wanted */
-	Oid jobs;		/* tables that the caller names */
+
+	/*
+	 * The last time that will be asked for, and how long before that the first one lies. What bears
+	 * on charges is known for all time; the rest of the policy only at as_of or, for the queue,
+	 * during the span.
+	 */
+	Seconds as_of;
+	Seconds span;
+
+	bool for_queue;	 /* priorities and limits are wanted */
+	bool for_replay; /* so are the scheduler's settings and the nodes */
+	Oid jobs;		 /* tables that the caller names */
 	Oid associations;
 	bool cluster_is_known; /* it comes from cluster_names() */
 	bool only_policy;	   /* leave the forest empty */

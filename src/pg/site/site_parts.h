@@ -10,6 +10,10 @@
 /* read_policy.c: the cluster's settings, partitions, QOS and overrides as Changes. */
 extern List *site_stored_changes(const Site *site);
 
+/* price_changes.c: arrays of each such row's name and valid_from. False if there is no partition.
+ */
+extern bool find_price_changes(Datum cluster, Datum *names, Datum *times);
+
 /* read_tree.c */
 extern Forest *site_read_forest(const Site *site, bool with_policy);
 

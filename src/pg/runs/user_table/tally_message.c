@@ -78,7 +78,8 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	{
 		const Change *change = lfirst(cell);
 
-		if (change->origin > origin || change->key->subject == SUBJECT_ASSOCIATION)
+		if (change->origin > origin || change->key->subject == SUBJECT_ASSOCIATION ||
+			change->key->effect == EFFECT_REPLAY)
 			continue;
 		pq_sendbyte(&message, change->key->subject);
 		append_string(&message, change->key->name);

@@ -1,0 +1,1 @@
+\ir ../../tables/19_history.sql
