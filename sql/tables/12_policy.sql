@@ -209,7 +209,7 @@ COMMENT ON TABLE fairshare.snapshot IS 'Each distinct snapshot of the tree or th
 COMMENT ON COLUMN fairshare.snapshot.cluster IS 'The cluster''s name';
 COMMENT ON COLUMN fairshare.snapshot.topic IS 'The table that holds what it said';
 COMMENT ON COLUMN fairshare.snapshot.digest IS 'A hash of what it said; it tells snapshots apart, and never decides whether rows change';
-COMMENT ON COLUMN fairshare.snapshot.authority IS 'Decides between snapshots of one moment: 0 and 1 for sshare, 2 for a configuration file, 3 for the output of a command';
+COMMENT ON COLUMN fairshare.snapshot.authority IS 'Decides between snapshots of one moment: 0 and 1 for sshare, 2 for a configuration file, 3 for the output of a command, 4 for Slurm''s own count of its nodes';
 COMMENT ON COLUMN fairshare.snapshot.carries IS 'The columns, or the settings, that its format could hold';
 COMMENT ON COLUMN fairshare.snapshot.first_seen IS 'The earliest time at which it was seen';
 COMMENT ON COLUMN fairshare.snapshot.last_seen IS 'The latest time at which it was seen';

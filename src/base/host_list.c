@@ -35,11 +35,9 @@ expand(Expansion *expansion, size_t length, const char *pattern)
 	{
 		CHECK_FOR_INTERRUPTS();
 		name[length] = '\0';
-		if (++expansion->count > HOST_LIST_MAX)
-			return false;
 		if (length > 0)
 			expansion->callback(name, expansion->arg);
-		return true;
+		return ++expansion->count <= HOST_LIST_MAX;
 	}
 
 	while (p != closing)

@@ -89,11 +89,17 @@ static const char *
 parse_value(Tres *tres, const char *start, const char *end, TresKind kind)
 {
 	static const char suffixes[] = "KMGTP";
-	const char *suffix = start < end && end[-1] > '9'
-							 ? memchr(suffixes, pg_ascii_toupper(end[-1]), strlen(suffixes))
-							 : NULL;
+	const char *unit = end;
+	const char *suffix;
 
-	if (!parse_number(start, suffix ? end - 1 : end, &tres->value))
+	while (unit > start && unit[-1] > '9')
+		unit--;
+	suffix = unit < end ? memchr(suffixes, pg_ascii_toupper(*unit), strlen(suffixes)) : NULL;
+
+	/* In a weight, Slurm reads only the unit's first letter: 0.25GB and 0.25GiB are 0.25G. */
+	if (end - unit > 1 && kind != TRES_BILLING_WEIGHTS && kind != TRES_PRIORITY_WEIGHTS)
+		suffix = NULL;
+	if (!parse_number(start, suffix ? unit : end, &tres->value))
 		return "a value is not a number";
 	if (suffix)
 	{

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <ctype.h>
+
 #include "lib/stringinfo.h"
 
 #include "policy/conf_syntax.h"
@@ -137,4 +139,22 @@ split_words(const char *text)
 		text += length;
 	}
 	return words;
+}
+
+bool
+conf_parse_count(const char *text, double *count)
+{
+	char *rest;
+
+	*count = PG_UINT32_MAX;
+	if (pg_strcasecmp(text, "UNLIMITED") == 0 || pg_strcasecmp(text, "INFINITE") == 0)
+		return true;
+	text += *text == '+';
+	*count = (double) strtoull(text, &rest, 0);
+	if (*rest == 'k' || *rest == 'K')
+	{
+		*count *= 1024;
+		rest++;
+	}
+	return isdigit((unsigned char) *text) && *rest == '\0';
 }

@@ -23,4 +23,10 @@ extern List *conf_next_record(const char **cursor, char separator);
 /* The strings of a value such as "FAIR_TREE, MAX_TRES", between commas or blanks. */
 extern List *split_words(const char *text);
 
+/*
+ * A whole number as slurm.conf may write it: 100k is 102400, 0x10 and 020 are 16, and UNLIMITED is
+ * the largest that 32 bits hold. Returns false for anything else.
+ */
+extern bool conf_parse_count(const char *text, double *count);
+
 #endif

@@ -30,6 +30,7 @@ CONF = [
     "PriorityCalcPeriod=5",
     "SchedulerType=sched/backfill",
     "JobRequeue=0",
+    "ReturnToService=0",
     "PriorityDecayHalfLife=6:00:00",
     "PriorityWeightFairshare=10000",
     "PriorityWeightAge=2000",

@@ -32,12 +32,12 @@ $$);
 SELECT is(pg_temp.setting('conf', name), value, name || ' from slurm.conf') FROM (VALUES
     ('PriorityDecayHalfLife', '2-12'), ('PriorityCalcPeriod', '5'), ('PriorityMaxAge', '7-0'), ('PriorityType', NULL),
     ('PriorityFlags', 'DEPTH_OBLIVIOUS,MAX_TRES,NO_FAIR_TREE'), ('AccountingStorageEnforce', 'associations,limits,safe'),
-    ('PriorityWeightTRES', 'CPU=1000,GRES/gpu=-30'), ('ClusterNodes', '21'), ('ClusterCPUs', '784')) v(name, value);
+    ('PriorityWeightTRES', 'CPU=1000,GRES/gpu=-30'), ('ClusterNodes', '30'), ('ClusterCPUs', '1072')) v(name, value);
 SELECT results_eq($$
     SELECT name, billing_weights, max_time, priority_job_factor::int, priority_tier::int, qos, total_tres
     FROM fairshare.partition WHERE cluster = 'conf' ORDER BY name
 $$, $$VALUES
-    ('all', 'CPU=1,Mem=0.25G', interval '48 h', 1, 3, 'part#1', 'cpu=784,mem=20200M,node=21,gres/gpu=16,gres/gpu:a100=12,gres/gpu:t4=4'),
+    ('all', 'CPU=1,Mem=0.25G', interval '48 h', 1, 3, 'part#1', 'cpu=1072,mem=29200M,node=30,gres/gpu=16,gres/gpu:a100=12,gres/gpu:t4=4'),
     ('early', NULL, NULL, 1, 1, NULL, 'cpu=64,mem=2000M,node=2'),
     ('gpu', 'GRES/gpu=8', NULL, 7, 7, NULL, 'cpu=272,mem=4200M,node=5,gres/gpu=16,gres/gpu:a100=12,gres/gpu:t4=4')
 $$, 'DEFAULT applies to the lines after it, and nodes count once');
@@ -45,8 +45,8 @@ $$, 'DEFAULT applies to the lines after it, and nodes count once');
 SELECT alike(problems[1], '%drops 2 of the 3 partitions%', 'losing most partitions is pointed out')
 FROM pg_temp.load('conf', E'PartitionName=all Nodes=elsewhere\n');
 SELECT is(pg_temp.setting('conf', 'PriorityDecayHalfLife'), '2-12', 'a file of partitions alone resets no setting');
-SELECT results_eq($$SELECT name, left(total_tres, 7) FROM fairshare.partition WHERE cluster = 'conf' AND valid_until = 'infinity'$$,
-    $$VALUES ('all', 'cpu=784')$$, 'nor the totals of nodes that it does not define');
+SELECT results_eq($$SELECT name, left(total_tres, 8) FROM fairshare.partition WHERE cluster = 'conf' AND valid_until = 'infinity'$$,
+    $$VALUES ('all', 'cpu=1072')$$, 'nor the totals of nodes that it does not define');
 
 SELECT pg_temp.load('durations', 'PriorityDecayHalfLife=' || given, n) FROM unnest('{30,4:00,2-12,14-0,0,36:00:00}'::text[]) WITH ORDINALITY v(given, n);
 SELECT is(array_agg(value ORDER BY valid_from), '{30,4,2-12,14-0,0,1-12}', 'durations')

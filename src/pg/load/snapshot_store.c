@@ -30,7 +30,8 @@ static Statement forget_deleted = {
 	" WHEN 'association' THEN EXISTS (SELECT FROM fairshare.association WHERE cluster = $1)"
 	" WHEN 'setting' THEN EXISTS (SELECT FROM fairshare.setting WHERE cluster = $1)"
 	" WHEN 'partition' THEN EXISTS (SELECT FROM fairshare.partition WHERE cluster = $1)"
-	" WHEN 'qos' THEN EXISTS (SELECT FROM fairshare.qos WHERE cluster = $1) END",
+	" WHEN 'qos' THEN EXISTS (SELECT FROM fairshare.qos WHERE cluster = $1)"
+	" WHEN 'node' THEN EXISTS (SELECT FROM fairshare.node WHERE cluster = $1) END",
 	{TEXTOID, TEXTOID}};
 
 static Statement withdraw_sshare = {"SELECT fairshare.withdraw_sshare_tree($1)", {TEXTOID}};
@@ -168,7 +169,9 @@ check_most_remain(Load *load, const Sighting *sighting, int before, int dropped)
 		return;
 	if (sighting->topic != TOPIC_ASSOCIATION)
 		input_warn(&load->input, "the file drops %d of the %d %s; each export must list them all",
-				   dropped, before, sighting->topic == TOPIC_QOS ? "QOS" : "partitions");
+				   dropped, before,
+				   sighting->topic == TOPIC_QOS ? "QOS"
+												: psprintf("%ss", topics[sighting->topic].name));
 	else
 		ereport(ERROR, errcode(ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION),
 				errmsg("the tree drops %d of the %d users of cluster \"%s\"", dropped, before,
@@ -176,6 +179,16 @@ check_most_remain(Load *load, const Sighting *sighting, int before, int dropped)
 				errdetail("With PrivateData set, Slurm shows others only their own associations."),
 				errhint("Export it as an operator or as root. If the users are really gone, load "
 						"it with --force."));
+}
+
+/* Whether its loss counts for check_most_remain(). Before 23.02, scontrol hides idle cloud nodes.
+ */
+static bool
+should_remain(TopicId topic, const Period *period)
+{
+	if (topic == TOPIC_ASSOCIATION)
+		return period->values[ASSOC_USER] != NULL;
+	return topic != TOPIC_NODE || period->values[NODE_STATE] == NULL;
 }
 
 static void
@@ -191,7 +204,7 @@ overlay_lives(Load *load, const Sighting *sighting, const Overlay *overlay, Live
 	{
 		const Period *period = life_at(life, sighting->at);
 
-		if (period && (sighting->topic != TOPIC_ASSOCIATION || period->values[ASSOC_USER]))
+		if (period && should_remain(sighting->topic, period))
 		{
 			before++;
 			dropped += life->record == NULL;

@@ -9,12 +9,30 @@
 #include "slurm/formats/policy_readers.h"
 #include "slurm/input/head.h"
 #include "slurm/input/times.h"
+#include "slurm/records/partitions.h"
 #include "slurm/records/settings.h"
 
 #define BANNER "Configuration data as of "
 
 /* From this release on, scontrol prints each NO_NORMAL_ flag by its own name. */
 #define FIRST_EXACT_RELEASE "25.11"
+
+void
+scontrol_read_words(Input *input, char *line, ScontrolWordCallback callback)
+{
+	char *rest;
+	char *first = strtok_r(line, " \t", &rest);
+
+	for (char *word = first; word; word = strtok_r(NULL, " \t", &rest))
+	{
+		char *sign = strchr(word, '=');
+
+		if (sign == NULL)
+			continue;
+		*sign = '\0';
+		callback(input, word, sign + 1, word == first);
+	}
+}
 
 /* Splits "Key   = value". Returns the key, or NULL for a line of another shape. */
 static char *
@@ -104,7 +122,7 @@ end_config(Input *input)
 
 	foreach(cell, snapshot->held[TOPIC_SETTING])
 		has_priority |= strstr(((Record *) lfirst(cell))->values[SETTING_NAME], "Priority") != NULL;
-	if (!has_priority)
+	if (!has_priority && setting_get(input, "SchedulerParameters") == NULL)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg("the configuration has no Priority settings"),
 				errhint("Save the whole output of \"scontrol show config\"."));
@@ -127,6 +145,7 @@ typedef struct PartitionBlock
 {
 	Record *record;
 	bool complete; /* it reaches to TotalCPUs */
+	bool is_exclusive;
 	double cpus;
 	double nodes;
 } PartitionBlock;
@@ -155,6 +174,8 @@ end_partition(Input *input)
 			errmsg("partition \"%s\" on line %lld is cut short: it has neither TRES nor TotalCPUs",
 				   record->values[PARTITION_NAME], (long long) record->line),
 			errhint("Save the whole output of \"scontrol -a show partition\"."));
+	if (block->is_exclusive)
+		partition_read(input, record, "OverSubscribe", "EXCLUSIVE");
 	if (record->values[PARTITION_TOTAL_TRES] == NULL && block->nodes > 0)
 		record_set(input, record, PARTITION_TOTAL_TRES,
 				   psprintf("cpu=%.0f,node=%.0f", block->cpus, block->nodes));
@@ -163,7 +184,7 @@ end_partition(Input *input)
 }
 
 static void
-read_partition_word(Input *input, const char *key, const char *value)
+read_partition_word(Input *input, const char *key, const char *value, bool begins_line)
 {
 	PartitionBlock *block = input->state;
 	int field = topic_field(TOPIC_PARTITION, key);
@@ -177,9 +198,9 @@ read_partition_word(Input *input, const char *key, const char *value)
 	}
 	if (block->record == NULL)
 		return;
-	if (field >= 0)
-		record_set(input, block->record, field, value);
-	else if (strcmp(key, "TotalCPUs") == 0)
+	partition_read(input, block->record, key, value);
+	block->is_exclusive |= partition_word_is_exclusive(key, value);
+	if (strcmp(key, "TotalCPUs") == 0)
 		block->cpus = strtod(value, NULL);
 	else if (strcmp(key, "TotalNodes") == 0)
 		block->nodes = strtod(value, NULL);
@@ -189,17 +210,7 @@ read_partition_word(Input *input, const char *key, const char *value)
 static void
 read_partition_line(Input *input, char *line)
 {
-	char *rest;
-
-	for (char *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
-	{
-		char *sign = strchr(word, '=');
-
-		if (sign == NULL)
-			continue;
-		*sign = '\0';
-		read_partition_word(input, word, sign + 1);
-	}
+	scontrol_read_words(input, line, read_partition_word);
 }
 
 const Reader scontrol_partition_reader = {

@@ -9,6 +9,7 @@
 
 #include "slurm/formats/policy_readers.h"
 #include "slurm/input/head.h"
+#include "slurm/input/spool.h"
 #include "slurm/records/nodes.h"
 
 #define SEPARATORS " \t|;\""
@@ -26,15 +27,39 @@ static const char *const columns[] = {
 	"NODELIST|HOSTNAMES", "CPUS", "AVAIL|PARTITION|NODES|STATE|MEMORY|GRES|S:C:T|AVAIL_FEATURES",
 	"JOBID|JobIDRaw|USER", NULL};
 
+typedef struct Mention
+{
+	int64 line;
+	double cpus;
+} Mention;
+
+/* sinfo lists a node once for each of its partitions, so the names are sorted to count each once.
+ */
+typedef struct Sinfo
+{
+	NodeCounts counts;
+	Spool *mentions;
+	Mention current;
+} Sinfo;
+
 static void
 begin_sinfo(Input *input)
 {
-	*(Nodes **) input->state = nodes_create(input);
+	((Sinfo *) input->state)->mentions = spool_begin(1, sizeof(Mention));
+}
+
+static void
+add_mention(const char *name, void *arg)
+{
+	Sinfo *sinfo = arg;
+
+	spool_add(sinfo->mentions, &name, &sinfo->current);
 }
 
 static void
 add_nodes(Input *input, const char *hosts, const char *cpus)
 {
+	Sinfo *sinfo = input->state;
 	char *unit;
 	double count = strtod(cpus, &unit);
 
@@ -48,14 +73,37 @@ add_nodes(Input *input, const char *hosts, const char *cpus)
 		count != floor(count))
 		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
 					 SINFO_COMMAND);
-	nodes_tally(*(Nodes **) input->state, hosts, count);
+	sinfo->current = (Mention){input->line, count};
+	nodes_expand(&sinfo->counts, hosts, add_mention, sinfo);
 }
 
+/* A node has the CPUs of the first line that names it. */
 static void
 end_sinfo(Input *input)
 {
+	Sinfo *sinfo = input->state;
+	char previous[HOST_NAME_SIZE] = "";
+	Mention first = {0};
+	Mention mention;
+	const char *name;
+
+	while (spool_next(sinfo->mentions, &name, &mention))
+	{
+		if (strcmp(name, previous) != 0)
+		{
+			nodes_count(&sinfo->counts, mention.cpus);
+			strlcpy(previous, name, sizeof(previous));
+			first = mention;
+		}
+		else if (mention.line < first.line)
+		{
+			sinfo->counts.cpus += mention.cpus - first.cpus;
+			first = mention;
+		}
+	}
+	spool_end(sinfo->mentions);
 	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
-	nodes_put_size(*(Nodes **) input->state);
+	nodes_put_size(input, &sinfo->counts);
 }
 
 /* Two columns alone are read as a list, since sorting moves their header among the rows. */
@@ -82,7 +130,7 @@ read_row(Input *input, const TableRow *row)
 
 const Reader sinfo_table_reader = {
 	.name = "sinfo",
-	.state_size = sizeof(Nodes *),
+	.state_size = sizeof(Sinfo),
 	.begin = begin_sinfo,
 	.columns = columns,
 	.accepts_header = accepts_table,
@@ -152,7 +200,7 @@ read_line(Input *input, char *line)
 
 const Reader sinfo_list_reader = {
 	.name = "sinfo",
-	.state_size = sizeof(Nodes *),
+	.state_size = sizeof(Sinfo),
 	.begin = begin_sinfo,
 	.accepts_text = accepts_list,
 	.line = read_line,

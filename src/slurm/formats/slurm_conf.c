@@ -1,11 +1,10 @@
 /*
  * slurm_conf.c
- *	  slurm.conf: the settings, the partitions, and the nodes that give their sizes.
+ *	  slurm.conf: the settings, the partitions and the nodes.
  */
 #include "postgres.h"
 
 #include <ctype.h>
-#include <math.h>
 
 #include "lib/stringinfo.h"
 
@@ -13,11 +12,11 @@
 #include "policy/conf_syntax.h"
 #include "slurm/formats/policy_readers.h"
 #include "slurm/input/head.h"
-#include "slurm/records/nodes.h"
+#include "slurm/records/node_sets.h"
+#include "slurm/records/partitions.h"
 #include "slurm/records/settings.h"
 
 #define MAX_RECORD_BYTES (1024 * 1024)
-#define MAX_GRES 50
 
 /* How near to one of our keys an unknown one must be to count as misspelt */
 #define LETTERS_PER_SLIP 5
@@ -29,41 +28,13 @@
 /* Only a whole slurm.conf has one of these, as opposed to a file that it includes. */
 #define MAIN_FILE_KEYS "ClusterName|SlurmctldHost|ControlMachine"
 
-enum
-{
-	NODE_CPUS,
-	NODE_BOARDS,
-	NODE_SOCKETS,
-	NODE_SOCKETS_PER_BOARD,
-	NODE_CORES,
-	NODE_THREADS,
-	NODE_SPECIAL_CORES,
-	NODE_MEMORY,
-	NODE_SPECIAL_MEMORY,
-	NODE_GRES,
-	NODE_FEATURES,
-	NODE_SPECIAL_CPUS,
-	NODE_FIELDS
-};
-
-static const Field node_fields[NODE_FIELDS] = {
-	{NULL, "CPUs|Procs", FIELD_COUNT},		{NULL, "Boards", FIELD_COUNT},
-	{NULL, "Sockets", FIELD_COUNT},			{NULL, "SocketsPerBoard", FIELD_COUNT},
-	{NULL, "CoresPerSocket", FIELD_COUNT},	{NULL, "ThreadsPerCore", FIELD_COUNT},
-	{NULL, "CoreSpecCount", FIELD_COUNT},	{NULL, "RealMemory", FIELD_AMOUNT},
-	{NULL, "MemSpecLimit", FIELD_AMOUNT},	{NULL, "Gres", FIELD_TEXT},
-	{NULL, "Features|Feature", FIELD_TEXT}, {NULL, "CpuSpecList", FIELD_TEXT},
-};
-
 typedef struct SlurmConf
 {
 	StringInfoData pending; /* lines that a backslash continues */
-	bool has_settings;
-	Nodes *nodes;
-	const char *default_node[NODE_FIELDS];
+	bool has_settings;		/* so those that it lacks have their defaults */
+	NodeSets *nodes;
+	NodeLine default_node;
 	Record default_partition;
-	const char *default_hosts;
-	List *hosts; /* of each partition */
 
 	/* The keys that we use in each kind of line */
 	List *setting_keys;
@@ -92,10 +63,9 @@ accepts_conf(char *head, Identity *identity)
 				*p = (char) pg_ascii_tolower(*p);
 			accepted = true;
 		}
-		/* gres.conf and "scontrol show node" have NodeName too. */
+		/* gres.conf has NodeName too. */
 		else if (key_is_one_of(key, "NodeName"))
-			accepted |=
-				!strstr(line, " Name=") && !strstr(line, " Arch=") && !strstr(line, " AutoDetect=");
+			accepted |= !strstr(line, " Name=") && !strstr(line, " AutoDetect=");
 		else
 			accepted |= setting_is_kept(key) || key_is_one_of(key, MAIN_FILE_KEYS "|PartitionName");
 		pfree(key);
@@ -120,111 +90,13 @@ begin_conf(Input *input)
 	SlurmConf *conf = input->state;
 
 	initStringInfo(&conf->pending);
-	conf->nodes = nodes_create(input);
-	conf->default_partition.topic = TOPIC_PARTITION;
-	conf->default_partition.values[PARTITION_JOB_FACTOR] = "1";
-	conf->default_partition.values[PARTITION_TIER] = "1";
-	conf->default_hosts = "";
+	conf->nodes = node_sets_create(input);
+	conf->default_partition = record_make(TOPIC_PARTITION, 0);
 	conf->setting_keys = list_concat(
 		setting_names(), list_make4("ClusterName", "NodeName", "NodeSet", "PartitionName"));
-	conf->node_keys = lappend(keys_of(node_fields, NODE_FIELDS), "Feature");
+	conf->node_keys = node_line_key_names();
 	conf->partition_keys = list_concat(keys_of(topics[TOPIC_PARTITION].fields, PARTITION_FIELDS),
-									   list_make2("Nodes", "Priority"));
-}
-
-static double
-number_or(const char *text, double otherwise)
-{
-	return text ? strtod(text, NULL) : otherwise;
-}
-
-/* The length of a list such as "0-3,8". */
-static double
-count_ids(const char *list)
-{
-	double count = 0;
-
-	for (char *p = unconstify(char *, list); p && isdigit((unsigned char) *p); p += *p == ',')
-	{
-		double first = (double) strtol(p, &p, 10);
-
-		count += 1 + (*p == '-' ? (double) strtol(p + 1, &p, 10) - first : 0);
-	}
-	return count;
-}
-
-static void
-add_count(List **names, double *counts, char *name, double count)
-{
-	int i = 0;
-
-	while (i < list_length(*names) && strcmp(list_nth(*names, i), name) != 0)
-		i++;
-	if (i == MAX_GRES)
-		return;
-	if (i == list_length(*names))
-		*names = lappend(*names, name);
-	counts[i] += count;
-}
-
-/* "gpu:a100:4,gpu:v100:2" has 6 of gres/gpu, and 4 and 2 of its types. */
-static const char *
-gres_as_tres(const char *gres)
-{
-	static const char suffixes[] = "KMGTP";
-	List *names = NIL;
-	double counts[MAX_GRES] = {0};
-	StringInfoData tres;
-	ListCell *cell;
-	char *rest;
-
-	for (char *entry = strtok_r(pstrdup(gres), ",", &rest); entry;
-		 entry = strtok_r(NULL, ",", &rest))
-	{
-		char *colon = strrchr(entry, ':');
-		char *end = NULL;
-		double count = colon ? strtod(colon + 1, &end) : 1;
-		const char *suffix = end && *end ? strchr(suffixes, pg_ascii_toupper(*end)) : NULL;
-
-		if (colon && end > colon + 1 && end[suffix != NULL] == '\0')
-			*colon = '\0';
-		else
-			count = 1;
-		if (colon && *colon == '\0' && suffix)
-			count = ldexp(count, 10 * (int) (suffix - suffixes + 1));
-		if (strstr(entry, ":no_consume"))
-			continue;
-		add_count(&names, counts, pnstrdup(entry, strcspn(entry, ":")), count);
-		if (strchr(entry, ':'))
-			add_count(&names, counts, entry, count);
-	}
-
-	initStringInfo(&tres);
-	foreach(cell, names)
-		appendStringInfo(&tres, "%sgres/%s=%.0f", tres.len > 0 ? "," : "", (char *) lfirst(cell),
-						 counts[foreach_current_index(cell)]);
-	return tres.data;
-}
-
-/* What is set aside for the system does not count. */
-static NodeType
-node_type(const char *const *values)
-{
-	double threads = number_or(values[NODE_THREADS], 1);
-	double boards = number_or(values[NODE_BOARDS], 1);
-	double sockets = values[NODE_SOCKETS_PER_BOARD]
-						 ? boards * number_or(values[NODE_SOCKETS_PER_BOARD], 1)
-						 : number_or(values[NODE_SOCKETS], boards);
-	double cores = sockets * number_or(values[NODE_CORES], 1);
-	double cpus = number_or(values[NODE_CPUS], cores * threads);
-	double special = values[NODE_SPECIAL_CPUS]
-						 ? count_ids(values[NODE_SPECIAL_CPUS])
-						 : number_or(values[NODE_SPECIAL_CORES], 0) * (cpus == cores ? 1 : threads);
-	double memory = number_or(values[NODE_MEMORY], 1) - number_or(values[NODE_SPECIAL_MEMORY], 0);
-
-	return (NodeType){Max(cpus - special, 0), Max(memory, 0),
-					  values[NODE_GRES] ? gres_as_tres(values[NODE_GRES]) : NULL,
-					  values[NODE_FEATURES]};
+									   list_make2("Priority", "DefMemPerGPU"));
 }
 
 static void
@@ -232,32 +104,20 @@ read_nodes(Input *input, const char *hosts, const List *words)
 {
 	SlurmConf *conf = input->state;
 	bool is_default = key_is_one_of(hosts, "DEFAULT");
-	const char *values[NODE_FIELDS];
+	NodeLine line = conf->default_node;
+	MemoryContext old = MemoryContextSwitchTo(is_default ? input->context : CurrentMemoryContext);
 	NodeType type;
 	ListCell *cell;
 
-	memcpy(values, conf->default_node, sizeof(values));
 	for_each_from(cell, words, 1)
-	{
-		const ConfWord *word = lfirst(cell);
+		node_line_set(&line, ((ConfWord *) lfirst(cell))->key, ((ConfWord *) lfirst(cell))->value);
+	MemoryContextSwitchTo(old);
 
-		/* Nodes that are only planned are no part of the cluster. */
-		if (key_is_one_of(word->key, "State") && key_is_one_of(word->value, "FUTURE") &&
-			!is_default)
-			return;
-		for (int i = 0; i < NODE_FIELDS; i++)
-		{
-			if (!key_is_one_of(word->key, node_fields[i].keys))
-				continue;
-			field_read(input, &node_fields[i], word->value, &values[i]);
-			if (is_default)
-				conf->default_node[i] =
-					values[i] ? MemoryContextStrdup(input->context, values[i]) : NULL;
-		}
-	}
-	type = node_type(values);
-	if (!is_default)
-		nodes_add(conf->nodes, hosts, &type);
+	type = node_line_type(&line);
+	if (is_default)
+		conf->default_node = line;
+	else
+		node_sets_add_nodes(conf->nodes, hosts, &type);
 }
 
 static const char *
@@ -276,20 +136,13 @@ static void
 read_partition(Input *input, const char *name, const List *words)
 {
 	SlurmConf *conf = input->state;
-	const char *hosts = find_value(words, "Nodes");
 	const char *priority = find_value(words, "Priority");
 	Record *record = &conf->default_partition;
+	bool is_exclusive = false;
 	ListCell *cell;
 
-	hosts = hosts ? MemoryContextStrdup(input->context, hosts) : conf->default_hosts;
-	if (key_is_one_of(name, "DEFAULT"))
-		conf->default_hosts = hosts;
-	else
+	if (!key_is_one_of(name, "DEFAULT"))
 	{
-		MemoryContext old = MemoryContextSwitchTo(input->context);
-
-		conf->hosts = lappend(conf->hosts, unconstify(char *, hosts));
-		MemoryContextSwitchTo(old);
 		record = record_hold(input, TOPIC_PARTITION);
 		memcpy(record->values, conf->default_partition.values, sizeof(record->values));
 	}
@@ -297,17 +150,18 @@ read_partition(Input *input, const char *name, const List *words)
 	/* The older name of both */
 	if (priority)
 	{
-		record_set(input, record, PARTITION_JOB_FACTOR, priority);
-		record_set(input, record, PARTITION_TIER, priority);
+		partition_read(input, record, "PriorityJobFactor", priority);
+		partition_read(input, record, "PriorityTier", priority);
 	}
 	foreach(cell, words)
 	{
 		const ConfWord *word = lfirst(cell);
-		int field = topic_field(TOPIC_PARTITION, word->key);
 
-		if (field >= 0)
-			record_set(input, record, field, word->value);
+		partition_read(input, record, word->key, word->value);
+		is_exclusive |= partition_word_is_exclusive(word->key, word->value);
 	}
+	if (is_exclusive)
+		partition_read(input, record, "OverSubscribe", "EXCLUSIVE");
 }
 
 /* The values of other settings may hold blanks, which leaves words without a value. */
@@ -391,15 +245,16 @@ read_record(Input *input)
 	else if (key_is_one_of(first->key, "PartitionName"))
 		read_partition(input, first->value, words);
 	else if (key_is_one_of(first->key, "NodeSet"))
-		nodes_add_set(conf->nodes, first->value, find_value(words, "Nodes"),
-					  find_value(words, "Feature"));
+		node_sets_add_set(conf->nodes, first->value, find_value(words, "Nodes"),
+						  find_value(words, "Feature"));
 	else
 		foreach(cell, words)
 		{
 			const ConfWord *word = lfirst(cell);
 
 			conf->has_settings |=
-				setting_is_kept(word->key) || key_is_one_of(word->key, MAIN_FILE_KEYS);
+				(setting_is_kept(word->key) && !setting_is_of_scheduler(word->key)) ||
+				key_is_one_of(word->key, MAIN_FILE_KEYS);
 			setting_read(input, word->key, word->value);
 		}
 }
@@ -433,8 +288,7 @@ end_conf(Input *input)
 	SlurmConf *conf = input->state;
 	SiteSnapshot *snapshot = input->records;
 	bool all_nodes_known = true;
-	ListCell *record;
-	ListCell *hosts;
+	ListCell *cell;
 
 	read_record(input);
 	snapshot->authority = AUTHORITY_FILE;
@@ -443,15 +297,18 @@ end_conf(Input *input)
 		settings_put_defaults(input);
 		settings_put_no_normal(input);
 	}
-	nodes_put_size(conf->nodes);
+	node_sets_put_nodes(conf->nodes);
 
 	snapshot_carries_all(input, TOPIC_PARTITION);
-	forboth(record, snapshot->held[TOPIC_PARTITION], hosts, conf->hosts)
+	foreach(cell, snapshot->held[TOPIC_PARTITION])
 	{
-		const char *total = nodes_total(conf->nodes, lfirst(hosts));
+		Record *record = lfirst(cell);
+		const char *hosts = record->values[PARTITION_NODES];
+		NodeSelection nodes = node_sets_select(conf->nodes, hosts ? hosts : "");
 
-		record_set(input, lfirst(record), PARTITION_TOTAL_TRES, total);
-		all_nodes_known &= total != NULL;
+		record_set(input, record, PARTITION_NODES, nodes.hosts);
+		record_set(input, record, PARTITION_TOTAL_TRES, nodes.total);
+		all_nodes_known &= nodes.total != NULL;
 	}
 	if (!all_nodes_known)
 		snapshot->carried[TOPIC_PARTITION] &= ~(1U << PARTITION_TOTAL_TRES);

@@ -1,42 +1,38 @@
 /*
  * nodes.h
- *	  Sets of nodes, named by host lists such as "n[01-16,20],gpu1", and what they add up to.
+ *	  The records of nodes, and the cluster's size that they add up to.
  */
 #ifndef FAIRSHARE_NODES_H
 #define FAIRSHARE_NODES_H
 
+#include "base/host_list.h"
+#include "policy/node_line.h"
 #include "slurm/input/reader.h"
 
-#define NODES_MAX 1000000
-#define NODE_MAX_NAME 256
-
-typedef struct Nodes Nodes;
-
-/* What the nodes of one line have in common */
-typedef struct NodeType
+/* Keeps one file's nodes, and the work of expanding its host lists, within their limits. */
+typedef struct NodeCounts
 {
+	int64 nodes;
 	double cpus;
-	double memory;		  /* MiB */
-	const char *gres;	  /* as TRES, such as "gres/gpu=4"; or NULL */
-	const char *features; /* with commas between them; or NULL */
-} NodeType;
+	int64 expansions;
+} NodeCounts;
 
-/* Allocated in input->context. */
-extern Nodes *nodes_create(Input *input);
+/* host_list_each(), but a bad host list is an error. */
+extern void nodes_expand(NodeCounts *counts, const char *hosts, HostCallback callback, void *arg);
 
-/* A node that is named again keeps its first type. */
-extern void nodes_add(Nodes *nodes, const char *hosts, const NodeType *type);
+/* Counts work that is like the expansion of one name. */
+extern void nodes_count_expansion(NodeCounts *counts);
 
-/* The same for nodes that are only counted, which takes no memory. Not to be mixed with it. */
-extern void nodes_tally(Nodes *nodes, const char *hosts, double cpus);
+/*
+ * Counts a node as the size term of a job's priority does: whatever its state, and with the CPUs
+ * that are not specialized.
+ */
+extern void nodes_count(NodeCounts *counts, double cpus);
 
-/* NodeSet: a name for some nodes, and for those that have a feature. Either may be NULL. */
-extern void nodes_add_set(Nodes *nodes, const char *name, const char *hosts, const char *feature);
+/* These work on the SiteSnapshot in input->records. */
+extern void node_add_record(Input *input, int64 line, const char *name, const NodeType *type);
 
-/* The totals of a host list or of ALL, as TRES. NULL if it names a node that is unknown. */
-extern char *nodes_total(Nodes *nodes, const char *hosts);
-
-/* Puts ClusterCPUs and ClusterNodes into the SiteSnapshot, unless there are no nodes. */
-extern void nodes_put_size(Nodes *nodes);
+/* ClusterCPUs and ClusterNodes, unless there are no nodes */
+extern void nodes_put_size(Input *input, const NodeCounts *counts);
 
 #endif

@@ -15,6 +15,7 @@
 #include "policy/policy_keys.h"
 #include "slurm/records/settings.h"
 
+#define FIRST_SCHEDULER_SETTING "SchedulerType"
 #define NO_NORMAL "NO_NORMAL_"
 #define MINUTES_PER_DAY (HOURS_PER_DAY * MINS_PER_HOUR)
 
@@ -39,8 +40,16 @@ lower_case(const char *text)
 	return asc_tolower(text, strlen(text));
 }
 
-static const char *
-yes_or_no(const char *text)
+const char *
+spell_count(const char *text)
+{
+	double count;
+
+	return conf_parse_count(text, &count) ? psprintf("%.0f", count) : text;
+}
+
+const char *
+spell_yes_or_no(const char *text)
 {
 	return key_is_one_of(text, "YES|TRUE|UP|1")		? "YES"
 		   : key_is_one_of(text, "NO|FALSE|DOWN|0") ? "NO"
@@ -157,6 +166,22 @@ enforcement(const char *text)
 	return words[0] ? words : "none";
 }
 
+static const char *
+selection_parameters(const char *text)
+{
+	static const Implication implications[] = {{"NONE", ""}, {NULL}};
+
+	return expand_words(upper_case(text), implications);
+}
+
+/* Releases differ in what they call having no topology. */
+static const char *
+topology(const char *text)
+{
+	return key_is_one_of(text, "topology/default|topology/flat") ? "topology/none"
+																 : lower_case(text);
+}
+
 static const struct
 {
 	const char *name;
@@ -164,21 +189,29 @@ static const struct
 	const char *initial; /* NULL if it depends on the release */
 } kept[] = {
 	{"AccountingStorageEnforce", enforcement, "none"},
-	{"FairShareDampeningFactor", NULL, "1"},
+	{"FairShareDampeningFactor", spell_count, "1"},
 	{"PriorityCalcPeriod", duration, "5"},
 	{"PriorityDecayHalfLife", duration, "7-0"},
-	{"PriorityFavorSmall", yes_or_no, "NO"},
+	{"PriorityFavorSmall", spell_yes_or_no, "NO"},
 	{"PriorityFlags", priority_flags, ""},
 	{"PriorityMaxAge", duration, "7-0"},
 	{"PriorityType", lower_case, NULL},
 	{"PriorityUsageResetPeriod", upper_case, "NONE"},
-	{"PriorityWeightAge", NULL, "0"},
-	{"PriorityWeightAssoc", NULL, "0"},
-	{"PriorityWeightFairshare", NULL, "0"},
-	{"PriorityWeightJobSize", NULL, "0"},
-	{"PriorityWeightPartition", NULL, "0"},
-	{"PriorityWeightQOS", NULL, "0"},
+	{"PriorityWeightAge", spell_count, "0"},
+	{"PriorityWeightAssoc", spell_count, "0"},
+	{"PriorityWeightFairshare", spell_count, "0"},
+	{"PriorityWeightJobSize", spell_count, "0"},
+	{"PriorityWeightPartition", spell_count, "0"},
+	{"PriorityWeightQOS", spell_count, "0"},
 	{"PriorityWeightTRES", NULL, ""},
+
+	/* From here on, they bear only on the scheduler. */
+	{FIRST_SCHEDULER_SETTING, lower_case, "sched/backfill"},
+	{"SchedulerParameters", lower_case, ""},
+	{"SelectType", lower_case, NULL},
+	{"SelectTypeParameters", selection_parameters, ""},
+	{"PreemptType", lower_case, "preempt/none"},
+	{"TopologyPlugin", topology, "topology/none"},
 };
 
 static int
@@ -194,6 +227,12 @@ bool
 setting_is_kept(const char *key)
 {
 	return find_kept(key) >= 0;
+}
+
+bool
+setting_is_of_scheduler(const char *key)
+{
+	return find_kept(key) >= find_kept(FIRST_SCHEDULER_SETTING);
 }
 
 List *

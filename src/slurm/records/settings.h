@@ -15,7 +15,12 @@
 
 /* Whether slurm.conf's "key" is one that we keep. */
 extern bool setting_is_kept(const char *key);
+extern bool setting_is_of_scheduler(const char *key);
 extern List *setting_names(void);
+
+/* The plain form of a value such as "100k" or "true". Any other text is returned as it is. */
+extern const char *spell_count(const char *text);
+extern const char *spell_yes_or_no(const char *text);
 
 /* These work on the SiteSnapshot in input->records. Of two values of one setting the last wins. */
 extern void setting_read(Input *input, const char *key, const char *text);

@@ -34,6 +34,13 @@ static const Field partition_fields[PARTITION_FIELDS] = {
 	{"priority_tier", "PriorityTier", FIELD_COUNT, "1"},
 	{"qos", "QOS", FIELD_NAME},
 	{"total_tres", "TRES", FIELD_TRES},
+	{"nodes", "Nodes", FIELD_TEXT},
+	{"over_subscribe", "OverSubscribe|Shared", FIELD_NAME, "NO"},
+	{"state", "State", FIELD_NAME, "UP"},
+	{"default_time", "DefaultTime", FIELD_DURATION},
+	{"def_mem_per_cpu", "DefMemPerCPU", FIELD_COUNT},
+	{"def_mem_per_node", "DefMemPerNode", FIELD_COUNT},
+	{"lln", "LLN", FIELD_NAME, "NO"},
 };
 
 static const Field qos_fields[QOS_FIELDS] = {
@@ -49,11 +56,25 @@ static const Field qos_fields[QOS_FIELDS] = {
 	{"max_jobs_per_user", "MaxJobsPerUser|MaxJobsPU", FIELD_COUNT},
 };
 
+static const Field node_fields[NODE_FIELDS] = {
+	{"name", "NodeName", FIELD_NAME},
+	{"cpus", "CPUs", FIELD_COUNT, "1"},
+	{"memory", "RealMemory", FIELD_COUNT},
+	{"gres", "Gres", FIELD_TRES},
+	{"features", "Features", FIELD_TEXT},
+	{"weight", "Weight", FIELD_COUNT, "1"},
+	{"state", "State", FIELD_NAME},
+	{"threads_per_core", "ThreadsPerCore", FIELD_COUNT, "1"},
+	{"specialized_cpus", "CpuSpecList", FIELD_COUNT, "0"},
+	{"specialized_memory", "MemSpecLimit", FIELD_COUNT, "0"},
+};
+
 const Topic topics[TOPIC_COUNT] = {
 	{"association", association_fields, ASSOC_FIELDS, 3},
 	{"setting", setting_fields, SETTING_FIELDS, 1},
 	{"partition", partition_fields, PARTITION_FIELDS, 1},
 	{"qos", qos_fields, QOS_FIELDS, 1},
+	{"node", node_fields, NODE_FIELDS, 1},
 };
 
 Record

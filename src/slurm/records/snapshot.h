@@ -11,7 +11,7 @@
 
 #define SNAPSHOT_MAX_RECORDS 2000000
 #define SNAPSHOT_MAX_HELD 10000
-#define RECORD_MAX_FIELDS 12
+#define RECORD_MAX_FIELDS 14
 
 typedef enum TopicId
 {
@@ -19,6 +19,7 @@ typedef enum TopicId
 	TOPIC_SETTING,
 	TOPIC_PARTITION,
 	TOPIC_QOS,
+	TOPIC_NODE,
 	TOPIC_COUNT
 } TopicId;
 
@@ -55,6 +56,13 @@ enum
 	PARTITION_TIER,
 	PARTITION_QOS,
 	PARTITION_TOTAL_TRES,
+	PARTITION_NODES,
+	PARTITION_OVER_SUBSCRIBE,
+	PARTITION_STATE,
+	PARTITION_DEFAULT_TIME,
+	PARTITION_DEF_MEM_PER_CPU,
+	PARTITION_DEF_MEM_PER_NODE,
+	PARTITION_LLN,
 	PARTITION_FIELDS
 };
 
@@ -71,6 +79,21 @@ enum
 	QOS_MAX_TRES_PER_USER,
 	QOS_MAX_JOBS_PER_USER,
 	QOS_FIELDS
+};
+
+enum
+{
+	NODE_NAME,
+	NODE_CPUS,
+	NODE_MEMORY,
+	NODE_GRES,
+	NODE_FEATURES,
+	NODE_WEIGHT,
+	NODE_STATE,
+	NODE_THREADS,
+	NODE_SPECIALIZED_CPUS,
+	NODE_SPECIALIZED_MEMORY,
+	NODE_FIELDS
 };
 
 typedef struct Topic
@@ -96,8 +119,9 @@ typedef enum Authority
 {
 	AUTHORITY_SSHARE_INEXACT = 0, /* names are cut short, or partitions left out */
 	AUTHORITY_SSHARE = 1,
-	AUTHORITY_FILE = 2,	  /* what an administrator wrote, which may not be in force yet */
-	AUTHORITY_COMMAND = 3 /* what Slurm printed */
+	AUTHORITY_FILE = 2,	   /* what an administrator wrote, which may not be in force yet */
+	AUTHORITY_COMMAND = 3, /* what Slurm printed */
+	AUTHORITY_TOTALS = 4   /* what it counted itself, including the nodes that it does not list */
 } Authority;
 
 typedef struct SiteSnapshot
@@ -115,8 +139,9 @@ typedef struct SiteSnapshot
 extern Record record_make(TopicId topic, int64 line);
 
 /*
- * These work on the SiteSnapshot in input->records. Associations and QOS are added one by one.
- * Settings and partitions, of which there are few, are held, so that later lines can change them.
+ * These work on the SiteSnapshot in input->records. Associations, QOS and nodes are added one by
+ * one. Settings and partitions, of which there are few, are held, so that later lines can change
+ * them.
  */
 extern void record_add(Input *input, const Record *record);
 extern Record *record_hold(Input *input, TopicId topic);
