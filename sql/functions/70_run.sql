@@ -14,9 +14,7 @@ SELECT j.cluster, j.job_id, j.account, j.user_name, j.partition, j.qos, j.submit
 FROM fairshare.visible_job j
 WHERE j.cluster <> ALL (ARRAY(SELECT c.name FROM fairshare.cluster c WHERE c.jobs IS NOT NULL))
 UNION ALL
-SELECT a.*, NULL,
-    a.cluster || '/' || a.job_id || '/' || coalesce(pg_catalog.date_part('epoch', coalesce(a.submit_time, a.start_time)), 0)
-FROM fairshare.attached_run a;
+SELECT a.* FROM fairshare.attached_run a;
 
 COMMENT ON VIEW fairshare.run IS 'The runs that count: those of a cluster''s attached table, or else its loaded ones';
 COMMENT ON COLUMN fairshare.run.cluster IS 'ClusterName';
@@ -37,7 +35,7 @@ COMMENT ON COLUMN fairshare.run.total_cpu IS 'TotalCPU';
 COMMENT ON COLUMN fairshare.run.max_rss IS 'The highest MaxRSS of its steps, in bytes';
 COMMENT ON COLUMN fairshare.run.billing IS 'The rate, where an attached table gives it';
 COMMENT ON COLUMN fairshare.run.usage_factor IS 'The usage factor, where an attached table gives it';
-COMMENT ON COLUMN fairshare.run.state IS 'State; NULL for an attached run';
+COMMENT ON COLUMN fairshare.run.state IS 'State; NULL where an attached table has no column state';
 COMMENT ON COLUMN fairshare.run.run_key IS 'A stable key; NULL where an attached table has no job_id';
 
 CREATE OR REPLACE FUNCTION fairshare.charge_of(cluster text, account text, user_name text, partition text, qos text,
@@ -68,7 +66,7 @@ COMMENT ON COLUMN fairshare.job_charge.account IS 'The job''s account';
 COMMENT ON COLUMN fairshare.job_charge.user_name IS 'The job''s user';
 COMMENT ON COLUMN fairshare.job_charge.partition IS 'The job''s partition';
 COMMENT ON COLUMN fairshare.job_charge.qos IS 'The job''s QOS';
-COMMENT ON COLUMN fairshare.job_charge.state IS 'State; NULL for an attached run';
+COMMENT ON COLUMN fairshare.job_charge.state IS 'State; NULL where an attached table has no column state';
 COMMENT ON COLUMN fairshare.job_charge.submit_time IS 'When it was submitted';
 COMMENT ON COLUMN fairshare.job_charge.start_time IS 'NULL if it never started';
 COMMENT ON COLUMN fairshare.job_charge.end_time IS 'NULL while it is open';

@@ -11,6 +11,6 @@ CREATE FOREIGN TABLE fairshare.attached_run (
     cluster text, job_id text, account text, user_name text, partition text, qos text,
     submit_time timestamptz, start_time timestamptz, end_time timestamptz, last_seen timestamptz, lost boolean,
     suspended interval, time_limit interval, alloc_tres text, total_cpu interval, max_rss bigint,
-    billing float8, usage_factor float8
+    billing float8, usage_factor float8, state text, run_key text
 ) SERVER fairshare_attached;
 COMMENT ON FOREIGN TABLE fairshare.attached_run IS 'The runs of all attached job tables, with the columns of fairshare.run';

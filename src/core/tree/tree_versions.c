@@ -36,6 +36,7 @@ forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
 	Forest *fork = forest_create(ledger, eras);
 
 	fork->count = forest->count;
+	fork->hides_names = forest->hides_names;
 	fork->memberships = forest->memberships;
 	fork->first_snapshot = forest->first_snapshot;
 	fork->lender = forest->lender ? forest->lender->next_lender : NULL;
@@ -64,8 +65,10 @@ forest_note_change(Forest *forest, Seconds time, Seconds change)
 }
 
 static char *
-describe(const Slot *slot)
+describe(const Forest *forest, const Slot *slot)
 {
+	if (forest->hides_names)
+		return pstrdup(slot->user ? "a user" : "an account");
 	if (slot->partition)
 		return psprintf("user \"%s\" in account \"%s\" and partition \"%s\"", slot->user,
 						slot->account, slot->partition);
@@ -113,7 +116,7 @@ select_memberships(Forest *forest, Seconds time)
 		{
 			if (chosen->slot != NO_SLOT && chosen->from != SECONDS_MAX)
 				ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
-						errmsg("duplicate association: %s", describe(&slots[row->slot])));
+						errmsg("duplicate association: %s", describe(forest, &slots[row->slot])));
 			*chosen = *row;
 		}
 		else if (chosen->slot == NO_SLOT && is_nearer(row, chosen, time))
@@ -166,8 +169,8 @@ group_children(const Forest *forest, int *first)
 		if (current[current[i].parent].slot == NO_SLOT)
 			ereport(ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
 					errmsg("missing parent: %s is not in the tree",
-						   describe(&slots[current[i].parent])),
-					errdetail("It is the parent of %s.", describe(&slots[i])));
+						   describe(forest, &slots[current[i].parent])),
+					errdetail("It is the parent of %s.", describe(forest, &slots[i])));
 		first[current[i].parent]++;
 	}
 	for (int i = 1; i <= count; i++)
@@ -193,11 +196,11 @@ report_cycle(const Forest *forest)
 		slot++;
 	for (int i = 0; i < forest->current_count; i++)
 		slot = forest->current[slot].parent;
-	ereport(
-		ERROR, errcode(ERRCODE_INVALID_RECURSION),
-		errmsg("cycle in the tree: %s is its own ancestor", describe(&forest->ledger->slots[slot])),
-		errdetail("Its parent is %s.",
-				  describe(&forest->ledger->slots[forest->current[slot].parent])));
+	ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
+			errmsg("cycle in the tree: %s is its own ancestor",
+				   describe(forest, &forest->ledger->slots[slot])),
+			errdetail("Its parent is %s.",
+					  describe(forest, &forest->ledger->slots[forest->current[slot].parent])));
 }
 
 static int

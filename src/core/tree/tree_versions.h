@@ -35,6 +35,7 @@ struct Forest
 	int capacity;
 	Membership *memberships;
 	Seconds first_snapshot; /* before this, the tree is assumed */
+	bool hides_names;		/* in errors, from a caller who may not see them all */
 
 	ForestEditor editor; /* a what-if on the tree, or NULL */
 	List *edits;

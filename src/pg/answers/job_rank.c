@@ -272,7 +272,7 @@ find_period(JobRanks *ranks)
 		appendStringInfo(&sql, " AND user_name = %s", quote_literal_cstr(user));
 	if (ranks->names.account && *ranks->names.account)
 		appendStringInfo(&sql, " AND account = %s", quote_literal_cstr(ranks->names.account));
-	statement_read_as(source_role(site), sql.data, read_period, ranks);
+	source_query(site, sql.data, read_period, ranks);
 }
 
 static void

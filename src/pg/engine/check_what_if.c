@@ -78,16 +78,15 @@ is_in_runs(const Site *site, KnownNames *known, const char *name)
 	if (known->has_all_runs)
 		return false;
 	runs = source_sql(site);
-	if (statement_read_as(source_role(site),
-						  psprintf("SELECT %s FROM (%s) run WHERE %s = %s LIMIT 1", known->column,
-								   runs, known->column, quote_literal_cstr(name)),
-						  collect_strings, &known->of_runs) > 0)
+	if (source_query(site,
+					 psprintf("SELECT %s FROM (%s) run WHERE %s = %s LIMIT 1", known->column, runs,
+							  known->column, quote_literal_cstr(name)),
+					 collect_strings, &known->of_runs) > 0)
 		return true;
 	known->has_all_runs = true;
 	if (known->stored == NIL || site->request.more_clusters || site->request.matched)
-		statement_read_as(source_role(site),
-						  psprintf("SELECT DISTINCT %s FROM (%s) run", known->column, runs),
-						  collect_strings, &known->of_runs);
+		source_query(site, psprintf("SELECT DISTINCT %s FROM (%s) run", known->column, runs),
+					 collect_strings, &known->of_runs);
 	return false;
 }
 
@@ -122,8 +121,8 @@ site_has_tres(const Site *site, const char *name)
 			strstr(asc_tolower(stored->value, strlen(stored->value)), name))
 			return true;
 	}
-	return statement_read_as(
-			   source_role(site),
+	return source_query(
+			   site,
 			   psprintf("SELECT FROM (%s) run WHERE strpos(lower(alloc_tres), %s) > 0 LIMIT 1",
 						source_sql(site), quote_literal_cstr(name)),
 			   NULL, NULL) > 0;

@@ -187,17 +187,13 @@ read_time(const Datum *values, const bool *nulls, Column column)
 static void
 read_times(QueuedJob *job, const Datum *values, const bool *nulls, bool has_end)
 {
-	double limit = nulls[COLUMN_TIME_LIMIT]
-					   ? 0
-					   : interval_seconds(DatumGetIntervalP(values[COLUMN_TIME_LIMIT]));
-
 	job->submit = read_time(values, nulls, COLUMN_SUBMIT);
 	job->eligible = read_time(values, nulls, COLUMN_ELIGIBLE);
 	job->accrue = read_time(values, nulls, COLUMN_ACCRUE);
 	job->start = read_time(values, nulls, COLUMN_START);
 	job->end = has_end ? read_time(values, nulls, COLUMN_END) : SECONDS_MAX;
 	job->seen = read_time(values, nulls, COLUMN_SEEN);
-	job->time_limit = limit > 0 && limit < SECONDS_MAX ? (Seconds) limit : SECONDS_MAX;
+	job->time_limit = run_time_limit(values[COLUMN_TIME_LIMIT], nulls[COLUMN_TIME_LIMIT]);
 }
 
 static void
@@ -299,13 +295,12 @@ scan_accounting(const JobScan *scan, const char *clauses)
 	JobReader reader;
 
 	reader_begin(&reader, scan, true);
-	statement_read_as(
-		source_role(scan->site),
-		psprintf("SELECT job_id, account, user_name, partition, qos, NULL, "
-				 "NULL, submit_time, eligible_time, eligible_time, start_time, "
-				 "time_limit, NULL, tres, NULL, NULL, end_time FROM (%s) run WHERE %s",
-				 runs_sql(scan->site), clauses),
-		read_job, &reader);
+	source_query(scan->site,
+				 psprintf("SELECT job_id, account, user_name, partition, qos, NULL, "
+						  "NULL, submit_time, eligible_time, eligible_time, start_time, "
+						  "time_limit, NULL, tres, NULL, NULL, end_time FROM (%s) run WHERE %s",
+						  runs_sql(scan->site), clauses),
+				 read_job, &reader);
 }
 
 void

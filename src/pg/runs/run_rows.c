@@ -101,17 +101,24 @@ read_time(const Datum *values, const bool *nulls, int count, RunColumn column)
 			   : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
 }
 
-static inline Seconds
-read_length(const Datum *values, const bool *nulls, int count, RunColumn column, Seconds absent)
+Seconds
+run_time_limit(Datum interval, bool is_null)
 {
-	double seconds = (int) column >= count || nulls[column]
-						 ? 0
-						 : interval_seconds(DatumGetIntervalP(values[column]));
+	double seconds = is_null ? 0 : interval_seconds(DatumGetIntervalP(interval));
 
 	/* slurmdbd writes "no limit" as 2^32 - 2 or 2^32 - 1 minutes, or as 0. */
 	return seconds <= 0 || seconds >= (double) (PG_UINT32_MAX - 1) * SECS_PER_MINUTE
-			   ? absent
+			   ? SECONDS_MAX
 			   : (Seconds) seconds;
+}
+
+static inline Seconds
+read_length(const Datum *values, const bool *nulls, int count, RunColumn column, Seconds absent)
+{
+	Seconds length =
+		(int) column < count ? run_time_limit(values[column], nulls[column]) : SECONDS_MAX;
+
+	return length == SECONDS_MAX ? absent : length;
 }
 
 static inline void

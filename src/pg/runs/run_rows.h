@@ -72,6 +72,9 @@ typedef void (*RunCallback)(const Run *run, const Datum *values, const bool *nul
 extern void run_from_values(Run *run, const Datum *values, const bool *nulls, int count,
 							StringInfo buffer);
 
+/* SECONDS_MAX for each way to write that a job has no limit of its own. */
+extern Seconds run_time_limit(Datum interval, bool is_null);
+
 /* A RowCallback that does so for each row of CHARGED_COLUMNS or more, and its argument. */
 typedef struct RunScan RunScan;
 

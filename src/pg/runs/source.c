@@ -31,29 +31,29 @@ run_source(const Site *site)
 }
 
 /* Row by row, fairshare.job is read like any other table that has a run's columns. */
-static UserTable
+static Oid
 source_table(const Site *site)
 {
-	return run_source(site)->is_loaded ? (UserTable){own_relation("job"), extension_owner()}
-									   : site->jobs;
+	return run_source(site)->is_loaded ? own_relation("job") : site->jobs.table;
 }
 
 bool
 source_has(const Site *site, RunColumn column)
 {
-	return user_table_has(source_table(site).table, run_columns[column].name);
+	return user_table_has(source_table(site), run_columns[column].name);
 }
 
-Oid
-source_role(const Site *site)
+uint64
+source_query(const Site *site, const char *sql, RowCallback callback, void *arg)
 {
-	return source_table(site).role;
+	return run_source(site)->is_loaded ? statement_read_as(extension_owner(), sql, callback, arg)
+									   : user_table_read(&site->jobs, "jobs", sql, callback, arg);
 }
 
 char *
 source_select(const Site *site, RunColumns columns)
 {
-	Oid table = source_table(site).table;
+	Oid table = source_table(site);
 
 	return psprintf("SELECT %s %s", run_select_list(table, columns, site->zone),
 					user_table_from(table, site->cluster));
@@ -69,10 +69,10 @@ void
 source_read(const Site *site, RunColumns columns, const char *clauses, RunCallback callback,
 			void *arg)
 {
-	statement_read_as(source_role(site),
-					  psprintf("SELECT * FROM (%s) run WHERE %s",
-							   source_select(site, columns | CHARGED_COLUMNS), clauses),
-					  pass_run, run_scan(callback, arg));
+	source_query(site,
+				 psprintf("SELECT * FROM (%s) run WHERE %s",
+						  source_select(site, columns | CHARGED_COLUMNS), clauses),
+				 pass_run, run_scan(callback, arg));
 }
 
 void

@@ -53,11 +53,13 @@ extern void source_read(const Site *site, RunColumns columns, const char *clause
 /* The same with USUAL_COLUMNS. */
 extern void source_scan(const Site *site, const char *clauses, RunCallback callback, void *arg);
 
-/* A SELECT of all runs, to use as a subquery with statement_read_as(source_role()). */
+/* A SELECT of all runs, to use as a subquery in source_query(). */
 extern char *source_select(const Site *site, RunColumns columns);
-extern Oid source_role(const Site *site);
 
 /* The same with USUAL_COLUMNS. */
 extern char *source_sql(const Site *site);
+
+/* Runs such a query with the rights that the source needs. Returns the number of rows. */
+extern uint64 source_query(const Site *site, const char *sql, RowCallback callback, void *arg);
 
 #endif

@@ -15,6 +15,8 @@
 #include "pg/server/schema_version.h"
 #include "pg/server/statement.h"
 
+#define SAFE_SEARCH_PATH "pg_catalog, pg_temp"
+
 /* SPI would copy every row into a table; this hands them over where they lie. */
 typedef struct RowReceiver
 {
@@ -90,7 +92,7 @@ typedef struct SavedRole
 
 /* An error needs no role_leave(): the abort restores role and settings. */
 static SavedRole
-role_enter(Oid role)
+role_enter(Oid role, const char *search_path)
 {
 	SavedRole saved;
 
@@ -99,8 +101,8 @@ role_enter(Oid role)
 	GetUserIdAndSecContext(&saved.user, &saved.security_context);
 	SetUserIdAndSecContext(role, saved.security_context | SECURITY_LOCAL_USERID_CHANGE);
 	saved.guc_level = NewGUCNestLevel();
-	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	set_config_option("search_path", search_path, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
+					  0, false);
 	/* Compiling takes longer than any of our queries gains from it. */
 	set_config_option("jit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 	return saved;
@@ -118,7 +120,7 @@ run(Statement *statement, const Datum *args, bool read_only, RowCallback callbac
 {
 	RowReceiver rows = make_receiver(callback, arg);
 	SPIExecuteOptions options = {.read_only = read_only, .dest = &rows.receiver};
-	SavedRole saved = role_enter(extension_owner());
+	SavedRole saved = role_enter(extension_owner(), SAFE_SEARCH_PATH);
 	int count = 0;
 
 	while (count < STATEMENT_MAX_ARGS && OidIsValid(statement->types[count]))
@@ -163,11 +165,12 @@ statement_write(Statement *statement, const Datum *args, RowCallback callback, v
 }
 
 static uint64
-read_once(Oid role, TriggerData *trigger, const char *sql, RowCallback callback, void *arg)
+read_once(Oid role, const char *search_path, TriggerData *trigger, const char *sql,
+		  RowCallback callback, void *arg)
 {
 	RowReceiver rows = make_receiver(callback, arg);
 	SPIExecuteOptions options = {.read_only = true, .dest = &rows.receiver};
-	SavedRole saved = role_enter(role);
+	SavedRole saved = role_enter(role, search_path);
 
 	/* A view can call anything. Another role's code must leave nothing behind in this session. */
 	if (role != saved.user)
@@ -185,13 +188,23 @@ read_once(Oid role, TriggerData *trigger, const char *sql, RowCallback callback,
 uint64
 statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg)
 {
-	return read_once(role, NULL, sql, callback, arg);
+	return read_once(role, SAFE_SEARCH_PATH, NULL, sql, callback, arg);
+}
+
+uint64
+statement_read_as_caller(const char *sql, RowCallback callback, void *arg)
+{
+	const char *path = *namespace_search_path
+						   ? psprintf("pg_catalog, %s, pg_temp", namespace_search_path)
+						   : SAFE_SEARCH_PATH;
+
+	return read_once(GetUserId(), path, NULL, sql, callback, arg);
 }
 
 uint64
 statement_read_in_trigger(TriggerData *trigger, const char *sql, RowCallback callback, void *arg)
 {
-	return read_once(extension_owner(), trigger, sql, callback, arg);
+	return read_once(extension_owner(), SAFE_SEARCH_PATH, trigger, sql, callback, arg);
 }
 
 void

@@ -42,6 +42,9 @@ extern uint64 statement_write(Statement *statement, const Datum *args, RowCallba
 /* Reads with SQL that was built for this call, as "role". */
 extern uint64 statement_read_as(Oid role, const char *sql, RowCallback callback, void *arg);
 
+/* The same as the current role, whose search_path then follows pg_catalog. */
+extern uint64 statement_read_as_caller(const char *sql, RowCallback callback, void *arg);
+
 /* A RowCallback that appends the first column, unless it is NULL, to the List * at "arg". */
 extern void collect_strings(const Datum *values, const bool *nulls, void *arg);
 

@@ -25,10 +25,11 @@ read_cluster(const Datum *values, const bool *nulls, void *arg)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cluster \"%s\" has the unknown time zone \"%s\"", site->cluster, zone));
 	if (!OidIsValid(site->jobs.table))
-		site->jobs = user_table_attached(string_or_null(values[1], nulls[1]), site->cluster);
+		site->jobs = user_table_attached(string_or_null(values[1], nulls[1]), site->cluster,
+										 site->viewer != NULL);
 	if (!OidIsValid(site->associations.table))
-		site->associations =
-			user_table_attached(string_or_null(values[2], nulls[2]), site->cluster);
+		site->associations = user_table_attached(string_or_null(values[2], nulls[2]), site->cluster,
+												 site->viewer != NULL);
 	if (!nulls[3])
 		site->purged_before = seconds_from_timestamp(DatumGetTimestampTz(values[3]));
 }

@@ -139,13 +139,14 @@ site_read_forest(const Site *site, bool with_policy)
 	for (size_t i = 0; i < lengthof(reader.names); i++)
 		initStringInfo(&reader.names[i]);
 	if (reader.own)
-		statement_read_as(site->associations.role,
-						  psprintf("SELECT %s FROM (%s) association",
-								   with_policy ? POLICY_COLUMNS : TREE_COLUMNS,
-								   user_table_associations(site->associations.table, site->cluster,
-														   site->zone, with_policy)),
-						  read_association, &reader);
+		user_table_read(&site->associations, "associations",
+						psprintf("SELECT %s FROM (%s) association",
+								 with_policy ? POLICY_COLUMNS : TREE_COLUMNS,
+								 user_table_associations(site->associations.table, site->cluster,
+														 site->zone, with_policy)),
+						read_association, &reader);
 	else
 		statement_read(with_policy ? &tree_and_policy : &tree, &cluster, read_association, &reader);
+	reader.forest->hides_names = site->associations.hides_errors;
 	return reader.forest;
 }

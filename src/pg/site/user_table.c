@@ -50,9 +50,9 @@ user_table_name(Oid table)
 }
 
 UserTable
-user_table_attached(const char *name, const char *cluster)
+user_table_attached(const char *name, const char *cluster, bool hides_errors)
 {
-	UserTable attached = {InvalidOid, InvalidOid};
+	UserTable attached = {.is_attached = true, .hides_errors = hides_errors};
 	HeapTuple tuple;
 	List *parts;
 
@@ -66,7 +66,10 @@ user_table_attached(const char *name, const char *cluster)
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 			errmsg("table %s, which is attached to cluster \"%s\", does not exist", name, cluster),
-			errhint("Attach another, or none, with fairshare_attach()."));
+			errdetail(
+				"A table is attached by its name, so renaming it or its schema breaks the link."),
+			errhint(
+				"Attach it under its new name, or attach another or none, with fairshare_attach()."));
 	attached.role = ((Form_pg_class) GETSTRUCT(tuple))->relowner;
 	ReleaseSysCache(tuple);
 
@@ -78,6 +81,65 @@ user_table_attached(const char *name, const char *cluster)
 				errhint("Grant SELECT on it to %s.",
 						quote_identifier(GetUserNameFromId(extension_owner(), false))));
 	return attached;
+}
+
+/* Whether the error is about the server's state or a limit, and so quotes no row. */
+static bool
+is_server_trouble(int code)
+{
+	int category = ERRCODE_TO_CATEGORY(code);
+
+	return category == ERRCODE_TRANSACTION_ROLLBACK || category == ERRCODE_INSUFFICIENT_RESOURCES ||
+		   category == ERRCODE_PROGRAM_LIMIT_EXCEEDED || category == ERRCODE_OPERATOR_INTERVENTION;
+}
+
+static void
+reword_error(ErrorData *error, const UserTable *table, const char *contents, const char *name)
+{
+	/* Our query would be the context, and it can fill many screens. */
+	error->context = psprintf("reading the %s in %s", contents, name);
+	if (table->hides_errors && !is_server_trouble(error->sqlerrcode))
+	{
+		error->message = psprintf("the attached table %s cannot be read", name);
+		error->detail = pstrdup("The cause is not shown, since it may lie in another user's row.");
+		error->hint = pstrdup("An administrator who asks the same is told the cause.");
+		error->internalquery = NULL;
+	}
+	else if (table->is_attached && error->internalquery &&
+			 (error->sqlerrcode == ERRCODE_UNDEFINED_TABLE ||
+			  error->sqlerrcode == ERRCODE_UNDEFINED_FUNCTION ||
+			  error->sqlerrcode == ERRCODE_UNDEFINED_OBJECT))
+		error->hint =
+			pstrdup("The functions that an attached view calls run with search_path = pg_catalog. "
+					"Qualify the names in them, or use ALTER FUNCTION ... SET search_path.");
+}
+
+uint64
+user_table_read(const UserTable *table, const char *contents, const char *sql, RowCallback callback,
+				void *arg)
+{
+	MemoryContext context = CurrentMemoryContext;
+	const char *name = quote_identifier(get_rel_name(table->table));
+	uint64 rows;
+
+	PG_TRY();
+	{
+		/* With its owner's rights, an attached view must not run what the caller's path finds. */
+		rows = table->is_attached ? statement_read_as(table->role, sql, callback, arg)
+								  : statement_read_as_caller(sql, callback, arg);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		reword_error(error, table, contents, name);
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+	return rows;
 }
 
 /* A table made from a CSV file often has capitals in its column names. */
@@ -213,10 +275,9 @@ user_table_clusters(Oid table)
 {
 	List *names = NIL;
 
-	statement_read_as(GetUserId(),
-					  psprintf("SELECT DISTINCT %s COLLATE \"C\" FROM %s ORDER BY 1",
-							   user_table_column(table, &cluster_column, NULL),
-							   user_table_name(table)),
-					  append_cluster, &names);
+	statement_read_as_caller(psprintf("SELECT DISTINCT %s COLLATE \"C\" FROM %s ORDER BY 1",
+									  user_table_column(table, &cluster_column, NULL),
+									  user_table_name(table)),
+							 append_cluster, &names);
 	return names;
 }

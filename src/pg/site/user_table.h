@@ -8,11 +8,15 @@
 #include "nodes/pg_list.h"
 #include "pgtime.h"
 
+#include "pg/server/statement.h"
+
 /* A user's table or view, and whose rights it is read with. */
 typedef struct UserTable
 {
 	Oid table; /* InvalidOid: the extension's table is read instead */
 	Oid role;
+	bool is_attached;  /* else the caller has named it */
+	bool hides_errors; /* the caller may not see all rows, so no error may quote one */
 } UserTable;
 
 typedef enum ColumnKind
@@ -34,7 +38,11 @@ typedef struct ExpectedColumn
 } ExpectedColumn;
 
 /* A table that a cluster has attached. It is read with the rights of its owner. */
-extern UserTable user_table_attached(const char *name, const char *cluster);
+extern UserTable user_table_attached(const char *name, const char *cluster, bool hides_errors);
+
+/* Runs a query on the table, whose "contents" are named in errors. Returns the number of rows. */
+extern uint64 user_table_read(const UserTable *table, const char *contents, const char *sql,
+							  RowCallback callback, void *arg);
 
 /* With its schema, and quoted. */
 extern char *user_table_name(Oid table);

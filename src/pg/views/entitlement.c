@@ -169,13 +169,13 @@ read_waits(Report *report)
 	report->wait_capacity = 1024;
 	report->waits = palloc(report->wait_capacity * sizeof(Wait));
 	/* The test of end_time adds nothing but the use of an index. */
-	statement_read_as(source_role(report->site),
-					  psprintf("SELECT account, user_name, partition, start_time, submit_time "
-							   "FROM (%s) r WHERE start_time >= %s AND start_time < %s "
-							   "AND (end_time >= %s OR end_time IS NULL)",
-							   source_sql(report->site), since, source_time_literal(report->until),
-							   since),
-					  add_wait, report);
+	source_query(report->site,
+				 psprintf("SELECT account, user_name, partition, start_time, submit_time "
+						  "FROM (%s) r WHERE start_time >= %s AND start_time < %s "
+						  "AND (end_time >= %s OR end_time IS NULL)",
+						  source_sql(report->site), since, source_time_literal(report->until),
+						  since),
+				 add_wait, report);
 }
 
 static void

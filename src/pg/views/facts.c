@@ -154,10 +154,10 @@ fairshare_run_span(PG_FUNCTION_ARGS)
 {
 	Site *site = audited_site(fcinfo, false);
 
-	statement_read_as(source_role(site),
-					  psprintf("SELECT min(end_time), max(end_time) FROM (%s) r "
-							   "WHERE end_time > 'epoch' AND end_time <= now()",
-							   source_sql(site)),
-					  write_span, result_begin(fcinfo));
+	source_query(site,
+				 psprintf("SELECT min(end_time), max(end_time) FROM (%s) r "
+						  "WHERE end_time > 'epoch' AND end_time <= now()",
+						  source_sql(site)),
+				 write_span, result_begin(fcinfo));
 	return (Datum) 0;
 }

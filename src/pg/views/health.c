@@ -46,10 +46,10 @@ fairshare_data_through(PG_FUNCTION_ARGS)
 	if (run_source(site)->is_loaded)
 		statement_read(&loaded, &cluster, keep_latest, &latest);
 	/* Rows that were attached or written with SQL tell no more than their last end. */
-	statement_read_as(source_role(site),
-					  psprintf("SELECT max(end_time) FROM (%s) run WHERE end_time <= %s",
-							   source_sql(site), source_time_literal(transaction_time())),
-					  keep_latest, &latest);
+	source_query(site,
+				 psprintf("SELECT max(end_time) FROM (%s) run WHERE end_time <= %s",
+						  source_sql(site), source_time_literal(transaction_time())),
+				 keep_latest, &latest);
 	if (TIMESTAMP_IS_NOBEGIN(latest))
 		PG_RETURN_NULL();
 	PG_RETURN_TIMESTAMPTZ(latest);

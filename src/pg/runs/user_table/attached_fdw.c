@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
 #include "access/transam.h"
 #include "catalog/pg_collation.h"
 #include "executor/executor.h"
@@ -27,6 +28,8 @@
 #include "pg/server/foreign.h"
 
 #define CLUSTER_COLUMN 1
+#define TIME_LIMIT_COLUMN 13
+#define RUN_KEY_COLUMN 20
 
 /* Whether a table is attached at all is not known until the plan runs. */
 #define ASSUMED_ROWS 1000
@@ -110,7 +113,25 @@ add_scan_path(PlannerInfo *root, RelOptInfo *rel, Oid table)
 	foreign_add_path(root, rel, ASSUMED_ROWS);
 }
 
-/* The plan keeps (column, test, has an operand) for each filter. All are checked again here. */
+/* The columns that the query shows or tests. */
+static List *
+needed_columns(RelOptInfo *rel, List *clauses)
+{
+	Bitmapset *used = NULL;
+	List *columns = NIL;
+
+	pull_varattnos((Node *) list_concat_copy(rel->reltarget->exprs, clauses), rel->relid, &used);
+	for (int i = CLUSTER_COLUMN + 1; i <= rel->max_attr; i++)
+		if (bms_is_member(i - FirstLowInvalidHeapAttributeNumber, used) ||
+			bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, used))
+			columns = lappend_int(columns, i);
+	return columns;
+}
+
+/*
+ * The plan keeps the needed columns, and (column, test, has an operand) for each filter. All
+ * filters are checked again here.
+ */
 static ForeignScan *
 plan_scan(PlannerInfo *root, RelOptInfo *rel, Oid table, ForeignPath *path, List *targets,
 		  List *clauses, Plan *outer)
@@ -126,14 +147,15 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, Oid table, ForeignPath *path, List
 		Node *operand = NULL;
 		int column = split_clause(lfirst(cell), &test, &operand);
 
-		if (column == 0)
+		if (column == 0 || column == RUN_KEY_COLUMN)
 			continue;
 		filters = lappend(filters, list_make3(makeInteger(column), makeString(test),
 											  makeInteger(operand != NULL)));
 		if (operand)
 			operands = lappend(operands, copyObject(operand));
 	}
-	return make_foreignscan(targets, clauses, rel->relid, operands, filters, NIL, NIL, outer);
+	return make_foreignscan(targets, clauses, rel->relid, operands,
+							list_make2(needed_columns(rel, clauses), filters), NIL, NIL, outer);
 }
 
 static void
@@ -180,7 +202,7 @@ append_filters(ForeignScanState *node, StringInfo on_clusters, StringInfo on_run
 	int next_operand = 0;
 	ListCell *cell;
 
-	foreach(cell, ((ForeignScan *) node->ss.ps.plan)->fdw_private)
+	foreach(cell, lsecond(((ForeignScan *) node->ss.ps.plan)->fdw_private))
 	{
 		List *filter = lfirst(cell);
 		int column = intVal(linitial(filter));
@@ -198,9 +220,58 @@ static void
 store_run(const Datum *values, const bool *nulls, void *arg)
 {
 	AttachedScan *scan = arg;
+	bool shown_nulls[RUN_KEY_COLUMN];
 
+	memcpy(shown_nulls, nulls, sizeof(shown_nulls));
+	shown_nulls[TIME_LIMIT_COLUMN - 1] =
+		run_time_limit(values[TIME_LIMIT_COLUMN - 1], nulls[TIME_LIMIT_COLUMN - 1]) == SECONDS_MAX;
 	tuplestore_putvalues(scan->rows, scan->slot->tts_tupleDescriptor, unconstify(Datum *, values),
-						 unconstify(bool *, nulls));
+						 shown_nulls);
+}
+
+/*
+ * The runs with their keys. Where job id and submit time repeat, as for the tasks of an array in
+ * some exports, the second run gets "/2" and so on. A filter must not change that number, so it
+ * only chooses the job ids whose runs are numbered.
+ */
+static char *
+runs_with_keys(const Site *site, const char *runs, const char *condition)
+{
+	return psprintf(
+		"SELECT *, %1$s || '/' || job_id || '/' || submitted || coalesce('/' || nullif(row_number() OVER ("
+		"PARTITION BY job_id COLLATE \"C\", submitted ORDER BY start_time, end_time, account, user_name,"
+		" partition, qos, alloc_tres, billing), 1), '') AS run_key"
+		" FROM (SELECT *, coalesce(date_part('epoch', coalesce(submit_time, start_time)), 0) AS submitted"
+		" FROM (%2$s) run%3$s) run",
+		quote_literal_cstr(site->cluster), runs,
+		strcmp(condition, "true") == 0
+			? ""
+			: psprintf(" WHERE job_id IN (SELECT job_id FROM (%1$s) chosen WHERE %2$s)"
+					   " UNION ALL SELECT *, 0 FROM (%1$s) unnamed WHERE job_id IS NULL AND %2$s",
+					   runs, condition));
+}
+
+static void
+read_cluster(ForeignScanState *node, const char *cluster, const char *filters)
+{
+	const Site *site = site_open(&(SiteRequest){.cluster = cluster, .only_policy = true});
+	const List *needed = linitial(((ForeignScan *) node->ss.ps.plan)->fdw_private);
+	Relation table = node->ss.ss_currentRelation;
+	const char *condition = psprintf("%s%s", viewer_condition(site->viewer, cluster), filters);
+	const char *runs = source_select(site, USUAL_COLUMNS | RUN_BIT(RUN_STATE));
+	StringInfo sql = makeStringInfo();
+
+	if (list_member_int(needed, RUN_KEY_COLUMN))
+		runs = source_has(site, RUN_JOB_ID)
+				   ? runs_with_keys(site, runs, condition)
+				   : psprintf("SELECT *, NULL AS run_key FROM (%s) run", runs);
+	appendStringInfo(sql, "SELECT %s::text", quote_literal_cstr(cluster));
+	for (int i = CLUSTER_COLUMN + 1; i <= RUN_KEY_COLUMN; i++)
+		appendStringInfo(sql, ", %s::%s",
+						 list_member_int(needed, i) ? column_name(table, i) : "NULL",
+						 format_type_be_qualified(attnumTypeId(table, i)));
+	appendStringInfo(sql, " FROM (%s) run WHERE %s", runs, condition);
+	source_query(site, sql->data, store_run, node->fdw_state);
 }
 
 static void
@@ -208,14 +279,9 @@ read_runs(ForeignScanState *node)
 {
 	StringInfo on_clusters = makeStringInfo();
 	StringInfo on_runs = makeStringInfo();
-	StringInfo columns = makeStringInfo();
-	Relation table = node->ss.ss_currentRelation;
 	List *clusters = NIL;
 	ListCell *cell;
 
-	for (int i = CLUSTER_COLUMN + 1; i <= RelationGetNumberOfAttributes(table); i++)
-		appendStringInfo(columns, ", %s::%s", column_name(table, i),
-						 format_type_be_qualified(attnumTypeId(table, i)));
 	appendStringInfoString(
 		on_clusters, "SELECT cluster FROM (SELECT name AS cluster, jobs FROM fairshare.cluster) c"
 					 " WHERE jobs IS NOT NULL");
@@ -224,16 +290,7 @@ read_runs(ForeignScanState *node)
 
 	statement_read_as(extension_owner(), on_clusters->data, collect_strings, &clusters);
 	foreach(cell, clusters)
-	{
-		Site *site = site_open(&(SiteRequest){.cluster = lfirst(cell)});
-
-		statement_read_as(source_role(site),
-						  psprintf("SELECT %s::text%s FROM (%s) r WHERE %s%s",
-								   quote_literal_cstr(site->cluster), columns->data,
-								   source_sql(site), viewer_condition(site->viewer, site->cluster),
-								   on_runs->data),
-						  store_run, node->fdw_state);
-	}
+		read_cluster(node, lfirst(cell), on_runs->data);
 }
 
 /* Runs in memory that is reset for each row. */

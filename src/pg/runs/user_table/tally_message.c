@@ -15,6 +15,12 @@
 #include "pg/server/text_buffer.h"
 #include "policy/what_if.h"
 
+/*
+ * Servers of different releases work together while this is the same. Raise it when the layout of a
+ * message changes, or what a run is charged.
+ */
+#define PROTOCOL "2"
+
 #define MOST_WINDOWS 100000
 
 static void
@@ -22,8 +28,25 @@ require(bool condition)
 {
 	if (!condition)
 		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-				errmsg("invalid message for fairshare.tally()"),
-				errhint("All servers must have the same version of fairshare."));
+				errmsg("invalid message for fairshare.tally()"));
+}
+
+static void
+check_protocol(StringInfo message)
+{
+	const char *protocol;
+
+	require(memchr(message->data, '\0', Min(message->len, NAMEDATALEN)) != NULL);
+	protocol = pq_getmsgrawstring(message);
+	require(strspn(protocol, "0123456789.") == strlen(protocol));
+	if (strcmp(protocol, PROTOCOL) != 0)
+		ereport(
+			ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
+			errmsg(
+				"this shard speaks version %s of fairshare's protocol, and was asked in version %s",
+				PROTOCOL, protocol),
+			errdetail("It has fairshare %s.", FAIRSHARE_VERSION),
+			errhint("Update the extension on whichever server has the older release."));
 }
 
 static Seconds
@@ -58,7 +81,7 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	ListCell *cell;
 
 	pq_begintypsend(&message);
-	append_string(&message, FAIRSHARE_VERSION);
+	append_string(&message, PROTOCOL);
 	append_string(&message, rules->measure.tres);
 	append_string(&message, rules->measure.qos);
 	pq_sendbyte(&message, rules->measure.without_factor);
@@ -82,6 +105,7 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 			change->key->effect == EFFECT_REPLAY)
 			continue;
 		pq_sendbyte(&message, change->key->subject);
+		pq_sendbyte(&message, change->key->effect == EFFECT_CHARGE);
 		append_string(&message, change->key->name);
 		pq_sendbyte(&message, change->op);
 		append_string(&message, change->value);
@@ -93,14 +117,16 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	return pq_endtypsend(&message);
 }
 
+/* Its key is NULL if only a later release knows it, and it bears on no charge. */
 static Change *
 get_change(StringInfo message)
 {
 	Change *change = palloc0(sizeof(Change));
 	Subject subject = pq_getmsgbyte(message);
+	bool bears_on_charges = pq_getmsgbyte(message);
 
 	change->key = policy_key_find(subject, pq_getmsgrawstring(message));
-	require(change->key != NULL);
+	require(change->key != NULL || !bears_on_charges);
 	change->op = (char) pq_getmsgbyte(message);
 	change->value = pq_getmsgrawstring(message);
 	change->name = pq_getmsgrawstring(message);
@@ -121,8 +147,7 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 	int count;
 
 	open_message(&message, orders);
-	require(memchr(message.data, '\0', message.len) &&
-			strcmp(pq_getmsgrawstring(&message), FAIRSHARE_VERSION) == 0);
+	check_protocol(&message);
 	rules.measure.tres = get_optional(&message);
 	rules.measure.qos = get_optional(&message);
 	rules.measure.without_factor = pq_getmsgbyte(&message);
@@ -143,7 +168,12 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 	}
 
 	while (message.cursor < message.len)
-		changes = lappend(changes, get_change(&message));
+	{
+		Change *change = get_change(&message);
+
+		if (change->key)
+			changes = lappend(changes, change);
+	}
 	eras = eras_for_measure(eras_build(changes, ORIGIN_WHAT_IF), &rules.measure);
 	return tally_create(&rules, eras, timeline_windows(eras, cuts, count), count, ledger_create());
 }

@@ -63,30 +63,6 @@ receive_sums(const Datum *values, const bool *nulls, void *arg)
 		tally_read_sums(arg, DatumGetByteaPP(values[0]), false);
 }
 
-/* The query would be the context of an error, and its orders can fill many screens. */
-static void
-run_query(const UserTable *jobs, const char *sql, Tally *tally)
-{
-	MemoryContext context = CurrentMemoryContext;
-	const char *table = get_rel_name(jobs->table);
-
-	PG_TRY();
-	{
-		statement_read_as(jobs->role, sql, receive_sums, tally);
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		error->context = psprintf("reading the jobs in %s", quote_identifier(table));
-		ReThrowError(error);
-	}
-	PG_END_TRY();
-}
-
 /* Every argument costs time for each row, so the last four are passed only if the table has some.
  */
 static char *
@@ -126,5 +102,5 @@ user_table_tally(const Site *site, Origin origin, Tally *tally)
 			appendStringInfo(&sql, " WHERE end_time IS NULL OR end_time > %s",
 							 source_time_literal(after));
 	}
-	run_query(&site->jobs, sql.data, tally);
+	user_table_read(&site->jobs, "jobs", sql.data, receive_sums, tally);
 }

@@ -1,0 +1,1 @@
+ALTER FOREIGN TABLE fairshare.attached_run ADD COLUMN state text, ADD COLUMN run_key text;
