@@ -57,6 +57,16 @@ FROM unnest(ARRAY[
     $$UPDATE tree SET account = 'lost' WHERE user_name = 'secret'$$]) change,
     unnest(ARRAY['SELECT FROM fairshare_rank()', 'SELECT FROM fairshare_explain()']) query;
 
+-- A table beside a cluster that does not know its users.
+CREATE VIEW other_job (account, user_name, start_time, end_time, billing) AS
+SELECT account, user_name, timestamptz '2026-01-01', timestamptz '2026-01-01 01:00', 1 FROM (VALUES ('a', 'ana'), ('a', 'new'), ('x', 'ana')) j (account, user_name);
+SET client_min_messages = error;
+SELECT results_eq($$SELECT account, user_name, raw_usage, rank FROM fairshare_rank('2026-01-02', what_if => 'PriorityDecayHalfLife=0', jobs => 'other_job')
+    WHERE user_name <> 'secret'$$, $$VALUES ('a', 'ana', 3600::float8, 2), ('a', 'new', 3600, NULL), ('x', 'ana', 3600, NULL)$$,
+    'users outside the cluster''s tree have usage, but no rank');
+RESET client_min_messages;
+SELECT is(count(rank), 3::bigint, 'under a new name, all have one') FROM fairshare_rank(cluster => 'alone', jobs => 'other_job');
+
 -- Views that call the site's functions.
 CREATE TABLE price AS SELECT 2 AS rate;
 CREATE FUNCTION rate() RETURNS integer LANGUAGE plpgsql STABLE AS 'BEGIN RETURN (SELECT rate FROM price); END';

@@ -14,6 +14,7 @@
 #include "pg/answers/rank.h"
 #include "pg/engine/sites.h"
 #include "pg/engine/usage.h"
+#include "pg/runs/user_table/unknown_users.h"
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"
 #include "pg/server/statement.h"
@@ -22,6 +23,8 @@
 #include "policy/policy_keys.h"
 
 #define RANK_COLUMNS 16
+#define COLUMNS_BEFORE_USAGE 3 /* depth to norm_shares */
+#define COLUMNS_AFTER_USAGE 6  /* norm_usage to user_count */
 
 enum
 {
@@ -122,11 +125,25 @@ result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const 
 	result_association_key(result, site, node);
 }
 
+static void
+result_unranked_user(ResultSet *result, const Site *site, const TreeNode *user)
+{
+	result_names(result, site, user);
+	result_text(result, user->account);
+	for (int i = 0; i < COLUMNS_BEFORE_USAGE; i++)
+		result_null(result);
+	result_float8(result, user->usage);
+	for (int i = 0; i < COLUMNS_AFTER_USAGE; i++)
+		result_null(result);
+	result_association_key(result, site, user);
+}
+
 typedef struct Ranking
 {
 	const Site *site;
 	const Tree *tree;
 	const bool *visible; /* NULL: all nodes are */
+	List *unknown_users; /* their rows follow the tree's */
 } Ranking;
 
 typedef struct RankRows
@@ -149,7 +166,8 @@ rank_cluster(Site *site, void *arg)
 	if (site->forest->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0)
 		return;
 	tree_rank(tree, &eras_policy_at(site->eras, as_of)->settings);
-	*ranking = (Ranking){site, tree, site->viewer ? site_visible_nodes(site, tree) : NULL};
+	*ranking = (Ranking){site, tree, site->viewer ? site_visible_nodes(site, tree) : NULL,
+						 unknown_users(site)};
 	rows->rankings = lappend(rows->rankings, ranking);
 }
 
@@ -202,6 +220,14 @@ next_row(void *state, Datum *values, bool *nulls)
 				prefetch(tree->nodes[rows->node + 1].user, 1);
 			}
 			result_ranked_node(&row, ranking->site, tree, &tree->nodes[rows->node++]);
+			return true;
+		}
+		if (rows->node < tree->count + list_length(ranking->unknown_users))
+		{
+			ResultSet row = result_row(values, nulls, RANK_COLUMNS);
+
+			result_unranked_user(&row, ranking->site,
+								 list_nth(ranking->unknown_users, rows->node++ - tree->count));
 			return true;
 		}
 	}
