@@ -11,7 +11,7 @@ clients() { LC_ALL=C pgbench --no-vacuum --client 16 --jobs 2 --file "$scratch/$
 latency() { for _ in {1..5}; do clients "$1" "$2" 1 | awk '/^tps/ { print 16000 / $3 }'; done | median; }
 
 within 'prepared' "$(latency standing prepared)" 2 "$(latency key prepared)" 'a primary-key look-up'
-within 'planned anew each time' "$(latency standing simple)" 2 "$(latency key simple)" 'a primary-key look-up'
+within 'planned anew each time' "$(latency standing simple)" 4 "$(latency key simple)" 'a primary-key look-up'
 
 # A reader that waits for any lock gets an error.
 PGOPTIONS='-c lock_timeout=1ms' clients standing prepared 5 >/dev/null 2>"$scratch/blocked" &

@@ -39,9 +39,8 @@ $$;
 COMMENT ON FUNCTION @extschema@.fairshare_refresh IS
     'Renews fairshare.standing and fairshare.daily without blocking readers; returns the rows of the standing';
 
-CREATE OR REPLACE FUNCTION fairshare.empty_catalog_caches() RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'fairshare_empty_catalog_caches';
-COMMENT ON FUNCTION fairshare.empty_catalog_caches IS 'Frees what a concurrent refresh leaves in this connection';
+CREATE OR REPLACE FUNCTION fairshare.empty_catalog_caches() RETURNS void LANGUAGE sql AS '';
+COMMENT ON FUNCTION fairshare.empty_catalog_caches IS 'Does nothing. A dump of version 1.0.0 grants on it, and could not be restored without it';
 
 -- A concurrent refresh analyzes two temporary copies, for a plan that could only be a hash join.
 CREATE OR REPLACE FUNCTION fairshare.store_standing(as_of timestamptz) RETURNS void
@@ -51,7 +50,6 @@ BEGIN
     PERFORM set_config('fairshare_refresh.as_of', to_json(as_of) #>> '{}', true);
     REFRESH MATERIALIZED VIEW CONCURRENTLY fairshare.stored_standing;
     PERFORM set_config('fairshare_refresh.as_of', '', true);
-    PERFORM fairshare.empty_catalog_caches();
 END
 $$;
 COMMENT ON FUNCTION fairshare.store_standing IS 'Refreshes the materialized view for this time';

@@ -10,7 +10,6 @@
 #include "catalog/pg_collation.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/catcache.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -144,16 +143,4 @@ sight_includes(Sight *sight, NullableDatum user_name, NullableDatum key)
 	return !key.isnull && sight->keys != NIL &&
 		   bsearch(&list_make_ptr_cell(TextDatumGetCString(key.value)), sight->keys->elements,
 				   list_length(sight->keys), sizeof(ListCell), compare_keys) != NULL;
-}
-
-/*
- * A concurrent REFRESH makes two temporary tables, and the catalog caches remember for ever what
- * was not found for them: 8 kB each time.
- */
-PG_FUNCTION_INFO_V1(fairshare_empty_catalog_caches);
-Datum
-fairshare_empty_catalog_caches(PG_FUNCTION_ARGS)
-{
-	ResetCatalogCaches();
-	PG_RETURN_VOID();
 }
