@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION fairshare.lacks_tree(cluster text) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT NOT EXISTS (SELECT FROM fairshare.cluster c WHERE c.name = $1 AND c.associations IS NOT NULL)
        AND (NOT EXISTS (SELECT FROM fairshare.association a WHERE a.cluster = $1)
-            OR EXISTS (SELECT FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.authority <= 1))
+            OR EXISTS (SELECT FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.topic = 'association' AND s.authority <= 1))
 $$;
 COMMENT ON FUNCTION fairshare.lacks_tree IS 'Whether the cluster has no tree but that of sshare';
 
@@ -21,12 +21,30 @@ LANGUAGE sql AS $$
     DELETE FROM fairshare.balance b WHERE b.cluster = $1 AND b.provisional;
 
     WITH seen AS (
-        DELETE FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.authority <= 1 RETURNING s.first_seen
+        DELETE FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.topic = 'association' AND s.authority <= 1
+        RETURNING s.first_seen
     )
     DELETE FROM fairshare.association a
     WHERE a.cluster = $1 AND EXISTS (SELECT FROM seen) AND a.valid_from >= (SELECT min(first_seen) FROM seen);
 $$;
 COMMENT ON FUNCTION fairshare.withdraw_sshare_tree IS 'Removes the tree and the balances that sshare gave';
+
+CREATE OR REPLACE FUNCTION fairshare.sshare_gives_algorithm(cluster text, differs_from_default boolean) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (SELECT FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.topic = 'setting' AND s.authority <= 1)
+        OR $2 AND NOT EXISTS (SELECT FROM fairshare.setting s
+                              WHERE s.cluster = $1 AND lower(s.name) IN ('priorityflags', 'fairsharedampeningfactor'))
+$$;
+COMMENT ON FUNCTION fairshare.sshare_gives_algorithm IS 'Whether to store the algorithm that an sshare shows: nothing but sshare has named one';
+
+CREATE OR REPLACE FUNCTION fairshare.withdraw_sshare_algorithm(cluster text) RETURNS void
+LANGUAGE sql AS $$
+    WITH seen AS (
+        DELETE FROM fairshare.snapshot s WHERE s.cluster = $1 AND s.topic = 'setting' AND s.authority <= 1 RETURNING s.carries
+    )
+    DELETE FROM fairshare.setting s WHERE s.cluster = $1 AND s.name IN (SELECT unnest(carries) FROM seen);
+$$;
+COMMENT ON FUNCTION fairshare.withdraw_sshare_algorithm IS 'Removes the settings that were inferred from sshare';
 
 CREATE OR REPLACE FUNCTION fairshare.withdraw_sshare_balances() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -24,6 +24,7 @@ typedef struct Expansion
 	StringInfoData text;
 	char *directory; /* of the first file; every relative path starts there */
 	char *cluster;
+	bool warn;
 	int files;
 	int depth;
 	struct stat open_files[MAX_DEPTH];
@@ -177,6 +178,52 @@ append_pattern(StringInfo pattern, const Expansion *expansion, const char *path)
 	return true;
 }
 
+/* Whether the file exists or, for a pattern, its directory. */
+static bool
+exists(const Expansion *expansion, const char *path)
+{
+	StringInfoData pattern;
+	glob_t found = {0};
+	bool result;
+
+	initStringInfo(&pattern);
+	result = append_pattern(&pattern, expansion, path);
+	if (result && strpbrk(path, "*?["))
+		result = glob(pattern.data, GLOB_ERR, NULL, &found) != GLOB_ABORTED;
+	else if (result)
+		result = glob(pattern.data, 0, NULL, &found) == 0;
+	globfree(&found);
+	pfree(pattern.data);
+	return result;
+}
+
+/*
+ * In a folder that was copied from the controller, /etc/slurm/parts/a.conf is now parts/a.conf or
+ * a.conf. Returns the longest such end of the path that exists, or else the path.
+ */
+static const char *
+path_in_copy(const Expansion *expansion, const char *path, const Place *place)
+{
+	if (!is_absolute_path(path) || exists(expansion, path))
+		return path;
+	for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
+	{
+		const char *end = slash + 1;
+
+		/* A bare pattern would match whatever lies beside slurm.conf. */
+		if (*end && *end != '/' && (strchr(end, '/') || !strpbrk(end, "*?[")) &&
+			exists(expansion, end))
+		{
+			if (expansion->warn)
+				report_warning("%s: line %d: \"%s\" does not exist here, so \"%s\" was taken from "
+							   "beside slurm.conf",
+							   place->file, place->line, path, end);
+			return end;
+		}
+	}
+	return path;
+}
+
 static bool
 include_path(Expansion *expansion, const char *path, const Place *place)
 {
@@ -219,7 +266,7 @@ expand_text(Expansion *expansion, const char *text, const char *file)
 			expansion->cluster = cluster;
 		}
 		if (path)
-			succeeded = include_path(expansion, path, &place);
+			succeeded = include_path(expansion, path_in_copy(expansion, path, &place), &place);
 		else
 		{
 			appendBinaryStringInfo(&expansion->text, line, (int) strcspn(line, "\r\n"));
@@ -231,9 +278,9 @@ expand_text(Expansion *expansion, const char *text, const char *file)
 }
 
 bool
-expand_includes(StringInfo text, const char *path, const char *cluster)
+expand_includes(StringInfo text, const char *path, const char *cluster, bool warn)
 {
-	Expansion expansion = {0};
+	Expansion expansion = {.warn = warn};
 	bool succeeded;
 
 	if (strlen(text->data) != text->len || !starts_like_conf(text->data))

@@ -10,8 +10,8 @@
 /*
  * If "text" is a slurm.conf, replaces each Include line with what it names.
  * "cluster" stands for %c until a ClusterName is met. Reports an error and
- * returns false if a file cannot be included.
+ * returns false if a file cannot be included. "warn" is false for a trial reading.
  */
-extern bool expand_includes(StringInfo text, const char *path, const char *cluster);
+extern bool expand_includes(StringInfo text, const char *path, const char *cluster, bool warn);
 
 #endif

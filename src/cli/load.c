@@ -52,6 +52,7 @@ open_export(Export *export)
 {
 	const char *path = export->path;
 	FILE *file = is_stdin(path) ? stdin : fopen(path, "rb");
+	bool is_last_reading;
 
 	if (file == NULL)
 	{
@@ -61,8 +62,9 @@ open_export(Export *export)
 	export->source = source_open(is_stdin(path) ? "stdin" : path, file, client_side_encoding);
 	if (export->source == NULL)
 		return false;
-	return !export->source->is_last ||
-		   expand_includes(&export->source->chunk, export->source->name, common_options.cluster);
+	is_last_reading = export->identity || !is_regular_file(export);
+	return !export->source->is_last || expand_includes(&export->source->chunk, export->source->name,
+													   common_options.cluster, is_last_reading);
 }
 
 static void
@@ -78,8 +80,13 @@ identify_export(Export *export)
 {
 	if (open_export(export))
 	{
-		PGresult *identity = identify_source(export->source, &given);
+		LoadSettings settings = given;
+		PGresult *identity;
 
+		/* --as-of replaces the time that is printed in the file, so any zone will do for that. */
+		if (given.as_of && given.time_zone == NULL)
+			settings.time_zone = "UTC";
+		identity = identify_source(export->source, &settings);
 		if (!query_failed(identity))
 			export->identity = identity;
 		else
@@ -162,8 +169,9 @@ time_taken(const Export *export, const char *cluster, const char *shared_time)
 {
 	if (given.as_of)
 		return parse_moment("--as-of", given.as_of, given.time_zone, cluster);
+	/* The server reads it, and those of the file's later tables. */
 	if (stated(export, "printed_time"))
-		return pg_strdup(stated(export, "printed_time"));
+		return NULL;
 	if (shared_time)
 		return pg_strdup(shared_time);
 	return is_regular_file(export) ? format_moment(export->source->status.st_mtime) : NULL;
@@ -196,7 +204,7 @@ load_export(Export *export, const char *cluster, const char *shared_time)
 		const char *own_cluster = stated(export, "cluster");
 		char *as_of = time_taken(export, own_cluster ? own_cluster : cluster, shared_time);
 
-		settings.cluster = cluster;
+		settings.cluster = own_cluster ? common_options.cluster : cluster;
 		settings.as_of = as_of;
 		export->loaded = upload_source(export->source, &settings);
 		if (export->loaded)
@@ -239,12 +247,13 @@ run_load(int count, char **paths)
 		if (exports[i].identity == NULL)
 			worst = EXIT_FAILED;
 	}
-	shared_time = agreed_value(exports, count, "printed_time", NULL);
+	shared_time = agreed_value(exports, count, "printed_time", "policy");
+	if (shared_time == NULL)
+		shared_time = agreed_value(exports, count, "printed_time", NULL);
 
 	for (Pass pass = 0; pass < PASS_COUNT; pass++)
 	{
-		const char *cluster =
-			pass == PASS_NAMES_CLUSTER ? common_options.cluster : shared_cluster(exports, count);
+		const char *cluster = shared_cluster(exports, count);
 
 		for (int i = 0; i < count; i++)
 			if (exports[i].identity && pass_of(&exports[i]) == pass)

@@ -84,7 +84,7 @@ SELECT results_eq($$SELECT name, billing_weights, max_time, priority_job_factor:
              ('old', NULL, NULL, 1, 'slow', 'cpu=8,node=1')$$, 'partitions in blocks or on one line');
 
 SELECT pg_temp.load('sinfo' || n, file) FROM unnest(ARRAY[
-    E'n1 8\nn1 8\nn2 8\nn3 16\n', E'CLUSTER: x\nn1 8\nn2 8\nn3 16\n', E'NODELIST CPUS\nn[1-2] 8\nn3 16\n',
+    E'n1 8\nn1 8\nn2 8\nn3 16\n', E'CLUSTER: sinfo2\nn1 8\nn2 8\nn3 16\n', E'NODELIST CPUS\nn[1-2] 8\nn3 16\n',
     E'n1 8\nn2 8\nn3 16\nNODELIST CPUS\n', E'NODELIST|PARTITION|CPUS\nn1|a|8\nn1|b|8\nn2|a|8\nn3|a|16\n']) WITH ORDINALITY v(file, n);
 SELECT is(pg_temp.setting('sinfo' || n, 'ClusterCPUs') || '/' || pg_temp.setting('sinfo' || n, 'ClusterNodes'), '32/3', 'sinfo, form ' || n)
 FROM generate_series(1, 5) n;

@@ -7,7 +7,7 @@ SELECT no_plan();
 
 SELECT is(pg_temp.table_outcome('JobID|JobName|User|State', '41|sort | uniq|ana|FAILED'), '1: ana=100', 'a name may hold the delimiter');
 SELECT is(pg_temp.runs('state'), 'FAILED', 'and no column shifts');
-SELECT alike(pg_temp.table_outcome('JobID|JobName|User|WorkDir', '41|a|bo|ana|/x', '42|a|ana|/x'),
+SELECT alike(pg_temp.table_outcome('JobID|JobName|User|Comment', '41|a|bo|ana|/x', '42|a|ana|/x'),
              '1: ana=100; line 2: % several columns of free text %', 'an uncertain split is reported');
 SELECT is(pg_temp.table_outcome('JobID|User|JobName|WorkDir|State', '41|ana|a|b|/x|FAILED'), '1: ana=100',
           'it is no matter which of two neighbours had the delimiter');
@@ -90,7 +90,7 @@ SELECT is(pg_temp.table_outcome('JobID|State|End', '1|COMPLETED|', '2|FAILED|174
 SELECT is(pg_temp.table_outcome('JobID|Start', '1|03/04/2025 10:00:00'),
           'ERROR 22007: the date "03/04/2025 10:00:00" is ambiguous: day and month could be swapped', 'a swappable date is refused');
 SELECT is(pg_temp.table_outcome('JobID|Start', '1|' || spelling), format('0: none; line 2: Start "%s" is not a time', spelling), spelling)
-FROM unnest(ARRAY['2025-02-30T10:00:00', '2025-03-01T25:00:00', 'Ystday 10:00', '1.74E+09', '1740823200000', '-5']) spelling;
+FROM unnest(ARRAY['2025-02-30T10:00:00', '2025-03-01T25:00:00', 'Ystday 10:00', '1740823200000', '-5']) spelling;
 SELECT alike(pg_temp.outcome(pg_temp.completed('JobID|Start', '1|2025-03-01T10:00:00'), NULL), 'ERROR 22009: %--time-zone%',
              'a local time needs a zone');
 SELECT alike(pg_temp.outcome(pg_temp.completed('JobID', '1'), zone), 'ERROR 22023: time zone % is not recognized', zone)

@@ -149,6 +149,18 @@ begin_store(Input *input)
 	return true;
 }
 
+/* If the file has another part, that is stored like another file. */
+static void
+end_store(Input *input)
+{
+	Load *load = (Load *) input;
+
+	load->store->end(load);
+	load->all_records += load->records;
+	load->records = 0;
+	load->file_cluster = NULL;
+}
+
 static void
 push_value(Export *export, Datum data)
 {
@@ -276,12 +288,11 @@ run_load(FunctionCallInfo fcinfo, void (*push)(Export *export, Datum source))
 				errmsg("as_of must be finite"));
 
 	error_context_stack = &context;
-	export =
-		export_begin(&load->input, all_readers(), nonempty(ARG_STRING(ARG_COLUMNS)), begin_store);
+	export = export_begin(&load->input, all_readers(), nonempty(ARG_STRING(ARG_COLUMNS)),
+						  begin_store, end_store);
 	push(export, PG_GETARG_DATUM(ARG_DATA));
 	export_end(export, true);
-	if (load->store)
-		load->store->end(load);
+	load->records = load->all_records;
 	error_context_stack = context.previous;
 	return finish_load(fcinfo, load);
 }
@@ -319,7 +330,8 @@ fairshare_identify(PG_FUNCTION_ARGS)
 {
 	Load *load = make_load(fcinfo, 4);
 	Input *input = &load->input;
-	Export *export = export_begin(input, all_readers(), nonempty(ARG_STRING(3)), read_no_further);
+	Export *export =
+		export_begin(input, all_readers(), nonempty(ARG_STRING(3)), read_no_further, NULL);
 	Datum values[5];
 	bool nulls[5] = {0};
 	TimestampTz printed;

@@ -31,7 +31,8 @@ typedef struct Load
 	bool as_of_given;
 	List *clusters; /* of LoadCluster */
 	struct LoadCluster *file_cluster;
-	List *problems; /* the first ones */
+	List *problems;	   /* the first ones */
+	int64 all_records; /* in the parts of the file that are over */
 	int64 rejected;
 	int64 warnings;
 } Load;

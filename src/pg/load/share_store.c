@@ -26,6 +26,8 @@ static RowTarget balance = {"balance", balance_fields, lengthof(balance_fields),
 
 static Statement lacks_tree = {"SELECT WHERE fairshare.lacks_tree($1)", {TEXTOID}};
 static Statement lacks_jobs = {"SELECT WHERE fairshare.lacks_jobs($1)", {TEXTOID}};
+static Statement gives_algorithm = {"SELECT WHERE fairshare.sshare_gives_algorithm($1, $2)",
+									{TEXTOID, BOOLOID}};
 static Statement clear_balances = {
 	"DELETE FROM fairshare.balance WHERE cluster = $1 AND at = $2 AND provisional",
 	{TEXTOID, TIMESTAMPTZOID}};
@@ -37,6 +39,7 @@ typedef struct ShareStore
 	const char *cluster;
 	RowBatch *figures;
 	RowBatch *counters;
+	ShareFindings findings;
 
 	/* If it stands in; else NULL. A row waits until the next shows whether its user has more. */
 	RecordSort *tree;
@@ -102,7 +105,7 @@ begin_shares(Load *load)
 {
 	ShareStore *store = palloc(sizeof(ShareStore));
 
-	*store = (ShareStore){{add_share},
+	*store = (ShareStore){{add_share, share_survey_begin()},
 						  load_cluster(load, NULL)->name,
 						  row_batch_begin(&reported_share),
 						  row_batch_begin(&reported_tres)};
@@ -116,14 +119,47 @@ begin_shares(Load *load)
 }
 
 static bool
-gives_tree(Load *load, const Shares *shares)
+gives_tree(Load *load, const ShareStore *store)
 {
-	if (!shares->has_gaps && shares->carried[SHARE_RAW_SHARES])
+	const Shares *shares = &store->shares;
+
+	if (shares->has_gaps || !shares->carried[SHARE_RAW_SHARES])
+		input_warn(&load->input,
+				   "%s, so it does not give the tree; save \"sshare -a -l -m -P\" as it prints",
+				   shares->has_gaps ? "sshare is not indented from root"
+									: "sshare has no RawShares");
+	else if (store->findings.missing)
+		input_warn(
+			&load->input,
+			"rows are missing, so nothing is ranked from this sshare: %s; run \"sshare -a -l -m -P\" "
+			"for all users. By Slurm's own figures, kept in fairshare.reported_share, %s",
+			store->findings.missing,
+			store->findings.first_factor ? store->findings.first_factor
+										 : "only the usage is known");
+	else
 		return true;
-	input_warn(&load->input,
-			   "%s, so it does not give the tree; save \"sshare -a -l -m -P\" as it prints",
-			   shares->has_gaps ? "sshare is not indented from root" : "sshare has no RawShares");
 	return false;
+}
+
+/* Until a configuration is loaded, the algorithm is the one that made the figures. */
+static void
+store_algorithm(Load *load, const ShareStore *store)
+{
+	const char *settings[][SETTING_FIELDS] = {
+		{"PriorityFlags", store->findings.flags},
+		{"FairShareDampeningFactor", store->findings.dampening}};
+	Datum args[] = {CStringGetTextDatum(store->cluster),
+					BoolGetDatum(store->findings.flags[0] != '\0')};
+	SiteSnapshot snapshot = {AUTHORITY_SSHARE, {[TOPIC_SETTING] = 1U << SETTING_VALUE}};
+	RecordSort *records;
+
+	if (statement_write(&gives_algorithm, args, NULL, NULL) == 0)
+		return;
+	records = record_sort_begin();
+	for (size_t i = 0; i < lengthof(settings); i++)
+		record_sort_add(records, store->cluster,
+						&(Record){{settings[i][0], settings[i][1]}, .topic = TOPIC_SETTING});
+	snapshot_store(load, &snapshot, records);
 }
 
 static void
@@ -140,7 +176,7 @@ stand_in(Load *load, bool has_figures)
 							 row_batch_digest(store->figures)};
 
 	pass_on_waiting(load, false);
-	if (!has_figures || !gives_tree(load, shares))
+	if (!has_figures || !gives_tree(load, store))
 		record_sort_end(store->tree);
 	else if (snapshot_store(load, &snapshot, store->tree) &&
 			 statement_write(&lacks_jobs, args, NULL, NULL) > 0)
@@ -164,7 +200,7 @@ keep_if(bool wanted, Load *load, RowBatch *batch, int detail)
 static void
 end_shares(Load *load)
 {
-	const ShareStore *store = load->input.records;
+	ShareStore *store = load->input.records;
 	const Shares *shares = &store->shares;
 	int figures = 0;
 	int detail;
@@ -180,6 +216,9 @@ end_shares(Load *load)
 
 	/* Whole names count for most, then the partitions, then the number of columns. */
 	detail = 1000 * !shares->names_cut + 100 * shares->carried[SHARE_PARTITION] + figures;
+	store->findings = share_survey_end(shares->survey);
+	if (shares->carried[SHARE_FAIRSHARE] && !shares->has_gaps)
+		store_algorithm(load, store);
 	if (store->tree)
 		stand_in(load, figures > 0);
 	keep_if(shares->carried[SHARE_TRES_MINUTES], load, store->counters, detail);

@@ -35,6 +35,7 @@ static Statement forget_deleted = {
 	{TEXTOID, TEXTOID}};
 
 static Statement withdraw_sshare = {"SELECT fairshare.withdraw_sshare_tree($1)", {TEXTOID}};
+static Statement withdraw_algorithm = {"SELECT fairshare.withdraw_sshare_algorithm($1)", {TEXTOID}};
 
 /* How one column of the new snapshot stands to the other snapshots */
 typedef struct Column
@@ -333,6 +334,10 @@ store_group(Load *load, const SiteSnapshot *snapshot, RecordSort *records, const
 
 	if (sighting.topic == TOPIC_ASSOCIATION && snapshot->authority > AUTHORITY_SSHARE)
 		statement_write(&withdraw_sshare, args, NULL, NULL);
+	if (snapshot->authority > AUTHORITY_SSHARE &&
+		(key_is_one_of("PriorityFlags", sighting.carries) ||
+		 key_is_one_of("FairShareDampeningFactor", sighting.carries)))
+		statement_write(&withdraw_algorithm, args, NULL, NULL);
 	statement_write(&forget_deleted, args, NULL, NULL);
 
 	if (!sighting_record(&sighting, load->force) && snapshot->authority > AUTHORITY_SSHARE)

@@ -12,6 +12,7 @@
 #include "core/tres.h"
 #include "policy/duration.h"
 #include "slurm/formats/export_fields.h"
+#include "slurm/input/grouping.h"
 #include "slurm/records/job_steps.h"
 #include "slurm/records/run_times.h"
 
@@ -268,6 +269,9 @@ job_of_step(const Sacct *sacct, const TableRow *row)
 		char *id = table_value(row, column);
 		char *end = id ? end_of_id(id) : NULL;
 
+		/* A step has no user, so this may be job 1234 in a locale that groups with a dot. */
+		if (id && looks_grouped(id) && table_value(row, USER))
+			return NULL;
 		/* 1.23E+07 is what a spreadsheet makes of a long number. */
 		if (end && *end == '.' && !(isdigit((unsigned char) end[1]) && strchr(end, 'E')))
 			return pnstrdup(id, end - id);
@@ -290,7 +294,8 @@ read_ids(Input *input, const TableRow *row, RunRecord *run)
 
 		if (id && (end == NULL || *end != '\0'))
 		{
-			input_reject(input, "%s \"%s\" is not a job id", columns[column], id);
+			input_reject(input, "%s \"%s\" is not a job id%s", columns[column], id,
+						 looks_grouped(id) ? ": " AMBIGUOUS_GROUPING : "");
 			return false;
 		}
 		if (id && end - id > MAX_JOB_ID && strchr(id, '['))

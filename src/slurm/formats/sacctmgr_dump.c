@@ -16,6 +16,7 @@ typedef struct Dump
 {
 	const char *cluster;
 	const char *parent; /* of the lines that follow */
+	Record root; /* its Cluster line may be followed by "Account - 'root'", with more options */
 	int64 associations;
 } Dump;
 
@@ -137,6 +138,36 @@ read_options(Input *input, Record *record, const char *p)
 }
 
 static void
+add_root(Input *input)
+{
+	Dump *dump = input->state;
+
+	if (dump->root.values[ASSOC_ACCOUNT] == NULL)
+		return;
+	dump->root.cluster = dump->cluster;
+	record_add(input, &dump->root);
+	dump->associations++;
+	for (int i = 0; i < ASSOC_FIELDS; i++)
+		replace_value(input->context, &dump->root.values[i], NULL);
+}
+
+static void
+read_root(Input *input, const char *options)
+{
+	Record *root = &((Dump *) input->state)->root;
+	Record record =
+		root->values[ASSOC_ACCOUNT] ? *root : record_make(TOPIC_ASSOCIATION, input->line);
+
+	snapshot_carries_all(input, TOPIC_ASSOCIATION);
+	record.values[ASSOC_ACCOUNT] = ROOT_ACCOUNT;
+	read_options(input, &record, options);
+	for (int i = 0; i < ASSOC_FIELDS; i++)
+		replace_value(input->context, &root->values[i], record.values[i]);
+	root->line = record.line;
+	root->topic = record.topic;
+}
+
+static void
 read_dump_line(Input *input, char *line)
 {
 	Dump *dump = input->state;
@@ -160,15 +191,24 @@ read_dump_line(Input *input, char *line)
 		return;
 	}
 
-	record = record_make(key_is_one_of(kind, "QOS") ? TOPIC_QOS : TOPIC_ASSOCIATION, input->line);
-	snapshot_carries_all(input, record.topic);
 	if (key_is_one_of(kind, "Cluster"))
 	{
+		add_root(input);
 		replace_value(input->context, &dump->cluster, name);
 		replace_value(input->context, &dump->parent, NULL);
-		record.values[ASSOC_ACCOUNT] = ROOT_ACCOUNT;
+		read_root(input, p);
+		return;
 	}
-	else if (key_is_one_of(kind, "QOS"))
+	if (key_is_one_of(kind, "Account|Project") && strcmp(name, ROOT_ACCOUNT) == 0 &&
+		(dump->parent == NULL || strcmp(dump->parent, ROOT_ACCOUNT) == 0))
+	{
+		read_root(input, p);
+		return;
+	}
+
+	record = record_make(key_is_one_of(kind, "QOS") ? TOPIC_QOS : TOPIC_ASSOCIATION, input->line);
+	snapshot_carries_all(input, record.topic);
+	if (key_is_one_of(kind, "QOS"))
 		record_set(input, &record, QOS_NAME, name);
 	else
 	{
@@ -187,6 +227,7 @@ read_dump_line(Input *input, char *line)
 static void
 end_dump(Input *input)
 {
+	add_root(input);
 	((SiteSnapshot *) input->records)->authority = AUTHORITY_FILE;
 	if (((Dump *) input->state)->associations == 1)
 		ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include <ctype.h>
-
 #include "slurm/records/reports.h"
 
 const Field sprio_fields[SPRIO_FIELDS] = {
@@ -13,12 +11,12 @@ const Field sprio_fields[SPRIO_FIELDS] = {
 	{"partition", "PARTITION", FIELD_NAME, ""},
 	{"priority", "PRIORITY", FIELD_INTEGER},
 	{"site", "SITE", FIELD_INTEGER},
-	{"age", "AGE", FIELD_AMOUNT},
-	{"assoc", "ASSOC", FIELD_AMOUNT},
-	{"fairshare", "FAIRSHARE", FIELD_AMOUNT},
-	{"job_size", "JOBSIZE", FIELD_AMOUNT},
-	{"partition_factor", "PARTITION", FIELD_AMOUNT},
-	{"qos", "QOS", FIELD_AMOUNT},
+	{"age", "AGE", FIELD_TOTAL},
+	{"assoc", "ASSOC", FIELD_TOTAL},
+	{"fairshare", "FAIRSHARE", FIELD_TOTAL},
+	{"job_size", "JOBSIZE", FIELD_TOTAL},
+	{"partition_factor", "PARTITION", FIELD_TOTAL},
+	{"qos", "QOS", FIELD_TOTAL},
 	{"nice", "NICE", FIELD_INTEGER},
 	{"tres", "TRES", FIELD_TEXT},
 	{"qos_name", "QOSNAME", FIELD_NAME, ""},
@@ -47,11 +45,35 @@ accepts_sprio(const bool *present)
 			present[SPRIO_FAIRSHARE] || present[SPRIO_JOB_SIZE]);
 }
 
+static bool
+is_figure(const char *text)
+{
+	return text && text[0] && text[strspn(text, "0123456789.,' ")] == '\0';
+}
+
+/*
+ * sprio prints the names before the priority and the terms after it. That decides where both
+ * PARTITION columns hold numbers, or the only one does: a partition may be called 2080.
+ */
+static bool
+first_partition_is_term(const TableRow *row)
+{
+	const char *second = table_value(row, SPRIO_PARTITION_FACTOR);
+
+	if (!is_figure(row->cells[SPRIO_PARTITION]))
+		return false;
+	if (second)
+		return !is_figure(second);
+	for (int i = SPRIO_PRIORITY; i <= SPRIO_JOB_SIZE; i++)
+		if (row->cells[i] && row->position[i] < row->position[SPRIO_PARTITION])
+			return true;
+	return false;
+}
+
 static void
 read_sprio(Input *input, const TableRow *row)
 {
 	const char *priority = table_value(row, SPRIO_PRIORITY);
-	const char *second = table_value(row, SPRIO_PARTITION_FACTOR);
 	const char *texts[SPRIO_FIELDS];
 
 	if (priority && strncmp(priority, "0.", 2) == 0)
@@ -59,10 +81,10 @@ read_sprio(Input *input, const TableRow *row)
 				errmsg("sprio printed unweighted factors: PRIORITY is %s", priority),
 				errhint("Run it without -n, and with capital letters in -o."));
 	memcpy(texts, row->cells, sizeof(texts));
-	if (second && isalpha((unsigned char) second[0]))
+	if (first_partition_is_term(row))
 	{
 		texts[SPRIO_PARTITION_FACTOR] = texts[SPRIO_PARTITION];
-		texts[SPRIO_PARTITION] = second;
+		texts[SPRIO_PARTITION] = row->cells[SPRIO_PARTITION_FACTOR];
 	}
 	report_add(input, sprio_fields, SPRIO_FIELDS, texts);
 }

@@ -21,7 +21,7 @@ const Field share_fields[SHARE_FIELDS] = {
 	{"parent_account", "Parent", FIELD_NAME},
 	{"raw_shares", "RawShares", FIELD_SHARES},
 	{"norm_shares", "NormShares", FIELD_AMOUNT},
-	{"raw_usage", "RawUsage", FIELD_AMOUNT},
+	{"raw_usage", "RawUsage", FIELD_TOTAL},
 	{"norm_usage", "NormUsage", FIELD_AMOUNT},
 	{"effective_usage", "EffectvUsage", FIELD_AMOUNT},
 	{"fairshare", "FairShare", FIELD_AMOUNT},
@@ -154,6 +154,7 @@ read_row(Input *input, const TableRow *row)
 										row->cells[SHARE_USER], row->cells[SHARE_ACCOUNT], above));
 		values[SHARE_ACCOUNT] = above;
 	}
+	share_survey_add(shares->survey, values, texts[SHARE_NORM_SHARES]);
 	shares->add(input, values);
 }
 
@@ -198,6 +199,7 @@ fraction(const Json *element, const char *path)
 static void
 read_element(Input *input, const Json *element)
 {
+	Shares *shares = input->records;
 	const char *type = json_string(element, "type");
 	bool is_user = type && strstr(type, "USER");
 	const char *name = json_string(element, "name");
@@ -224,7 +226,8 @@ read_element(Input *input, const Json *element)
 	if (name == NULL)
 		input_reject(input, "the association has no name");
 	read_values(input, texts, values);
-	((Shares *) input->records)->add(input, values);
+	share_survey_add(shares->survey, values, texts[SHARE_NORM_SHARES]);
+	shares->add(input, values);
 }
 
 const Reader sshare_json_reader = {

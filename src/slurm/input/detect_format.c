@@ -9,11 +9,13 @@
 #include "slurm/input/detect_format.h"
 #include "slurm/input/field.h"
 #include "slurm/input/json_stream.h"
+#include "slurm/input/surroundings.h"
 #include "slurm/input/table_stream.h"
 
 #define HEAD_BYTES (1024 * 1024) /* what is held back until the format is known */
 #define HEAD_LINES 50			 /* a header is among this many lines that are not blank */
 #define BINARY_TEST_BYTES 1024
+#define MAX_PARTS 1000
 
 typedef struct HeadLines
 {
@@ -21,7 +23,10 @@ typedef struct HeadLines
 	int count;
 	Span items[HEAD_LINES];
 	int64 numbers[HEAD_LINES];
-	Span message; /* the first from a command */
+	Span message;	 /* the first from a command */
+	Identity stated; /* by the first CLUSTER line and the first date line */
+	int64 cluster_line;
+	int64 date_line;
 	MemoryContext context;
 } HeadLines;
 
@@ -31,6 +36,7 @@ struct Export
 	const Reader *const *readers;
 	const char *columns;
 	bool (*recognized)(Input *input);
+	void (*finished)(Input *input);
 
 	StringInfoData head;
 	int64 forwarded; /* bytes */
@@ -40,15 +46,20 @@ struct Export
 	Lines *lines;
 	TableStream *table;
 	JsonStream *json;
+
+	Identity stated;   /* by the latest CLUSTER and date lines */
+	bool part_is_over; /* they differ from input->identity */
+	bool after_cluster_line;
+	int parts;
 };
 
 Export *
 export_begin(Input *input, const Reader *const *readers, const char *columns,
-			 bool (*recognized)(Input *input))
+			 bool (*recognized)(Input *input), void (*finished)(Input *input))
 {
 	Export *export = palloc(sizeof(Export));
 
-	*export = (Export){input, readers, columns, recognized};
+	*export = (Export){input, readers, columns, recognized, finished};
 	initStringInfo(&export->head);
 	return export;
 }
@@ -92,14 +103,32 @@ refuse_binary(Span head)
 				span_starts_with(head, "PK") ? errhint("Save a spreadsheet as CSV.") : 0);
 }
 
+static char *
+span_text(const Input *input, Span span)
+{
+	return input_text(input, span.start, span.length);
+}
+
 static void
 keep_head_line(void *arg, Span line, bool unterminated)
 {
 	HeadLines *head = arg;
 	bool is_message = line_is_message(line);
+	Span value;
+	LineKind kind = line_kind(line, &value);
 	char *copy;
 
-	if (head->count == HEAD_LINES || span_trim(line).length == 0 ||
+	if (kind == LINE_CLUSTER && head->cluster_line == 0)
+	{
+		replace_value(head->context, &head->stated.cluster, span_text(head->input, value));
+		head->cluster_line = head->input->line;
+	}
+	if (kind == LINE_DATE && head->date_line == 0)
+	{
+		replace_value(head->context, &head->stated.printed_time, span_text(head->input, value));
+		head->date_line = head->input->line;
+	}
+	if (kind != LINE_DATA || head->count == HEAD_LINES || span_trim(line).length == 0 ||
 		(is_message && head->message.start))
 		return;
 	copy = MemoryContextAlloc(head->context, line.length);
@@ -116,6 +145,10 @@ keep_head_line(void *arg, Span line, bool unterminated)
 static void
 append_line(void *arg, Span line, bool unterminated)
 {
+	Span value;
+
+	if (line_kind(line, &value) != LINE_DATA)
+		return;
 	appendBinaryStringInfo(arg, line.start, line.length);
 	appendStringInfoChar(arg, '\n');
 }
@@ -127,6 +160,105 @@ for_each_line(Input *input, Span bytes, void (*callback)(void *, Span, bool), vo
 
 	lines_push(lines, bytes);
 	lines_end(lines);
+}
+
+static void
+end_reader(Export *export)
+{
+	if (export->table)
+		table_stream_end(export->table);
+	if (export->input->reader->end)
+		export->input->reader->end(export->input);
+	export->finished(export->input);
+}
+
+static void
+begin_next_part(Export *export)
+{
+	Input *input = export->input;
+	MemoryContext old = MemoryContextSwitchTo(input->context);
+
+	if (++export->parts == MAX_PARTS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the file has more tables than the limit of %d", MAX_PARTS));
+	end_reader(export);
+	replace_value(input->context, &input->identity.cluster, export->stated.cluster);
+	replace_value(input->context, &input->identity.printed_time, export->stated.printed_time);
+	export->part_is_over = false;
+	choose_reader(export, input->reader);
+	MemoryContextSwitchTo(old);
+}
+
+static void
+note_surroundings(Export *export, LineKind kind, Span value)
+{
+	Input *input = export->input;
+	const char **stated =
+		kind == LINE_CLUSTER ? &export->stated.cluster : &export->stated.printed_time;
+	const char *text = span_text(input, value);
+
+	if (kind == LINE_PROMPT)
+		return;
+	if (*stated == NULL || strcmp(*stated, text) != 0)
+	{
+		/* An empty table has at least its header, and no list of nodes is empty. */
+		if (kind == LINE_CLUSTER && export->after_cluster_line && export->table == NULL)
+			ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+					errmsg("nothing shows which lines are of cluster \"%s\", and which of \"%s\"",
+						   *stated, text),
+					errhint("Do not sort the output of several clusters."));
+		replace_value(input->context, stated, text);
+		export->part_is_over = true;
+	}
+	export->after_cluster_line |= kind == LINE_CLUSTER;
+}
+
+static void
+deliver_line(void *arg, Span line, bool unterminated)
+{
+	Export *export = arg;
+	Input *input = export->input;
+	Span value;
+	LineKind kind = line_kind(line, &value);
+
+	if (kind != LINE_DATA && !(export->table && table_stream_claims(export->table, line)))
+	{
+		note_surroundings(export, kind, value);
+		return;
+	}
+	if (value.length > 0)
+	{
+		if (export->part_is_over)
+			begin_next_part(export);
+		export->after_cluster_line = false;
+	}
+	if (export->table)
+		table_stream_line(export->table, line, unterminated);
+	else if (!line_report_message(input, line))
+		input->reader->line(input, span_text(input, line));
+}
+
+/* The CLUSTER and date lines above line "limit" fill in what the data does not say of itself. */
+static bool
+begin_lines(Export *export, const Reader *reader, const HeadLines *head, int64 limit)
+{
+	Identity *identity = &export->input->identity;
+	MemoryContext context = export->input->context;
+
+	if (head->cluster_line < limit)
+		replace_value(context, &export->stated.cluster, head->stated.cluster);
+	if (head->date_line < limit)
+		replace_value(context, &export->stated.printed_time, head->stated.printed_time);
+	if (identity->cluster == NULL)
+		replace_value(context, &identity->cluster, export->stated.cluster);
+	if (identity->printed_time == NULL)
+		replace_value(context, &identity->printed_time, export->stated.printed_time);
+
+	if (!choose_reader(export, reader))
+		return false;
+	export->lines = lines_begin(export->input, (Span){export->head.data, export->head.len},
+								deliver_line, export);
+	return true;
 }
 
 /* The rows from "first" on name the table's cluster. */
@@ -144,17 +276,13 @@ begin_table(Export *export, const Layout *layout, const HeadLines *head, int fir
 
 			if (name.length > 0 && span_end(name)[-1] != '+')
 			{
-				input->identity.cluster = input_text(input, name.start, name.length);
+				input->identity.cluster = span_text(input, name);
 				break;
 			}
 		}
 
-	if (choose_reader(export, layout->reader))
-	{
+	if (begin_lines(export, layout->reader, head, head->numbers[Max(first - 1, 0)]))
 		export->table = table_stream_begin(input, layout, first > 0 ? head->numbers[first - 1] : 0);
-		export->lines = lines_begin(input, (Span){export->head.data, export->head.len},
-									table_stream_line, export->table);
-	}
 }
 
 /* A title may happen to name two columns, so the line that names most is the header. */
@@ -180,17 +308,8 @@ recognize_header(Export *export, const HeadLines *head)
 	return best != NULL;
 }
 
-static void
-deliver_line(void *arg, Span line, bool unterminated)
-{
-	Input *input = arg;
-
-	if (!line_report_message(input, line))
-		input->reader->line(input, input_text(input, line.start, line.length));
-}
-
 static bool
-recognize_text(Export *export, Span bytes)
+recognize_text(Export *export, const HeadLines *head, Span bytes)
 {
 	Input *input = export->input;
 	StringInfoData lines;
@@ -217,8 +336,8 @@ recognize_text(Export *export, Span bytes)
 		if (accepted)
 		{
 			pfree(text);
-			if (choose_reader(export, *reader))
-				export->lines = lines_begin(input, bytes, deliver_line, input);
+			/* After "sort", the CLUSTER line can stand anywhere in a list of nodes. */
+			begin_lines(export, *reader, head, PG_INT64_MAX);
 			return true;
 		}
 	}
@@ -289,7 +408,7 @@ recognize(Export *export, Span bytes)
 	}
 
 	if (!(head.count > 0 && span_starts_with(span_trim(head.items[0]), "{")) &&
-		(recognize_header(export, &head) || recognize_text(export, bytes)))
+		(recognize_header(export, &head) || recognize_text(export, &head, bytes)))
 		return;
 	if (export->columns && head.count > 0 && !span_starts_with(span_trim(head.items[0]), "{"))
 		layout = layout_from_names(export->readers, export->columns, head.items, head.count);
@@ -372,8 +491,5 @@ export_end(Export *export, bool whole)
 
 	if (export->lines)
 		lines_end(export->lines);
-	if (export->table)
-		table_stream_end(export->table);
-	if (export->input->reader->end)
-		export->input->reader->end(export->input);
+	end_reader(export);
 }

@@ -14,9 +14,12 @@ typedef struct Export Export;
  *
  * "recognized" is called once input->reader and input->identity are set, which for a file with
  * nothing in it never happens. It sets input->records, or returns false to read no further.
+ * "finished" is called after the reader's "end".
+ *
+ * A file has several parts if its CLUSTER or date lines differ. Both are called for each part.
  */
 extern Export *export_begin(Input *input, const Reader *const *readers, const char *columns,
-							bool (*recognized)(Input *input));
+							bool (*recognized)(Input *input), void (*finished)(Input *input));
 extern void export_push(Export *export, const char *bytes, size_t length);
 
 /* "whole" is false if the bytes were only the beginning of the file. */

@@ -13,10 +13,9 @@
 #include "core/tres.h"
 #include "policy/duration.h"
 #include "slurm/input/field.h"
+#include "slurm/input/grouping.h"
 #include "slurm/input/no_value.h"
 #include "slurm/input/times.h"
-
-#define DIGITS "0123456789"
 
 /* Slurm's files and database hold the number. */
 #define PARENT_WORDS "parent|2147483647"
@@ -86,16 +85,14 @@ parse_number(const char *text, double *number)
 
 /* These return what is wrong, or NULL. */
 static const char *
-check_thousands(FieldKind kind, const char *text)
+check_thousands(FieldKind kind, const char **text)
 {
-	const char *mark = text + strspn(text, "-" DIGITS);
-	bool could_be_group = mark > text && mark - text <= 4 && text[0] != '0' && *mark != '\0' &&
-						  strchr(",.' ", *mark) && strspn(mark + 1, DIGITS) == 3;
+	const char *mark = *text + strspn(*text, "-0123456789");
 
-	if (!could_be_group ||
-		((kind == FIELD_AMOUNT || kind == FIELD_RATIO) && *mark == '.' && mark[4] == '\0'))
-		return NULL;
-	return "it may have a thousands separator; save numbers without one";
+	if (kind <= FIELD_TOTAL)
+		return ungroup_number(text);
+	/* Slurm itself prints fractions such as 1.234. */
+	return looks_grouped(*text) && !(*mark == '.' && mark[4] == '\0') ? AMBIGUOUS_GROUPING : NULL;
 }
 
 static const char *
@@ -160,16 +157,18 @@ static const char *
 read_value(Input *input, FieldKind kind, const char *text, const char **value)
 {
 	int length = (int) strlen(text);
+	const char *problem = is_number(kind) ? check_thousands(kind, &text) : NULL;
 	TresList list;
 
-	if (is_number(kind) && check_thousands(kind, text))
-		return check_thousands(kind, text);
+	if (problem)
+		return problem;
 	switch (kind)
 	{
 		case FIELD_COUNT:
 		case FIELD_INTEGER:
 		case FIELD_SHARES:
 			return read_whole(kind, text, value);
+		case FIELD_TOTAL:
 		case FIELD_AMOUNT:
 		case FIELD_RATIO:
 			return read_real(kind, text, value);

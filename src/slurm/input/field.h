@@ -17,6 +17,7 @@ typedef enum FieldKind
 	FIELD_COUNT,	/* 0 to 2^32 - 1; -1 and the words for no limit give NULL */
 	FIELD_INTEGER,	/* with a sign */
 	FIELD_SHARES,	/* a count; "parent" gives NULL */
+	FIELD_TOTAL,	/* an amount that Slurm prints without its fraction */
 	FIELD_AMOUNT,	/* a finite number, not negative */
 	FIELD_RATIO,	/* the same, but it may be infinite */
 	FIELD_DURATION, /* gives seconds; NULL without a limit */

@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 
 #include "slurm/input/json_stream.h"
+#include "slurm/input/surroundings.h"
 
 #define MAX_ELEMENT_MB 8 /* without white space */
 #define MAX_LIST_MB 4	 /* a job's steps after these, some 3,000, are left out */

@@ -84,38 +84,3 @@ lines_end(Lines *lines)
 	if (lines->partial.len > 0)
 		deliver(lines, (Span){lines->partial.data, lines->partial.len}, true);
 }
-
-/* Returns what follows the command's name, or nothing. */
-static Span
-message_text(Span line)
-{
-	static const char *const commands[] = {"sacct: ", "sacctmgr: ", "scontrol: ", "sinfo: ",
-										   "sprio: ", "squeue: ",	"sshare: ",	  "slurm_load_"};
-
-	if (line.length > 0 && line.start[0] == 's')
-		for (size_t i = 0; i < lengthof(commands); i++)
-			if (span_starts_with(line, commands[i]))
-				return span_between(line.start + strlen(commands[i]), span_end(line));
-	return (Span){NULL, 0};
-}
-
-bool
-line_is_message(Span line)
-{
-	return message_text(line).length > 0;
-}
-
-bool
-line_report_message(Input *input, Span line)
-{
-	Span text = message_text(line);
-
-	if (text.length == 0)
-		return false;
-	if (span_starts_with(text, "error") || span_starts_with(text, "fatal") ||
-		span_starts_with(line, "slurm_load_"))
-		input_reject(input, "the command failed: %s", input_text(input, line.start, line.length));
-	else
-		input_warn(input, "the command said: %s", input_text(input, line.start, line.length));
-	return true;
-}

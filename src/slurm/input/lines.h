@@ -36,10 +36,6 @@ extern Lines *lines_begin(Input *input, Span head, void (*callback)(void *, Span
 extern void lines_push(Lines *lines, Span bytes);
 extern void lines_end(Lines *lines);
 
-/* Reports a line such as "sacct: error: ...", which 2>&1 puts among the data. */
-extern bool line_report_message(Input *input, Span line);
-extern bool line_is_message(Span line);
-
 static inline Span
 span_between(const char *start, const char *end)
 {
@@ -56,6 +52,12 @@ static inline bool
 span_starts_with(Span span, const char *prefix)
 {
 	return span.length >= (int) strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool
+span_equals(Span a, Span b)
+{
+	return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
 }
 
 static inline Span

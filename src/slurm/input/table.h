@@ -10,11 +10,12 @@
 /* The arrays are in the order of the reader's "columns". */
 typedef struct TableRow
 {
-	char *cells[TABLE_MAX_WANTED]; /* trimmed, and "" if empty; NULL if there is no such column */
-	int indent[TABLE_MAX_WANTED];  /* the blanks that stood before the value */
-	bool cut[TABLE_MAX_WANTED];	   /* the value filled its fixed width and ends in "+" */
-	int last;					   /* which cell ends the line, or -1 */
-	bool unterminated;			   /* the file ends here, without a line end */
+	char *cells[TABLE_MAX_WANTED];	/* trimmed, and "" if empty; NULL if there is no such column */
+	int indent[TABLE_MAX_WANTED];	/* the blanks that stood before the value */
+	int position[TABLE_MAX_WANTED]; /* of the column in the file, from 0 */
+	bool cut[TABLE_MAX_WANTED];		/* the value filled its fixed width and ends in "+" */
+	int last;						/* which cell ends the line, or -1 */
+	bool unterminated;				/* the file ends here, without a line end */
 } TableRow;
 
 /* NULL if the cell is empty or there is no such column. */

@@ -28,10 +28,25 @@ typedef enum CellContent
 	CONTENT_FREE   /* anything, even a line break */
 } CellContent;
 
+/* What a column's values look like, as far as its name tells. */
+typedef enum CellShape
+{
+	SHAPE_ANY,
+	SHAPE_JOB_ID,
+	SHAPE_TIME,
+	SHAPE_COUNT, /* a whole number, a length of time, or a word such as UNLIMITED */
+	SHAPE_TRES,
+	SHAPE_STATE,
+	SHAPE_NAME,
+	SHAPE_PATH,
+	SHAPE_FEATURES /* as in "intel|amd" */
+} CellShape;
+
 typedef struct LayoutColumn
 {
 	int wanted; /* its place among the reader's columns, or -1 */
 	CellContent content;
+	CellShape shape;
 	int start; /* where there is no delimiter: of its dashes, or else of its name */
 	int end;
 } LayoutColumn;
@@ -67,7 +82,6 @@ typedef enum Split
 {
 	SPLIT_OK,
 	SPLIT_SHORT,
-
 	SPLIT_LONG,
 	SPLIT_UNCERTAIN, /* the surplus could belong to several columns */
 	SPLIT_MISALIGNED
@@ -89,5 +103,11 @@ extern Span layout_unwrap(const Layout *layout, Span line);
 /* These take no notice of the columns. Only an open quote makes the first return false. */
 extern bool split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells);
 extern void split_at_blanks(Span line, Cells *cells);
+
+/* Makes one cell of "first" and the "more" that follow it. */
+extern void join_cells(Cells *cells, int first, int more, const char *delimiter);
+
+/* Joins extra pieces to the columns of free text or, with "lists_too", to those of lists. */
+extern Split place_surplus(const Layout *layout, Cells *cells, bool lists_too);
 
 #endif

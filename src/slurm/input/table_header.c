@@ -71,6 +71,28 @@ content_of(Span name, bool of_jobs)
 	return CONTENT_WORD;
 }
 
+static CellShape
+shape_of(Span name)
+{
+	static const char *const names[] = {
+		[SHAPE_JOB_ID] = "JobID|JobIDRaw",
+		[SHAPE_TIME] = "Submit|Eligible|Start|End|SubmitTime|EligibleTime|AccrueTime|StartTime|"
+					   "EndTime",
+		[SHAPE_COUNT] = "Elapsed|ElapsedRaw|Suspended|Timelimit|TimelimitRaw|AllocCPUS|NCPUS|"
+						"ReqCPUS|CPUS|NNodes|AllocNodes|Nodes|ReqMem|ExitCode|Priority|UID",
+		[SHAPE_TRES] = "AllocTRES|ReqTRES|TRESAlloc",
+		[SHAPE_STATE] = "State|ST",
+		[SHAPE_NAME] = "Cluster|Account|User|Partition|QOS",
+		[SHAPE_PATH] = "WorkDir",
+		[SHAPE_FEATURES] = "Constraints|Features",
+	};
+
+	for (CellShape shape = SHAPE_JOB_ID; shape < lengthof(names); shape++)
+		if (is_spelled(name, names[shape]))
+			return shape;
+	return SHAPE_ANY;
+}
+
 static bool
 bind_columns(Layout *layout, const Cells *names, const Reader *reader)
 {
@@ -115,7 +137,10 @@ better_layout(Layout *best, Layout *trial, const Cells *names, const Reader *con
 		{
 			best = memcpy(palloc(sizeof(Layout)), trial, sizeof(Layout));
 			for (int i = 0; i < names->count; i++)
+			{
 				best->columns[i].content = content_of(names->items[i], of_jobs);
+				best->columns[i].shape = shape_of(names->items[i]);
+			}
 		}
 	return best;
 }
@@ -154,11 +179,32 @@ line_is_dashes(Span line)
 	return span_trim(line).length > 0;
 }
 
+/* Older releases have a blank in some names. Without dashes, only this list shows which. */
+static void
+join_two_word_names(Cells *words)
+{
+	int count = 0;
+
+	for (int i = 0; i < words->count; i++)
+	{
+		Span name = words->items[i];
+
+		if (i + 1 < words->count && words->items[i + 1].start == span_end(name) + 1 &&
+			is_spelled(span_between(name.start, span_end(words->items[i + 1])),
+					   "RawShares|NormShares|RawUsage|NormUsage|EffectvUsage|LevelFS|ParName|"
+					   "ParID|DefQOS|DefAcct"))
+			name = span_between(name.start, span_end(words->items[++i]));
+		words->items[count++] = name;
+	}
+	words->count = count;
+}
+
 /* The words of "ruler" mark the columns. Leaves their names in "names". */
 static void
 set_positions(Layout *layout, Span header, Span ruler, Cells *names)
 {
 	split_at_blanks(ruler, names);
+	join_two_word_names(names);
 	for (int i = 0; i < Min(names->count, LAYOUT_MAX_COLUMNS); i++)
 	{
 		LayoutColumn *column = &layout->columns[i];

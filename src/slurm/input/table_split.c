@@ -105,8 +105,7 @@ split_at_blanks(Span line, Cells *cells)
 	}
 }
 
-/* Makes one cell of "first" and the "more" that follow it. */
-static void
+void
 join_cells(Cells *cells, int first, int more, const char *delimiter)
 {
 	StringInfoData text;
@@ -162,32 +161,6 @@ rejoin_values(const Layout *layout, Cells *cells)
 	}
 }
 
-/*
- * Gives the surplus to the columns of this content. Which of them had it is of no account unless a
- * column that is read lies between two of them.
- */
-static Split
-absorb_surplus(const Layout *layout, Cells *cells, CellContent content)
-{
-	int first = -1;
-	bool passed_wanted = false;
-
-	for (int i = 0; i < layout->count; i++)
-	{
-		const LayoutColumn *column = &layout->columns[i];
-
-		if (column->content == content && first < 0)
-			first = i;
-		else if (column->content == content && (passed_wanted || column->wanted >= 0))
-			return SPLIT_UNCERTAIN;
-		passed_wanted |= first >= 0 && column->wanted >= 0;
-	}
-	if (first < 0)
-		return SPLIT_LONG;
-	join_cells(cells, first, cells->count - layout->count, layout->delimiter);
-	return SPLIT_OK;
-}
-
 static Split
 split_delimited(const Layout *layout, Span line, Cells *cells)
 {
@@ -202,9 +175,7 @@ split_delimited(const Layout *layout, Span line, Cells *cells)
 	if (cells->count <= layout->count)
 		return cells->count == layout->count ? SPLIT_OK : SPLIT_SHORT;
 
-	result = absorb_surplus(layout, cells, CONTENT_FREE);
-	if (result == SPLIT_LONG && in_values)
-		result = absorb_surplus(layout, cells, CONTENT_LIST);
+	result = place_surplus(layout, cells, in_values);
 	if (result != SPLIT_LONG)
 		return result;
 
@@ -215,27 +186,94 @@ split_delimited(const Layout *layout, Span line, Cells *cells)
 	return SPLIT_OK;
 }
 
-/* Right-aligned names have their cells before their ends, others after their starts. */
+/* The first position from "at" on that is blank, or is past the line's end. */
+static int
+end_of_word(Span line, int at)
+{
+	while (at < line.length && line.start[at] != ' ')
+		at++;
+	return at;
+}
+
+static int
+skip_blanks(Span line, int at)
+{
+	while (at < line.length && line.start[at] == ' ')
+		at++;
+	return at;
+}
+
+static void
+add_positions(Cells *cells, Span line, int start, int end)
+{
+	add_cell(cells, line.start + Min(start, line.length), line.start + Min(end, line.length));
+}
+
+/*
+ * Right-aligned names have their cells before their ends, others after their starts. Where dashes
+ * give the widths, a value that fills its column and goes on has pushed the rest to the right.
+ */
 static Split
 split_at_positions(const Layout *layout, Span line, Cells *cells)
 {
-
-	int start = layout->style == LAYOUT_FIXED ? Min(layout->columns[0].start, line.length) : 0;
+	const LayoutColumn *columns = layout->columns;
+	int start = layout->style == LAYOUT_FIXED ? columns[0].start : 0;
+	int pushed = 0;
 
 	cells->count = 0;
-	for (int i = 0; i < layout->count; i++)
+	for (int i = 0; i + 1 < layout->count; i++)
 	{
-		int end = i + 1 == layout->count ? line.length
-				  : layout->to_the_right ? layout->columns[i].end + 1
-										 : layout->columns[i + 1].start;
+		int end = pushed + (layout->to_the_right ? columns[i].end : columns[i + 1].start - 1);
+		int excess = end_of_word(line, end) - end;
 
-		if (end < line.length && line.start[end - 1] != ' ')
+		if (excess > 0 && (layout->style != LAYOUT_FIXED || line.start[end - 1] == ' ' ||
+						   end_of_word(line, i == 0 ? skip_blanks(line, start) : start) <= end))
 			return SPLIT_MISALIGNED;
-		end = Min(end, line.length);
-		add_cell(cells, line.start + start, line.start + end);
-		start = end;
+		pushed += excess;
+		add_positions(cells, line, start, end + excess);
+		start = end + excess + 1;
 	}
+	add_positions(cells, line, start, line.length);
 	return SPLIT_OK;
+}
+
+/*
+ * A table of sshare, sacct or sacctmgr that has lost its dashes. Each value ends where its name
+ * does, unless it is too wide, or its name stands at the left edge of the column.
+ */
+static bool
+split_at_name_ends(const Layout *layout, Span line, Cells *cells)
+{
+	const LayoutColumn *columns = layout->columns;
+	bool start_is_exact = false;
+	int start = 0;
+	int pushed = 0;
+
+	cells->count = 0;
+	for (int i = 0; i + 1 < layout->count; i++)
+	{
+		int first = skip_blanks(line, start);
+		int word_end = end_of_word(line, first);
+		int end = pushed + columns[i].end;
+		bool to_the_left = (i == 0 || columns[i].start == columns[i - 1].end + 1) &&
+						   word_end < pushed + columns[i + 1].start;
+
+		if (to_the_left)
+			end = Max(end, word_end);
+		else if (first < end && word_end > end && (first == start || !start_is_exact))
+		{
+			pushed += word_end - end;
+			end = word_end;
+		}
+		else if (first <= end && first < line.length &&
+				 (end > line.length || line.start[end - 1] == ' ' || end_of_word(line, end) > end))
+			return false;
+		add_positions(cells, line, start, end);
+		start = end + 1;
+		start_is_exact = !to_the_left;
+	}
+	add_positions(cells, line, start, line.length);
+	return true;
 }
 
 Split
@@ -245,11 +283,16 @@ layout_split(const Layout *layout, Span line, Cells *cells)
 	if (layout->style == LAYOUT_DELIMITED)
 		return split_delimited(layout, layout_unwrap(layout, line), cells);
 
-	/* Without dashes, a long value may push the others aside. */
 	if (layout->style == LAYOUT_ALIGNED)
 	{
 		split_at_blanks(line, cells);
 		if (cells->count == layout->count)
+		{
+			/* The indentation may be the tree. */
+			cells->items[0] = span_between(line.start, span_end(cells->items[0]));
+			return SPLIT_OK;
+		}
+		if (split_at_name_ends(layout, line, cells))
 			return SPLIT_OK;
 	}
 	return split_at_positions(layout, line, cells);

@@ -9,6 +9,8 @@
 
 #include "mb/pg_wchar.h"
 
+#include "slurm/input/grouping.h"
+#include "slurm/input/surroundings.h"
 #include "slurm/input/table_stream.h"
 
 /* A row that goes on for longer than this is broken. */
@@ -41,6 +43,9 @@ use_layout(TableStream *stream, const Layout *layout)
 	stream->layout = *layout;
 	memset(&stream->row, 0, sizeof(TableRow));
 	stream->row.last = layout->columns[layout->count - 1].wanted;
+	for (int i = 0; i < layout->count; i++)
+		if (layout->columns[i].wanted >= 0)
+			stream->row.position[layout->columns[i].wanted] = i;
 	stream->after_row = stream->full_width = false;
 	if (input->reader->header)
 		input->reader->header(input, layout->present);
@@ -98,6 +103,27 @@ cell_text(TableStream *stream, Span cell)
 	return input_text(input, cell.start, cell.length);
 }
 
+/* Ids, counts and Unix times, which a spreadsheet may have written with thousands separators. */
+static bool
+ungroup_cell(Input *input, const LayoutColumn *column, TableRow *row)
+{
+	const char *text = row->cells[column->wanted];
+	const char *name = input->reader->columns[column->wanted];
+	const char *problem;
+
+	if (column->shape != SHAPE_JOB_ID && column->shape != SHAPE_TIME &&
+		column->shape != SHAPE_COUNT)
+		return true;
+	problem = ungroup_number(&text);
+	row->cells[column->wanted] = unconstify(char *, text);
+
+	/* Step 100 of job 17 is 17.100, so the reader judges an id that has a dot. */
+	if (problem == NULL || (column->shape == SHAPE_JOB_ID && strchr(text, '.')))
+		return true;
+	input_reject(input, "invalid %.*s \"%s\": %s", (int) strcspn(name, "|"), name, text, problem);
+	return false;
+}
+
 static void
 deliver(TableStream *stream, bool unterminated)
 {
@@ -114,6 +140,8 @@ deliver(TableStream *stream, bool unterminated)
 			continue;
 		value = span_trim(cell);
 		row->cells[column->wanted] = cell_text(stream, value);
+		if (!ungroup_cell(stream->input, column, row))
+			return;
 		row->indent[column->wanted] = value.length > 0 ? (int) (value.start - cell.start) : 0;
 		row->cut[column->wanted] = layout->style != LAYOUT_DELIMITED && value.length > 0 &&
 								   span_end(value)[-1] == '+' &&
@@ -158,7 +186,7 @@ read_header(TableStream *stream, Span line)
 	Span header = {stream->header.data, stream->header.len};
 	Layout *layout;
 
-	if (line.length == header.length && memcmp(line.start, header.start, line.length) == 0)
+	if (span_equals(line, header))
 	{
 		stream->after_row = false;
 		return true;
@@ -325,6 +353,15 @@ table_stream_line(void *arg, Span line, bool unterminated)
 		read_dashes(stream, line);
 	else if (!table_line_is_empty(&stream->layout, line) && !read_header(stream, line))
 		read_row(stream, line, unterminated);
+}
+
+bool
+table_stream_claims(TableStream *stream, Span line)
+{
+	return stream->partial.len > 0 ||
+		   (stream->layout.style == LAYOUT_DELIMITED && stream->input->line > stream->header_line &&
+			layout_split(&stream->layout, line, &stream->cells) == SPLIT_OK &&
+			stream->cells.items[1].length > 0);
 }
 
 void

@@ -16,6 +16,9 @@ extern TableStream *table_stream_begin(Input *input, const Layout *layout, int64
 extern void table_stream_line(void *stream, Span line, bool unterminated);
 extern void table_stream_end(TableStream *stream);
 
+/* Whether a line that looks like a prompt or a date is in fact the free text of a row. */
+extern bool table_stream_claims(TableStream *stream, Span line);
+
 /* Whether the line has nothing but delimiters, quotes, dashes and blanks. */
 extern bool table_line_is_empty(const Layout *layout, Span line);
 

@@ -138,13 +138,15 @@ check_unique(Record *previous, const Record *record)
 	const Topic *topic = &topics[record->topic];
 
 	if (compare_values(previous->values, record->values, topic->key_count) == 0)
-		ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
-				errmsg("duplicate %s: %s is on lines %lld and %lld", topic->name, describe(record),
-					   (long long) Min(previous->line, record->line),
-					   (long long) Max(previous->line, record->line)),
-				record->topic == TOPIC_ASSOCIATION
-					? errhint("Export Cluster and Partition too; they tell such rows apart.")
-					: 0);
+		ereport(
+			ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
+			errmsg("duplicate %s: %s is on lines %lld and %lld", topic->name, describe(record),
+				   (long long) Min(previous->line, record->line),
+				   (long long) Max(previous->line, record->line)),
+			record->topic == TOPIC_ASSOCIATION
+				? errhint(
+					  "In a table, export Cluster and Partition too; they tell such rows apart.")
+				: 0);
 	for (int i = 0; i < topic->key_count; i++)
 		replace_value(CurrentMemoryContext, &previous->values[i], record->values[i]);
 	previous->line = record->line;

@@ -5,6 +5,7 @@
 #ifndef FAIRSHARE_REPORTS_H
 #define FAIRSHARE_REPORTS_H
 
+#include "slurm/records/share_survey.h"
 #include "slurm/records/snapshot.h"
 
 #define REPORT_MAX_FIELDS 16
@@ -90,6 +91,7 @@ enum
 typedef struct Shares
 {
 	void (*add)(Input *input, const char *const *values); /* they do not last */
+	ShareSurvey *survey;
 	int rows;
 	bool carried[SHARE_FIELDS];
 	bool names_cut;

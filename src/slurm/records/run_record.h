@@ -57,6 +57,7 @@ typedef struct RunSink
 
 extern const Reader sacct_reader;
 extern const Reader sacct_json_reader;
+extern const Reader jobcomp_reader;
 
 /* run_record.c */
 
