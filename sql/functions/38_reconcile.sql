@@ -61,46 +61,81 @@ LANGUAGE sql STABLE AS $$
 $$;
 COMMENT ON FUNCTION fairshare.changed_between(text, timestamptz, timestamptz) IS 'Whether the tree, a setting or a balance changed in this period';
 
+-- The steps of compare_with_sshare() follow. Each costs a ranking or two, so it runs the later ones
+-- only where something differs.
+
+-- RawUsage counts the jobs that ended since Slurm's last calculation, but the other figures do not.
+CREATE OR REPLACE FUNCTION fairshare.our_sshare(cluster text, as_of timestamptz)
+RETURNS TABLE (association_key text, account text, user_name text, partition text, parent_account text, depth integer,
+               raw_shares bigint, norm_shares float8, raw_usage float8, effective_usage float8, fairshare float8)
+LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
+    SELECT association_key, live.account, live.user_name, live.partition, live.parent_account, live.depth,
+           live.raw_shares, live.norm_shares, live.raw_usage, calculated.effective_usage, calculated.fairshare
+    FROM fairshare.rank_rows($2, $1, NULL, NULL, NULL, live => true) live
+    JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) calculated USING (association_key)
+$$;
+COMMENT ON FUNCTION fairshare.our_sshare(text, timestamptz) IS 'What sshare would print at this time, by our calculation';
+
+-- An sshare without the Partition column has a user's rows in no known order. Those are paired by usage.
+CREATE OR REPLACE FUNCTION fairshare.pair_with_sshare(cluster text, as_of timestamptz)
+RETURNS TABLE (line integer, account text, user_name text, partition text, parent_account text, association_key text,
+               depth integer, norm_shares float8, their_norm_shares float8, raw_usage float8, their_usage float8,
+               effective_usage float8, their_effective_usage float8, fairshare float8, their_factor float8,
+               tree_differs boolean, usage_differs boolean, factor_differs boolean)
+LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
+    WITH theirs AS (
+        SELECT s.*, name, row_number() OVER (PARTITION BY name COLLATE "C" ORDER BY s.raw_usage, s.raw_shares) AS nth
+        FROM fairshare.reported_share s, fairshare.association_key($1, s.account, s.user_name, s.partition) name
+        WHERE s.cluster = $1
+    ), named AS (
+        SELECT o.*, CASE WHEN o.partition IS NULL OR EXISTS (SELECT FROM theirs t WHERE t.partition IS NOT NULL)
+                         THEN o.association_key
+                         ELSE fairshare.association_key($1, o.account, o.user_name) END AS name
+        FROM fairshare.our_sshare($1, $2) o
+    ), ours AS (
+        SELECT n.*, row_number() OVER (PARTITION BY n.name COLLATE "C" ORDER BY floor(n.raw_usage), n.raw_shares) AS nth
+        FROM named n
+    )
+    SELECT t.line, t.account, t.user_name, coalesce(o.partition, t.partition), o.parent_account, o.association_key,
+           o.depth, o.norm_shares, t.norm_shares, o.raw_usage, t.raw_usage,
+           o.effective_usage, t.effective_usage, o.fairshare, t.fairshare,
+           o.association_key IS NULL OR (o.depth > 0 AND t.raw_shares IS NOT NULL AND t.raw_shares IS DISTINCT FROM o.raw_shares),
+           abs(o.raw_usage - t.raw_usage) > fairshare.usage_tolerance(t.raw_usage),
+           -- sshare prints six digits.
+           abs(o.fairshare - t.fairshare) > 1e-6
+    FROM theirs t LEFT JOIN ours o USING (name, nth)
+$$;
+COMMENT ON FUNCTION fairshare.pair_with_sshare(text, timestamptz) IS 'Each row of the latest sshare beside ours';
+
+-- The time of an sshare is known to a few seconds, in which a job may end or Slurm calculate.
+CREATE OR REPLACE FUNCTION fairshare.usage_around(cluster text, as_of timestamptz)
+RETURNS TABLE (association_key text, low float8, high float8)
+LANGUAGE sql STABLE SET jit = off AS $$
+    SELECT r.association_key, min(r.raw_usage), max(r.raw_usage)
+    FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.rank_rows($2 + shift, $1, NULL, NULL, NULL, live => true) r
+    GROUP BY 1
+$$;
+COMMENT ON FUNCTION fairshare.usage_around(text, timestamptz) IS 'The range of each association''s usage within five seconds of this time';
+
+-- Under classic and depth-oblivious, sshare mixes this calculation's usage with the last one's.
+CREATE OR REPLACE FUNCTION fairshare.largest_factor_step(cluster text, as_of timestamptz) RETURNS float8
+LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
+    SELECT max(abs(latest.fairshare - previous.fairshare))
+    FROM @extschema@.fairshare_rank(as_of => fairshare.last_calculation($2, $1) - interval '1 s', cluster => $1) previous
+    JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) latest USING (association_key)
+$$;
+COMMENT ON FUNCTION fairshare.largest_factor_step(text, timestamptz) IS 'The most that any factor moved in Slurm''s last calculation';
+
 -- "verdict" is NULL where all agrees. Else it is what differs first ("tree", "usage", "algorithm" or
 -- "factor"), or why a factor may differ and still agree.
 CREATE OR REPLACE FUNCTION fairshare.compare_with_sshare(cluster text, as_of timestamptz)
 RETURNS TABLE (line integer, account text, user_name text, partition text, parent_account text, association_key text,
                raw_usage float8, reported_raw_usage float8, fairshare float8, reported_fairshare float8, verdict text)
 LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
-    WITH theirs AS (
-        -- An sshare without the Partition column has a user's rows in no known order. Pair them by usage.
-        SELECT s.*, name, row_number() OVER (PARTITION BY name COLLATE "C" ORDER BY s.raw_usage, s.raw_shares) AS nth
-        FROM fairshare.reported_share s, fairshare.association_key($1, s.account, s.user_name, s.partition) name
-        WHERE s.cluster = $1
-    ), ours AS (
-        SELECT r.*, row_number() OVER (PARTITION BY r.name COLLATE "C" ORDER BY floor(r.raw_usage), r.raw_shares) AS nth
-        FROM (
-            -- Usage counts the jobs that ended since the last calculation; the factor does not.
-            SELECT live.association_key, live.partition, live.parent_account, live.depth, live.raw_shares,
-                   live.norm_shares, live.raw_usage, calculated.fairshare,
-                   CASE WHEN live.partition IS NULL OR EXISTS (SELECT FROM fairshare.reported_share s
-                                                               WHERE s.cluster = $1 AND s.partition IS NOT NULL)
-                        THEN live.association_key
-                        ELSE fairshare.association_key($1, live.account, live.user_name) END AS name
-            FROM fairshare.rank_rows($2, $1, NULL, NULL, NULL, live => true) live
-            JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) calculated USING (association_key)) r
-    ), pair AS MATERIALIZED (
-        SELECT t.line, t.account, t.user_name, coalesce(o.partition, t.partition) AS partition, o.parent_account,
-               o.association_key, o.raw_usage, t.raw_usage AS their_usage, o.fairshare, t.fairshare AS their_factor,
-               o.depth, o.norm_shares, t.norm_shares AS their_norm_shares,
-               o.association_key IS NULL OR (o.depth > 0 AND t.raw_shares IS NOT NULL
-                                             AND t.raw_shares IS DISTINCT FROM o.raw_shares) AS tree_differs,
-               abs(o.raw_usage - t.raw_usage) > fairshare.usage_tolerance(t.raw_usage) AS usage_differs,
-               -- sshare prints six digits.
-               abs(o.fairshare - t.fairshare) > 1e-6 AS factor_differs
-        FROM theirs t LEFT JOIN ours o USING (name, nth)
-    ), nearby AS (
-        -- The time of an sshare is known to a few seconds, in which a job may end or Slurm calculate.
-        -- This and the next steps cost a ranking each, and are skipped where nothing differs.
-        SELECT r.association_key, min(r.raw_usage) AS low, max(r.raw_usage) AS high
-        FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.rank_rows($2 + shift, $1, NULL, NULL, NULL, live => true) r
-        WHERE EXISTS (SELECT FROM pair WHERE usage_differs)
-        GROUP BY 1
+    WITH pair AS MATERIALIZED (
+        SELECT * FROM fairshare.pair_with_sshare($1, $2)
+    ), nearby AS MATERIALIZED (
+        SELECT * FROM fairshare.usage_around($1, $2) WHERE EXISTS (SELECT FROM pair WHERE usage_differs)
     ), timed AS MATERIALIZED (
         SELECT p.*, p.usage_differs AND p.their_usage
                     BETWEEN least(n.low, p.raw_usage) - fairshare.usage_tolerance(p.their_usage)
@@ -114,12 +149,6 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
                    OR fairshare.changed_between($1, fairshare.last_calculation($2, $1), $2) AS is_in_flux,
                bool_or(t.usage_differs AND NOT t.is_mistimed OR t.tree_differs) IS TRUE AS inputs_differ
         FROM timed t
-    ), lag AS MATERIALIZED (
-        -- Under the other algorithms, sshare mixes this calculation's usage with the last one's. Allow
-        -- twice the largest step that any factor took.
-        SELECT 2 * max(abs(p.fairshare - r.fairshare)) AS allowance
-        FROM @extschema@.fairshare_rank(as_of => fairshare.last_calculation($2, $1) - interval '1 s', cluster => $1) r
-        JOIN pair p USING (association_key)
     )
     SELECT t.line, t.account, t.user_name, t.partition, t.parent_account, t.association_key,
            t.raw_usage, t.their_usage, t.fairshare, t.their_factor,
@@ -132,7 +161,7 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
                 WHEN s.inputs_differ THEN 'factor'
                 WHEN s.is_in_flux THEN 'not yet recalculated'
                 WHEN NOT s.is_fair_tree THEN
-                    CASE WHEN abs(t.fairshare - t.their_factor) <= 0.005 + (SELECT allowance FROM lag)
+                    CASE WHEN abs(t.fairshare - t.their_factor) <= 0.005 + 2 * (SELECT fairshare.largest_factor_step($1, $2))
                          THEN 'lag' ELSE 'factor' END
                 WHEN t.association_key IN (SELECT * FROM fairshare.near_ties($1, $2)) THEN 'near tie'
                 ELSE 'factor'
