@@ -4,6 +4,10 @@ CREATE OR REPLACE FUNCTION fairshare.last_calculation(as_of timestamptz, cluster
 AS 'MODULE_PATHNAME', 'fairshare_last_calculation' LANGUAGE C STABLE STRICT;
 COMMENT ON FUNCTION fairshare.last_calculation(timestamptz, text) IS 'The time of Slurm''s last calculation at or before as_of';
 
+CREATE OR REPLACE FUNCTION fairshare.first_known_time(as_of timestamptz, cluster text) RETURNS timestamptz
+AS 'MODULE_PATHNAME', 'fairshare_first_known_time' LANGUAGE C STABLE STRICT;
+COMMENT ON FUNCTION fairshare.first_known_time(timestamptz, text) IS 'as_of or, if the usage of that time is not known, the first time after it that can be ranked';
+
 -- sshare drops the fraction. A restart of the controller that no export shows moves usage by about
 -- PriorityCalcPeriod / PriorityDecayHalfLife: 0.35% for five minutes and one day.
 CREATE OR REPLACE FUNCTION fairshare.usage_tolerance(raw_usage float8) RETURNS float8
@@ -112,7 +116,8 @@ CREATE OR REPLACE FUNCTION fairshare.usage_around(cluster text, as_of timestampt
 RETURNS TABLE (association_key text, low float8, high float8)
 LANGUAGE sql STABLE SET jit = off AS $$
     SELECT r.association_key, min(r.raw_usage), max(r.raw_usage)
-    FROM unnest('{-5 s, 5 s}'::interval[]) shift, fairshare.rank_rows($2 + shift, $1, NULL, NULL, NULL, live => true) r
+    FROM unnest('{-5 s, 5 s}'::interval[]) shift,
+         fairshare.rank_rows(fairshare.first_known_time($2 + shift, $1), $1, NULL, NULL, NULL, live => true) r
     GROUP BY 1
 $$;
 COMMENT ON FUNCTION fairshare.usage_around(text, timestamptz) IS 'The range of each association''s usage within five seconds of this time';
@@ -121,10 +126,51 @@ COMMENT ON FUNCTION fairshare.usage_around(text, timestamptz) IS 'The range of e
 CREATE OR REPLACE FUNCTION fairshare.largest_factor_step(cluster text, as_of timestamptz) RETURNS float8
 LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
     SELECT max(abs(latest.fairshare - previous.fairshare))
-    FROM @extschema@.fairshare_rank(as_of => fairshare.last_calculation($2, $1) - interval '1 s', cluster => $1) previous
+    FROM @extschema@.fairshare_rank(as_of => fairshare.first_known_time(fairshare.last_calculation($2, $1) - interval '1 s', $1),
+                                    cluster => $1) previous
     JOIN @extschema@.fairshare_rank(as_of => $2, cluster => $1) latest USING (association_key)
 $$;
 COMMENT ON FUNCTION fairshare.largest_factor_step(text, timestamptz) IS 'The most that any factor moved in Slurm''s last calculation';
+
+-- After a change, sshare keeps the factors of the last calculation, which may have seen it or not.
+-- An association that was not there at all these times may have any factor.
+CREATE OR REPLACE FUNCTION fairshare.factors_around(cluster text, as_of timestamptz)
+RETURNS TABLE (association_key text, low float8, high float8)
+LANGUAGE sql STABLE SET jit = off AS $$
+    WITH moment (at) AS (
+        VALUES (fairshare.last_calculation($2, $1) - interval '1 s'), (fairshare.last_calculation($2, $1)),
+               ($2 - interval '5 s'), ($2), ($2 + interval '5 s')
+    )
+    SELECT r.association_key,
+           CASE WHEN count(*) = 5 THEN min(r.fairshare) ELSE 0 END, CASE WHEN count(*) = 5 THEN max(r.fairshare) ELSE 1 END
+    FROM moment m, @extschema@.fairshare_rank(as_of => fairshare.first_known_time(m.at, $1), cluster => $1) r
+    GROUP BY 1
+$$;
+COMMENT ON FUNCTION fairshare.factors_around(text, timestamptz) IS 'The range of each association''s factor from before Slurm''s last calculation to just after this time';
+
+-- Where our usage is a balance taken from this very sshare, we do not know what it was at the last
+-- calculation. sshare's EffectvUsage, which is of that time, shows whether it has moved since.
+CREATE OR REPLACE FUNCTION fairshare.factors_of_older_usage(cluster text, as_of timestamptz, is_fair_tree boolean) RETURNS SETOF integer
+LANGUAGE sql STABLE SET jit = off AS $$
+    WITH pair AS MATERIALIZED (
+        SELECT * FROM fairshare.pair_with_sshare($1, $2)
+        WHERE EXISTS (SELECT FROM fairshare.balance b WHERE b.cluster = $1 AND b.at BETWEEN $2 - interval '5 s' AND $2)
+    ), site AS MATERIALIZED (
+        SELECT (SELECT count(user_name) FROM @extschema@.fairshare_rank(as_of => $2, cluster => $1)) AS users,
+               bool_or(abs(p.effective_usage - p.their_effective_usage) > 2e-6 + 2 * p.effective_usage / greatest(p.raw_usage, 1))
+                   FILTER (WHERE p.depth > 0) IS NOT FALSE AS has_moved
+        FROM pair p
+    )
+    SELECT p.line FROM pair p, site s
+    WHERE s.has_moved AND CASE
+        -- The factor is a rank, divided by the number of users.
+        WHEN $3 THEN abs(p.their_factor * s.users - round(p.their_factor * s.users)) <= 1e-6 * s.users
+        -- The factor's logarithm is in proportion to EffectvUsage.
+        ELSE (abs(p.their_factor - exp(greatest(ln(greatest(p.fairshare, 1e-300)) * p.their_effective_usage
+                                                / nullif(p.effective_usage, 0), -700))) <= 0.005) IS NOT FALSE
+    END
+$$;
+COMMENT ON FUNCTION fairshare.factors_of_older_usage(text, timestamptz, boolean) IS 'The lines of an adopted sshare whose factors can be those of the usage at Slurm''s last calculation';
 
 -- "verdict" is NULL where all agrees. Else it is what differs first ("tree", "usage", "algorithm" or
 -- "factor"), or why a factor may differ and still agree.
@@ -149,6 +195,12 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
                    OR fairshare.changed_between($1, fairshare.last_calculation($2, $1), $2) AS is_in_flux,
                bool_or(t.usage_differs AND NOT t.is_mistimed OR t.tree_differs) IS TRUE AS inputs_differ
         FROM timed t
+    ), stale AS MATERIALIZED (
+        SELECT t.line FROM timed t JOIN fairshare.factors_around($1, $2) f USING (association_key), site s
+        WHERE t.their_factor BETWEEN f.low - CASE WHEN s.is_fair_tree THEN 1e-6 ELSE 0.005 END
+                                 AND f.high + CASE WHEN s.is_fair_tree THEN 1e-6 ELSE 0.005 END
+        UNION
+        SELECT line FROM site s, fairshare.factors_of_older_usage($1, $2, s.is_fair_tree) line
     )
     SELECT t.line, t.account, t.user_name, t.partition, t.parent_account, t.association_key,
            t.raw_usage, t.their_usage, t.fairshare, t.their_factor,
@@ -159,7 +211,7 @@ LANGUAGE sql STABLE SET jit = off SET enable_mergejoin = off AS $$
                 -- The tolerance of usage moves a classic factor by less than this.
                 WHEN NOT s.is_fair_tree AND abs(t.fairshare - t.their_factor) <= 0.005 THEN NULL
                 WHEN s.inputs_differ THEN 'factor'
-                WHEN s.is_in_flux THEN 'not yet recalculated'
+                WHEN s.is_in_flux AND t.line IN (SELECT line FROM stale) THEN 'not yet recalculated'
                 WHEN NOT s.is_fair_tree THEN
                     CASE WHEN abs(t.fairshare - t.their_factor) <= 0.005 + 2 * (SELECT fairshare.largest_factor_step($1, $2))
                          THEN 'lag' ELSE 'factor' END

@@ -28,6 +28,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE cause
     WHEN 'runaway job' THEN 'A run is still open in the accounting database, so its true end is unknown. See fairshare.audit_runaway and "sacctmgr show runawayjobs", then run "fairshare adopt".'
     WHEN 'no settings' THEN 'No settings are loaded, so the default half-life and algorithm are assumed. Load the output of "scontrol show config".'
     WHEN 'other tree' THEN 'The loaded tree had other associations or shares than Slurm''s. Load the output of "sacctmgr show assoc" from the time of the sshare.'
+    WHEN 'no tree' THEN 'No tree is loaded, and this sshare does not give one: rows or their indentation are missing. Load the output of "sshare -a -l -m -P" or of "sacctmgr show assoc".'
     WHEN 'other algorithm' THEN 'The sshare was not made by the algorithm that the loaded PriorityFlags select. Load the output of "scontrol show config".'
     WHEN 'rows below' THEN 'The account''s usage differs by as much as that of its users and accounts.'
     WHEN 'other rows' THEN 'The usage agrees, but a factor also depends on the usage and shares of others, which do not.'
@@ -60,7 +61,8 @@ LANGUAGE sql STABLE SET jit = off AS $$
                count(*) FILTER (WHERE p.verdict = 'usage' AND p.excess > 0 AND p.user_name IS NOT NULL)
                    > greatest(2, count(*) FILTER (WHERE p.raw_usage > 1 AND p.user_name IS NOT NULL) / 2)
                    AND NOT bool_or(p.verdict = 'usage' AND p.reported_raw_usage = 0) IS TRUE AS is_overpriced,
-               NOT EXISTS (SELECT FROM fairshare.setting s WHERE s.cluster = $1) AS has_no_settings,
+               fairshare.lacks_tree($1) AND NOT EXISTS (SELECT FROM fairshare.association a WHERE a.cluster = $1) AS has_no_tree,
+               NOT fairshare.has_settings($1) AS has_no_settings,
                (SELECT c.data_through < fairshare.last_calculation($2, $1)
                 FROM fairshare.cluster c WHERE c.name = $1 AND c.jobs IS NULL) AS is_out_of_date
         FROM pair p
@@ -69,7 +71,7 @@ LANGUAGE sql STABLE SET jit = off AS $$
            p.fairshare, p.reported_fairshare,
            coalesce(p.verdict NOT IN ('tree', 'usage', 'algorithm', 'factor'), true),
            CASE p.verdict
-               WHEN 'tree' THEN 'other tree'
+               WHEN 'tree' THEN CASE WHEN s.has_no_tree THEN 'no tree' ELSE 'other tree' END
                WHEN 'algorithm' THEN 'other algorithm'
                WHEN 'factor' THEN
                    CASE WHEN s.inputs_differ THEN 'other rows' WHEN s.users_differ THEN 'other tree' ELSE 'unexplained' END

@@ -7,7 +7,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WITH setting AS (
         SELECT * FROM fairshare.loaded_settings($1)
     ), known AS (
-        SELECT c.*, EXISTS (SELECT FROM setting) AS has_settings,
+        SELECT c.*, fairshare.has_settings($1) AS has_settings,
             EXISTS (SELECT FROM setting WHERE name = 'prioritycalcperiod') AS has_period,
             (SELECT string_agg(o.change, '; ' ORDER BY o.change) FROM fairshare.override o WHERE o.cluster = $1) AS overrides
         FROM (SELECT) one LEFT JOIN fairshare.cluster c ON c.name = $1
@@ -18,7 +18,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
          'No tree is loaded, so the accounts and users are those of the jobs, with one share each.',
          'Load the output of "sacctmgr -P show assoc".'),
         (NOT k.has_settings, 'warning', 'settings',
-         'No settings are loaded, so Fair Tree, a 7-day half-life and continuous decay are assumed.',
+         format('No settings are loaded, so %s, a 7-day half-life and continuous decay are assumed.',
+                CASE WHEN EXISTS (SELECT FROM setting) THEN 'the algorithm that sshare shows' ELSE 'Fair Tree' END),
          'Load the output of "scontrol show config", or slurm.conf.'),
         (k.has_settings AND NOT k.has_period, 'warning', 'settings',
          'The settings have no PriorityCalcPeriod, so continuous decay is assumed.',

@@ -65,6 +65,10 @@ is "$(causes_after "DELETE FROM fairshare.job WHERE end_time > '2026-10-27'; UPD
 	'jobs out of date' 'jobs that end too early are named'
 is "$(causes_after "UPDATE fairshare.reported_share SET fairshare = 0.123 WHERE user_name = $busiest")" unexplained \
 	'a factor that differs alone is a difference'
+is "$(causes_after "UPDATE fairshare.reported_share SET fairshare = 0.123 WHERE user_name = $busiest;
+                    INSERT INTO fairshare.setting (cluster, name, value, valid_from, valid_until)
+                    SELECT cluster, name, '5', valid_from - interval '1 day', valid_from
+                    FROM fairshare.setting WHERE name = 'PriorityWeightAge'")" unexplained '... also just after a change that cannot explain it'
 
 sql "DELETE FROM fairshare.job WHERE end_time < '$(snapshot_time "${snapshots[0]}")'"
 run fairshare check
@@ -79,5 +83,22 @@ start near-ties
 sql "UPDATE fairshare.job SET start_time = start_time + interval '1 s' WHERE raw_job_id ~ '[13579]$'"
 run fairshare check
 like "$status|$out" '^0.*Tolerated: near tie' 'usage within the tolerance may turn a near tie'
+
+# sshare_alone ROWS: checks a database that has nothing but this sshare.
+sshare_alone() {
+	new_database
+	printf 'Account|User|RawShares|NormShares|RawUsage|EffectvUsage|FairShare\nroot|||0.000000|1000|1.000000|\n%b' "$1" |
+		fairshare load - >/dev/null 2>&1
+	run fairshare check
+}
+
+sshare_alone ' root|ana|1|0.250000|400|0.400000|0.250000\n'
+like "$status|$out" '^1.*no tree.*sshare -a' 'part of an sshare does not pass'
+sshare_alone ' root|ana|1|0.500000|510|0.490000|1.000000\n root|bo|1|0.500000|490|0.510000|0.500000\n'
+like "$status|$out" '^0.*not yet recalculated' 'factors may be those of the usage at the last calculation'
+sshare_alone ' root|ana|1|0.500000|510|0.510000|1.000000\n root|bo|1|0.500000|490|0.490000|0.500000\n'
+like "$status|$out" '^1.*unexplained' '... but only if that usage was another'
+sshare_alone ' root|ana|1|0.500000|510|0.490000|1.000000\n root|bo|1|0.500000|490|0.510000|0.300000\n'
+like "$status|$out" '^1.*unexplained' '... and only if they are ranks among these users'
 
 done_testing
