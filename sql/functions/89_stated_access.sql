@@ -187,7 +187,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'sees_all_support', 'public', '1.1.0'),
     ('ROUTINE', 'skip_replicated_row', 'public', '1.0.0'),
     ('ROUTINE', 'some_of', 'public', '1.0.0'),
-    ('ROUTINE', 'sshare_gives_algorithm', 'owner', '1.1.0'),
+    ('ROUTINE', 'sshare_gives_algorithm', 'public', '1.1.0'),
     ('ROUTINE', 'standing_handler', 'public', '1.0.0'),
     ('ROUTINE', 'standing_keys_of', 'read', '1.1.0'),
     ('ROUTINE', 'store_standing', 'owner', '1.0.0'),

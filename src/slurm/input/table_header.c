@@ -61,6 +61,8 @@ content_of(Span name, bool of_jobs)
 									"SubmitLine|Command|Constraints|Features|Extra|Container|"
 									"StdIn|StdOut|StdErr"))
 		return CONTENT_FREE;
+	if (!of_jobs && is_spelled(name, "Reason|Descr"))
+		return CONTENT_FREE;
 	if (of_jobs && is_spelled(name, "NodeList|NodeList(Reason)|Reason|Partition|Flags|Licenses"))
 		return CONTENT_LIST;
 	if (of_jobs && is_spelled(name, "State"))
