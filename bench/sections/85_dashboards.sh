@@ -19,4 +19,9 @@ within 'daily, one day of all' "$(time_sql "SELECT * FROM fairshare.daily WHERE 
 within 'job_charge, one user' "$(time_sql "SELECT * FROM fairshare.job_charge WHERE user_name = '$user'")" '' "$(duckdb_ms)" DuckDB
 within 'job_charge, one day' "$(time_sql "SELECT * FROM fairshare.job_charge
 	WHERE cluster = 'site' AND end_time > timestamptz '$as_of' - interval '1 day'")" 2 "$(duckdb_ms)" DuckDB
-within "a year's entitlement" "$(time_sql "SELECT * FROM fairshare_entitlement(until => '$as_of')")" '' "$(duckdb_ms)" DuckDB
+month="cluster = 'site' AND end_time > timestamptz '$as_of' - interval '30 days'"
+within 'job_charge, one month' "$(time_sql "SELECT * FROM fairshare.job_charge WHERE $month")" 2 \
+	"$(time_sql "SELECT * FROM fairshare.job WHERE $month")" 'reading those jobs'
+within "monthly, every month's total of each department" \
+	"$(time_sql 'SELECT month, level_1, sum(billing_hours) FROM fairshare.monthly GROUP BY 1, 2')" '' "$(duckdb_ms)" DuckDB
+within "a year's entitlement" "$(time_sql "SELECT * FROM fairshare_entitlement(until => '$as_of')")" 2 "$(duckdb_ms)" DuckDB

@@ -51,15 +51,15 @@ COMMENT ON VIEW fairshare.visible_run IS 'Behind fairshare.job_charge: the runs 
 CREATE OR REPLACE VIEW fairshare.job_charge AS
 SELECT r.cluster, r.job_id, r.account, r.user_name, r.partition, r.qos, r.state,
     r.submit_time, r.start_time, r.end_time,
-    pg_catalog.date_part('epoch', r.start_time - r.submit_time) / 3600 AS wait_hours, run.hours,
-    c.cpus, c.gpus, c.rate, c.usage_factor, c.charged, c.rate * c.usage_factor * run.hours AS billing_hours,
-    c.cpus * run.hours AS cpu_hours, c.gpus * run.hours AS gpu_hours, c.association_key, r.run_key
+    pg_catalog.date_part('epoch', r.start_time - r.submit_time) / 3600 AS wait_hours, (c).hours,
+    (c).cpus, (c).gpus, (c).rate, (c).usage_factor, (c).charged, (c).billing_hours,
+    (c).cpus * (c).hours AS cpu_hours, (c).gpus * (c).hours AS gpu_hours, (c).association_key, r.run_key
 FROM fairshare.visible_run r,
-    fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
-        r.start_time, r.end_time, r.time_limit, r.job_id, r.last_seen, r.suspended, r.lost) c,
-    LATERAL (SELECT greatest(pg_catalog.date_part('epoch', c.charged_until - r.start_time), 0) / 3600) run (hours);
+    -- OFFSET makes it one call for each run. In FROM, the function would also fill a tuplestore for each.
+    LATERAL (SELECT fairshare.charge_of(r.cluster, r.account, r.user_name, r.partition, r.qos, r.alloc_tres, r.billing, r.usage_factor,
+        r.start_time, r.end_time, r.time_limit, r.job_id, r.last_seen, r.suspended, r.lost) OFFSET 0) priced (c);
 
-COMMENT ON VIEW fairshare.job_charge IS 'Each run, with its association and what it cost. Filter on user_name or end_time';
+COMMENT ON VIEW fairshare.job_charge IS 'Each run, with its association and what it cost. Filter on user_name or end_time. For the totals of a period, see fairshare.monthly';
 COMMENT ON COLUMN fairshare.job_charge.cluster IS 'ClusterName';
 COMMENT ON COLUMN fairshare.job_charge.job_id IS 'As sacct prints it';
 COMMENT ON COLUMN fairshare.job_charge.account IS 'The job''s account';
@@ -72,12 +72,12 @@ COMMENT ON COLUMN fairshare.job_charge.start_time IS 'NULL if it never started';
 COMMENT ON COLUMN fairshare.job_charge.end_time IS 'NULL while it is open';
 COMMENT ON COLUMN fairshare.job_charge.wait_hours IS 'From submission to start';
 COMMENT ON COLUMN fairshare.job_charge.hours IS 'From its start to its end, or as far as it is known to have run';
-COMMENT ON COLUMN fairshare.job_charge.cpus IS 'Allocated CPUs; NULL without AllocTRES';
-COMMENT ON COLUMN fairshare.job_charge.gpus IS 'Allocated GPUs; NULL without AllocTRES';
+COMMENT ON COLUMN fairshare.job_charge.cpus IS 'Allocated CPUs; NULL unless AllocTRES has them';
+COMMENT ON COLUMN fairshare.job_charge.gpus IS 'Allocated GPUs; NULL unless AllocTRES has CPUs or GPUs';
 COMMENT ON COLUMN fairshare.job_charge.rate IS 'Its billing rate when it started, without the usage factor';
 COMMENT ON COLUMN fairshare.job_charge.usage_factor IS 'The UsageFactor of its QOS when it started';
 COMMENT ON COLUMN fairshare.job_charge.charged IS 'The billing-seconds that Slurm has charged, before any decay or reset; without limits it misses the last minutes';
-COMMENT ON COLUMN fairshare.job_charge.billing_hours IS 'Rate times usage factor times hours';
+COMMENT ON COLUMN fairshare.job_charge.billing_hours IS 'Rate times usage factor times hours, following any change of price while it ran';
 COMMENT ON COLUMN fairshare.job_charge.cpu_hours IS 'CPUs times hours';
 COMMENT ON COLUMN fairshare.job_charge.gpu_hours IS 'GPUs times hours';
 COMMENT ON COLUMN fairshare.job_charge.association_key IS 'The association in today''s tree that bears the charge';

@@ -7,7 +7,9 @@ CREATE TYPE fairshare.charge AS (
     deadline timestamptz,
     runaway boolean,
     cpus float8,
-    gpus float8
+    gpus float8,
+    hours float8,
+    billing_hours float8
 );
 COMMENT ON TYPE fairshare.charge IS 'What one run has cost until now';
 COMMENT ON COLUMN fairshare.charge.charged_until IS 'Its end, or how far it is known to have run';

@@ -64,7 +64,7 @@ steady "$slow_calls" "fairshare_purge('2026-03-01')"
 steady "$slow_calls" "fairshare_rename_user((SELECT user_name FROM fairshare.job WHERE job_id = '1'))"
 steady "$slow_calls" "fairshare_schedule('0 3 29 2 *')"
 steady "$slow_calls" "fairshare_grant('reader', 'read')"
-for view in $(sql "SELECT viewname FROM pg_views WHERE viewname ~ '^(audit_.*|standing|health|daily|tree|job_charge)$'"); do
+for view in $(sql "SELECT viewname FROM pg_views WHERE viewname ~ '^(audit_.*|standing|health|daily|monthly|tree|job_charge)$'"); do
 	steady 60 "fairshare.$view"
 done
 

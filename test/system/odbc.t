@@ -25,8 +25,8 @@ odbc() {
 }
 
 mapfile -t views < <(sql "SELECT viewname FROM pg_views WHERE schemaname = 'fairshare'
-	AND viewname ~ '^(audit_.*|standing|daily|job_charge|tree|health)$' ORDER BY 1")
-is "${#views[@]}" 13 'all views for reports are there'
+	AND viewname ~ '^(audit_.*|standing|daily|monthly|job_charge|tree|health)$' ORDER BY 1")
+is "${#views[@]}" 14 'all views for reports are there'
 
 for view in "${views[@]}"; do
 	rows=$(odbc "SELECT * FROM fairshare.$view")

@@ -11,7 +11,13 @@
 static void
 visit_rows(const Site *site, const RunVisitor *visitor, void *arg)
 {
-	source_read(site, 0, "start_time IS NOT NULL", visitor->row, arg);
+	const char *condition = "start_time IS NOT NULL";
+
+	if (visitor->until != 0)
+		condition =
+			psprintf("start_time < %s AND (end_time > %s OR end_time IS NULL)",
+					 source_time_literal(visitor->until), source_time_literal(visitor->since));
+	source_read(site, 0, condition, visitor->row, arg);
 }
 
 static Seconds

@@ -18,6 +18,10 @@ typedef struct RunVisitor
 	void (*dictionary)(const Dictionary *dictionary, void *arg);
 	void (*packed)(const PackedRun *runs, int count, void *arg);
 	RunCallback row;
+
+	/* Unless "until" is 0, runs that lie wholly outside these times may be left out. */
+	Seconds since;
+	Seconds until;
 } RunVisitor;
 
 /* What the two kinds of source do in different ways. */

@@ -193,7 +193,7 @@ pack_hours(const Day *day, const int *nodes, int count, Datum *args)
 
 		for (int kind = 0; kind < HOUR_KINDS && nodes[i] != NO_NODE; kind++)
 		{
-			double amount = day->hours[kind][nodes[i]];
+			double amount = day->hours[day->tree->nodes[nodes[i]].slot][kind];
 
 			hours[kind][ran] = Float8GetDatum(amount);
 			used[kind] |= amount != 0;
@@ -314,7 +314,7 @@ write_day(const Day *day, void *arg)
 		result_datum(result, Int32GetDatum(node->rank), node->rank == 0);
 		result_datum(result, Int32GetDatum(root->user_count), false);
 		for (int kind = 0; kind < HOUR_KINDS; kind++)
-			result_float8(result, day->hours[kind][i]);
+			result_float8(result, day->hours[node->slot][kind]);
 		result_association_key(result, calendar->site, node);
 		result_end_row(result);
 	}

@@ -62,6 +62,19 @@ add_term(Printer *printer, Seconds from, uint64 term)
 	printer->terms[day_of(printer->calendar, from)] += term;
 }
 
+/* The hour at which an account moves decides how that one day's hours are divided. */
+static void
+add_moment(Printer *printer, Seconds time, uint64 term)
+{
+	int day = day_of(printer->calendar, time);
+
+	if (day < printer->calendar->count && time > printer->calendar->bounds[day])
+	{
+		printer->terms[day] += term * (uint64) time;
+		printer->terms[day + 1] -= term * (uint64) time;
+	}
+}
+
 static inline uint64
 square(Seconds time)
 {
@@ -201,11 +214,13 @@ add_tree(Printer *printer, const Forest *forest)
 	{
 		const Membership *row = &forest->memberships[i];
 		uint64 parent = printer->names[row->parent];
-		uint64 term =
-			HASH_NUMBERS(hash_combine64(printer->names[row->slot], parent), (double) row->shares);
+		uint64 place = hash_combine64(printer->names[row->slot], parent);
+		uint64 term = HASH_NUMBERS(place, (double) row->shares);
 
 		add_term(printer, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, term);
 		add_term(printer, row->until, -term);
+		add_moment(printer, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, place);
+		add_moment(printer, row->until, -place);
 		if (row->from < joined[row->slot])
 		{
 			joined[row->slot] = row->from;

@@ -4,13 +4,11 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
-#include "utils/datetime.h"
 #include "utils/memutils.h"
 
 #include "pg/engine/usage.h"
 #include "pg/views/days.h"
+#include "pg/views/held_time.h"
 
 /* Ten years */
 #define MOST_DAYS 3660
@@ -21,7 +19,8 @@
 /* The hours of this many slots times days are held at once. */
 #define BATCH_CELLS 1500000
 
-/* Some days in a row, computed in one pass over the runs for each measure. */
+/* Some days in a row, computed in one pass over the runs for their hours and one for their usage.
+ */
 typedef struct Batch
 {
 	const Calendar *calendar;
@@ -30,21 +29,10 @@ typedef struct Batch
 	DayCallback callback;
 	void *arg;
 
-	BySlot *hours[HOUR_KINDS]; /* by day */
-	HourKind kind;
-	LongDouble *before; /* by slot, the seconds of the batch's earlier days */
-	int before_count;
+	Places *places;
+	PlaceTotals *totals; /* by day */
+	int recent_day;
 } Batch;
-
-static Seconds
-midnight(DateADT date, pg_tz *zone)
-{
-	struct pg_tm tm = {0};
-
-	j2date(date + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
-	return (Seconds) date * SECS_PER_DAY + POSTGRES_EPOCH_SECONDS +
-		   (zone ? DetermineTimeZoneOffset(&tm, zone) : 0);
-}
 
 static void
 drop_first_day(Calendar *calendar)
@@ -81,42 +69,17 @@ calendar_open(const char *cluster, Seconds as_of)
 	return calendar;
 }
 
-/* The difference is taken by slot, since a node's members change with the tree. */
 static void
-note_hours(Site *site, Tree *tree, int index, void *arg)
+add_piece(int place, const Holding *holding, Seconds start, Seconds end, void *arg)
 {
 	Batch *batch = arg;
-	const LongDouble *seconds = site->forest->slot_usage;
-	int count = site->forest->slot_usage_count;
-	double *hours = palloc(count * sizeof(double));
+	const Seconds *bounds = &batch->calendar->bounds[batch->first];
+	int day = batch->recent_day;
 
-	batch->before = repalloc(batch->before, count * sizeof(LongDouble));
-	for (int slot = 0; slot < count; slot++)
-	{
-		hours[slot] =
-			(double) (seconds[slot] - (slot < batch->before_count ? batch->before[slot] : 0)) /
-			SECS_PER_HOUR;
-		batch->before[slot] = seconds[slot];
-	}
-	batch->before_count = count;
-	batch->hours[batch->kind][index] = (BySlot){count, hours};
-}
-
-/* Every job holds a CPU, so runs that were billed without one have an unknown allocation. */
-static void
-mark_unknown_hours(const Batch *batch, int index)
-{
-	BySlot billing = batch->hours[HOURS_BILLING][index];
-	BySlot cpus = batch->hours[HOURS_CPU][index];
-	BySlot gpus = batch->hours[HOURS_GPU][index];
-
-	for (int slot = 0; slot < billing.count; slot++)
-		if (billing.amounts[slot] > 0 && cpus.amounts[slot] == 0)
-		{
-			cpus.amounts[slot] = NAN;
-			if (gpus.amounts[slot] == 0)
-				gpus.amounts[slot] = NAN;
-		}
+	if (start < bounds[day] || start >= bounds[day + 1])
+		day = batch->recent_day = last_start_up_to(bounds, batch->count, start);
+	for (; start < end; start = bounds[++day])
+		place_totals_add(&batch->totals[day], place, holding, Min(end, bounds[day + 1]) - start);
 }
 
 static void
@@ -129,12 +92,9 @@ finish_day(Site *site, Tree *tree, int index, void *arg)
 
 	tree_rank(tree, settings);
 	day.fair_tree = settings_algorithm(settings) == ALGORITHM_FAIR_TREE;
-	mark_unknown_hours(batch, index);
-	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		day.hours[kind] = node_totals(site->forest, batch->hours[kind][index]);
+	day.hours = hours_by_slot(&batch->totals[index]);
 	batch->callback(&day, batch->arg);
-	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		pfree(day.hours[kind]);
+	pfree(day.hours);
 }
 
 static void
@@ -144,18 +104,13 @@ compute_batch(Batch *batch)
 	const Seconds *bounds = &calendar->bounds[batch->first];
 	Seconds *times = palloc(batch->count * sizeof(Seconds));
 
-	batch->before = palloc(0);
-	for (batch->kind = 0; batch->kind < HOUR_KINDS; batch->kind++)
-	{
-		batch->hours[batch->kind] = palloc(batch->count * sizeof(BySlot));
-		batch->before_count = 0;
-		usage_compute(calendar->site, &(UsageQuery){.times = bounds + 1,
-													.count = batch->count,
-													.measure = hour_measures[batch->kind],
-													.since = bounds[0],
-													.callback = note_hours,
-													.arg = batch});
-	}
+	batch->places = places_trace(calendar->site, bounds[0],
+								 Max(bounds[batch->count], bounds[0] + 1), NULL, NULL);
+	batch->totals = palloc(batch->count * sizeof(PlaceTotals));
+	for (int i = 0; i < batch->count; i++)
+		batch->totals[i] = place_totals_create(batch->places);
+	scan_held_time(batch->places, bounds[0], bounds[batch->count],
+				   calendar->bounds[calendar->count], add_piece, batch);
 
 	for (int i = 0; i < batch->count; i++)
 		times[i] = calendar_as_of(calendar, batch->first + i);

@@ -24,7 +24,7 @@ typedef struct Day
 	int index;
 	const Tree *tree; /* ranked */
 	bool fair_tree;
-	double *hours[HOUR_KINDS]; /* by node; NaN if unknown */
+	Hours *hours; /* by slot */
 } Day;
 
 typedef void (*DayCallback)(const Day *day, void *arg);

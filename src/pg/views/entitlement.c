@@ -1,6 +1,9 @@
 /*
  * entitlement.c
  *	  fairshare_entitlement(): what each association used in a period, against its due.
+ *
+ * Everything is counted at the place that an association had at the time. Its row then adds up its
+ * places.
  */
 #include "postgres.h"
 
@@ -8,33 +11,41 @@
 
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "pg/answers/rank.h"
 #include "pg/engine/check_what_if.h"
 #include "pg/runs/source.h"
+#include "pg/server/text_buffer.h"
+#include "pg/site/known_usage.h"
 #include "pg/site/visibility.h"
-#include "pg/views/hours.h"
+#include "pg/views/held_time.h"
+#include "pg/views/waiting_time.h"
 
 #define DEFAULT_PERIOD ((Seconds) 365 * SECS_PER_DAY)
 
-/* An association of the period's last tree, or a user who ran and is not in it. */
+/* Even on an empty cluster, Slurm can take this long to start a job: its sched_interval. */
+#define LONGEST_WAIT_THAT_IS_NONE 60
+
+#define UNKNOWN_WAIT (-1)
+
+/* The figures of one slot, with all that lay below it. */
 typedef struct Line
 {
-	TreeNode node; /* its parent is a line */
+	const Place *place; /* its last one; NULL if it has had none */
 	bool in_tree;
-	double hours[HOUR_KINDS];
+	WhileWaiting while_waiting;
 	int64 runs;
 	int64 waits; /* runs whose wait is known */
 	int64 waits_passed;
 	double median_wait;
 } Line;
 
+/* A run that started in the period. */
 typedef struct Wait
 {
 	int32 seconds;
-	int line;
+	int place;
 } Wait;
 
 typedef struct Report
@@ -42,160 +53,153 @@ typedef struct Report
 	Site *site;
 	Seconds since;
 	Seconds until;
-	BySlot seconds[HOUR_KINDS];
-	double *entitled; /* by slot */
-	int *line_of_slot;
-	Line *lines;
-	int line_count;
+	Places *places;
+	BySlot entitled; /* share times seconds; NaN for one that has only ever been a "parent" user */
+	PlaceTotals totals;
+	WaitingTime *waiting;
 	Wait *waits;
 	size_t wait_count;
 	size_t wait_capacity;
-	MemoryContext scratch;
+	StringInfoData names;
+	Line *lines; /* by slot, as is the next */
+	Hours *hours;
 } Report;
 
-/* Each version of the tree counts for as long as it held. This leaves the last one in force. */
 static void
-average_entitlements(Report *report)
+add_entitlements(const Tree *tree, Seconds length, void *arg)
 {
-	Forest *forest = report->site->forest;
-	int slot_count = report->site->ledger->count;
-	bool *has_own = palloc0(slot_count * sizeof(bool));
-	bool *shares_parent = palloc0(slot_count * sizeof(bool));
+	Report *report = arg;
+	double *shares = entitled_shares(tree);
+	int count = report->site->ledger->count;
 
-	report->entitled = palloc0(slot_count * sizeof(double));
-	for (Seconds time = report->since; time < report->until; time = forest->until)
-	{
-		const Tree *tree = forest_tree_at(forest, time);
-		double *shares = entitled_shares(tree);
-		double part = (double) (Min(forest->until, report->until) - time) /
-					  (double) (report->until - report->since);
-
-		for (int i = 0; i < tree->count; i++)
-		{
-			int slot = tree->nodes[i].slot;
-
-			(isnan(shares[i]) ? shares_parent : has_own)[slot] = true;
-			report->entitled[slot] += isnan(shares[i]) ? 0 : shares[i] * part;
-		}
-		pfree(shares);
-	}
-	for (int slot = 0; slot < slot_count; slot++)
-		if (shares_parent[slot] && !has_own[slot])
-			report->entitled[slot] = NAN;
-}
-
-static void
-make_lines(Report *report)
-{
-	Forest *forest = report->site->forest;
-	const Ledger *ledger = report->site->ledger;
-	const Tree *tree = forest->tree;
-
-	report->lines = palloc0((tree->count + ledger->count) * sizeof(Line));
-	report->line_of_slot = palloc(ledger->count * sizeof(int));
+	if (report->entitled.amounts == NULL)
+		report->entitled = (BySlot){count, palloc0(count * sizeof(double))};
 	for (int i = 0; i < tree->count; i++)
-		report->lines[report->line_count++] = (Line){.node = tree->nodes[i], .in_tree = true};
-
-	for (int i = 0; i < ledger->count; i++)
 	{
-		const Slot *slot = &ledger->slots[i];
-		int line = forest_node_of(forest, i);
+		double *sum = &report->entitled.amounts[tree->nodes[i].slot];
 
-		if (slot->user && !tree->nodes[line].user &&
-			(slot_amount(report->seconds[HOURS_BILLING], i) > 0 ||
-			 slot_amount(report->seconds[HOURS_CPU], i) > 0))
-		{
-			report->lines[report->line_count].node =
-				(TreeNode){.account = slot->account,
-						   .user = slot->user,
-						   .partition = slot->partition,
-						   .slot = i,
-						   .parent = line,
-						   .depth = tree->nodes[line].depth + 1};
-			line = report->line_count++;
-		}
-		report->line_of_slot[i] = line;
-		for (int kind = 0; kind < HOUR_KINDS; kind++)
-			report->lines[line].hours[kind] +=
-				slot_amount(report->seconds[kind], i) / SECS_PER_HOUR;
+		if (!isnan(shares[i]))
+			*sum = (isnan(*sum) ? 0 : *sum) + shares[i] * (double) length;
+		else if (*sum == 0)
+			*sum = NAN;
 	}
+	pfree(shares);
 }
+
+/* The columns that read_waits() selects */
+enum
+{
+	WAIT_ACCOUNT,
+	WAIT_USER,
+	WAIT_PARTITION,
+	WAIT_SUBMIT,
+	WAIT_ELIGIBLE,
+	WAIT_START,
+	WAIT_END
+};
 
 static int
-line_of_run(Report *report, const Datum *values, const bool *nulls)
+slot_of_row(Report *report, const Datum *values, const bool *nulls)
 {
 	Ledger *ledger = report->site->ledger;
-	MemoryContext old = MemoryContextSwitchTo(report->scratch);
-	const char *account = string_or_null(values[0], nulls[0]);
-	int slot = ledger_find(ledger, account, string_or_null(values[1], nulls[1]), NULL);
+	int count = ledger->has_partitions ? WAIT_PARTITION + 1 : WAIT_USER + 1;
+	const char *names[WAIT_PARTITION + 1] = {0};
+	int offsets[WAIT_PARTITION + 1];
 
-	if (slot == NO_SLOT)
-		slot = Max(ledger_find(ledger, account, NULL, NULL), ROOT_SLOT);
-	else
-		slot = ledger_narrow(ledger, slot, string_or_null(values[2], nulls[2]));
-	MemoryContextSwitchTo(old);
-	MemoryContextReset(report->scratch);
-	return report->line_of_slot[slot];
+	report->names.len = 0;
+	for (int i = 0; i < count; i++)
+		offsets[i] = append_text(&report->names, values[i], nulls[i]);
+	for (int i = 0; i < count; i++)
+		names[i] = offsets[i] < 0 ? NULL : report->names.data + offsets[i];
+	return ledger_narrow(ledger, ledger_add(ledger, names[WAIT_ACCOUNT], names[WAIT_USER], NULL),
+						 names[WAIT_PARTITION]);
+}
+
+static Seconds
+time_or(const Datum *values, const bool *nulls, int column, Seconds otherwise)
+{
+	return nulls[column] ? otherwise : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
 }
 
 static void
 add_wait(const Datum *values, const bool *nulls, void *arg)
 {
 	Report *report = arg;
-	int line = line_of_run(report, values, nulls);
-	Seconds wait;
+	int slot = slot_of_row(report, values, nulls);
+	Seconds submit = time_or(values, nulls, WAIT_SUBMIT, SECONDS_MAX);
+	Seconds start = time_or(values, nulls, WAIT_START, SECONDS_MAX);
+	Seconds end = Min(start, time_or(values, nulls, WAIT_END, transaction_time()));
 
-	report->lines[line].runs++;
-	if (nulls[4])
+	/* A job that never started and has no eligible time may have been held all along. */
+	Seconds eligible = time_or(values, nulls, WAIT_ELIGIBLE, nulls[WAIT_START] ? end : submit);
+
+	if (end - eligible > LONGEST_WAIT_THAT_IS_NONE)
+		waiting_time_add_wait(report->waiting, slot, Max(eligible, report->since),
+							  Min(end, report->until));
+	if (start >= report->until)
 		return;
-	wait = seconds_from_timestamp(DatumGetTimestampTz(values[3])) -
-		   seconds_from_timestamp(DatumGetTimestampTz(values[4]));
 	if (report->wait_count == report->wait_capacity)
 	{
 		report->wait_capacity *= 2;
 		report->waits = repalloc_huge(report->waits, report->wait_capacity * sizeof(Wait));
 	}
-	report->waits[report->wait_count++] = (Wait){(int32) Max(0, Min(wait, PG_INT32_MAX)), line};
-	report->lines[line].waits++;
+	report->waits[report->wait_count++] = (Wait){
+		nulls[WAIT_SUBMIT] ? UNKNOWN_WAIT : (int32) Max(0, Min(start - submit, PG_INT32_MAX)),
+		places_find(report->places, slot, start)->place};
 }
 
 static void
 read_waits(Report *report)
 {
 	char *since = source_time_literal(report->since);
+	char *until = source_time_literal(report->until);
+	RunColumns columns = CHARGED_COLUMNS | RUN_BIT(RUN_SUBMIT_TIME) | RUN_BIT(RUN_ELIGIBLE_TIME);
 
-	report->scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare names", ALLOCSET_SMALL_SIZES);
+	initStringInfo(&report->names);
 	report->wait_capacity = 1024;
 	report->waits = palloc(report->wait_capacity * sizeof(Wait));
-	/* The test of end_time adds nothing but the use of an index. */
-	source_query(report->site,
-				 psprintf("SELECT account, user_name, partition, start_time, submit_time "
-						  "FROM (%s) r WHERE start_time >= %s AND start_time < %s "
-						  "AND (end_time >= %s OR end_time IS NULL)",
-						  source_sql(report->site), since, source_time_literal(report->until),
-						  since),
-				 add_wait, report);
+	source_query(
+		report->site,
+		psprintf(
+			"SELECT account, user_name, partition, submit_time, eligible_time, start_time,"
+			" coalesce(end_time, last_seen) FROM (%s) r WHERE (end_time >= %s OR end_time IS NULL)"
+			" AND (start_time >= %s OR start_time IS NULL) AND (start_time < %s OR submit_time < %s)",
+			source_select(report->site, columns), since, since, until, until),
+		add_wait, report);
 }
 
 static void
-roll_up(Report *report)
+add_piece(int place, const Holding *holding, Seconds start, Seconds end, void *arg)
 {
-	for (int i = report->line_count - 1; i > 0; i--)
-	{
-		const Line *line = &report->lines[i];
-		Line *parent = &report->lines[line->node.parent];
+	Report *report = arg;
 
-		for (int kind = 0; kind < HOUR_KINDS; kind++)
-			parent->hours[kind] += line->hours[kind];
-		parent->runs += line->runs;
-		parent->waits += line->waits;
+	place_totals_add(&report->totals, place, holding, end - start);
+	waiting_time_add_billing(report->waiting, place, holding->amounts[HOURS_BILLING], start, end);
+}
+
+static void
+add_up_places(Report *report)
+{
+	const WhileWaiting *while_waiting = waiting_time_finish(report->waiting);
+
+	report->hours = hours_by_slot(&report->totals);
+	report->lines = palloc0(report->site->ledger->count * sizeof(Line));
+	for (int i = report->places->count - 1; i >= ROOT_PLACE; i--)
+	{
+		const Place *place = &report->places->items[i];
+		Line *line = &report->lines[place->slot];
+
+		if (line->place == NULL)
+			line->place = place;
+		line->while_waiting.seconds += while_waiting[i].seconds;
+		line->while_waiting.billed += while_waiting[i].billed;
+		line->while_waiting.cluster_billed += while_waiting[i].cluster_billed;
 	}
 }
 
 #define ST_SORT sort_waits
 #define ST_ELEMENT_TYPE Wait
-#define ST_COMPARE(a, b) ((a)->seconds - (b)->seconds)
+#define ST_COMPARE(a, b) (((a)->seconds > (b)->seconds) - ((a)->seconds < (b)->seconds))
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
 #define ST_DEFINE
@@ -205,13 +209,23 @@ roll_up(Report *report)
 static void
 find_medians(Report *report)
 {
+	const Place *places = report->places->items;
+	const Wait *end = report->waits + report->wait_count;
+
+	for (const Wait *wait = report->waits; wait < end; wait++)
+		for (int i = wait->place; i != NO_PLACE; i = places[i].parent)
+		{
+			report->lines[places[i].slot].runs++;
+			report->lines[places[i].slot].waits += wait->seconds != UNKNOWN_WAIT;
+		}
 	sort_waits(report->waits, report->wait_count);
-	for (const Wait *wait = report->waits; wait < report->waits + report->wait_count; wait++)
+	for (const Wait *wait = report->waits; wait < end; wait++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		for (int i = wait->line; i != NO_NODE; i = report->lines[i].node.parent)
+		for (int i = wait->place; i != NO_PLACE && wait->seconds != UNKNOWN_WAIT;
+			 i = places[i].parent)
 		{
-			Line *line = &report->lines[i];
+			Line *line = &report->lines[places[i].slot];
 			int64 position = line->waits_passed++;
 
 			if (position == (line->waits - 1) / 2)
@@ -222,30 +236,71 @@ find_medians(Report *report)
 	}
 }
 
-static void
-write_line(ResultSet *result, const Report *report, const Line *line)
+static double
+ratio_or_nan(double part, double whole)
 {
-	const TreeNode *node = &line->node;
+	return whole > 0 ? part / whole : NAN;
+}
+
+static double
+shortfall(double hours, double share, double total)
+{
+	return isnan(share) ? NAN : Max(share * total - hours, 0);
+}
+
+static void
+write_waiting(ResultSet *result, const Report *report, int slot, double entitled)
+{
+	const WhileWaiting *waiting = &report->lines[slot].while_waiting;
+	double got = waiting->billed / SECS_PER_HOUR;
+	double all_got = waiting->cluster_billed / SECS_PER_HOUR;
+
+	result_float8(result, waiting->seconds / (double) (report->until - report->since));
+	result_float8(result, got);
+	result_float8(result, ratio_or_nan(got, all_got));
+	result_float8(result, shortfall(got, entitled, all_got));
+	result_float8(result, shortfall(report->hours[slot][HOURS_BILLING] - got, entitled,
+									report->hours[ROOT_SLOT][HOURS_BILLING] - all_got));
+}
+
+static void
+write_line(ResultSet *result, const Report *report, int slot)
+{
+	const Site *site = report->site;
+	const Slot *name = &site->ledger->slots[slot];
+	const Line *line = &report->lines[slot];
+	const Line *root = &report->lines[ROOT_SLOT];
+	TreeNode node = {.account = name->account, .user = name->user, .partition = name->partition};
+	int parent = line->place->parent;
 	double share =
-		(double) usage_ratio(line->hours[HOURS_BILLING], report->lines[0].hours[HOURS_BILLING]);
-	double entitled = report->entitled[node->slot];
+		ratio_or_nan(report->hours[slot][HOURS_BILLING], report->hours[ROOT_SLOT][HOURS_BILLING]);
+	double entitled =
+		slot_amount(report->entitled, slot) / (double) (report->until - report->since);
 	Interval wait = {.time = (TimeOffset) (line->median_wait * USECS_PER_SEC)};
 
-	/* An account's runs and waits are other users', and more than its totals imply. */
-	bool hide_runs = !site_sees(report->site, node->account, node->user);
+	/* Under another policy other jobs would have run, and only a replay can tell which. */
+	bool is_recorded = site->what_if == NIL;
 
-	result_names(result, report->site, node);
-	result_text(result, node->parent == NO_NODE ? NULL : report->lines[node->parent].node.account);
-	result_datum(result, Int32GetDatum(node->depth), false);
+	/* An account's runs and waits are other users', and more than its totals imply. */
+	bool has_runs = is_recorded && site_sees(site, name->account, name->user);
+
+	result_names(result, site, &node);
+	result_text(result, parent == NO_PLACE
+							? NULL
+							: site->ledger->slots[report->places->items[parent].slot].account);
+	result_datum(result, Int32GetDatum(line->place->depth), false);
 	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		result_float8(result, line->hours[kind]);
+		result_float8(result,
+					  is_recorded || kind == HOURS_BILLING ? report->hours[slot][kind] : NAN);
 	result_float8(result, share);
 	result_float8(result, entitled);
-	result_float8(result, entitled > 0 ? (long double) share / entitled : NAN);
-	result_datum(result, Int64GetDatum(line->runs), hide_runs);
-	result_datum(result, IntervalPGetDatum(&wait), hide_runs || line->waits == 0);
+	result_float8(result, ratio_or_nan(share, entitled));
+	result_datum(result, Int64GetDatum(line->runs), !has_runs);
+	result_datum(result, IntervalPGetDatum(&wait), !has_runs || line->waits == 0);
 	result_datum(result, BoolGetDatum(line->in_tree), false);
-	result_association_key(result, report->site, node);
+	result_association_key(result, site, &node);
+	if (has_runs && (root->waits > 0 || root->while_waiting.seconds > 0))
+		write_waiting(result, report, slot, entitled);
 	result_end_row(result);
 }
 
@@ -253,14 +308,23 @@ static void
 write_lines(ResultSet *result, const Report *report)
 {
 	const Site *site = report->site;
-	const bool *visible = site_visible_nodes(site, site->forest->tree);
+	const Tree *tree = site->forest->tree;
+	const bool *visible = site_visible_nodes(site, tree);
 
-	for (int i = 0; i < report->line_count; i++)
+	for (int i = 0; i < tree->count; i++)
 	{
-		const Line *line = &report->lines[i];
+		report->lines[tree->nodes[i].slot].in_tree = true;
+		if (visible[i])
+			write_line(result, report, tree->nodes[i].slot);
+	}
+	for (int slot = 0; slot < site->ledger->count; slot++)
+	{
+		const Slot *name = &site->ledger->slots[slot];
+		const double *hours = report->hours[slot];
 
-		if (line->in_tree ? visible[i] : site_sees(site, line->node.account, line->node.user))
-			write_line(result, report, line);
+		if (!report->lines[slot].in_tree && (hours[HOURS_BILLING] > 0 || hours[HOURS_CPU] > 0) &&
+			site_sees(site, name->account, name->user))
+			write_line(result, report, slot);
 	}
 }
 
@@ -283,14 +347,20 @@ fairshare_entitlement(PG_FUNCTION_ARGS)
 				errhint("The period runs from since to just before until, by default now."));
 	if (report.site == NULL)
 		return (Datum) 0;
+	if (PG_ARGISNULL(0))
+		report.since = Min(site_first_known_time(report.site, report.since), report.until - 1);
+	site_require_known_usage(report.site, report.since);
 
-	for (int kind = 0; kind < HOUR_KINDS; kind++)
-		report.seconds[kind] =
-			usage_by_slot(report.site, hour_measures[kind], report.since, report.until);
-	average_entitlements(&report);
-	make_lines(&report);
-	read_waits(&report);
-	roll_up(&report);
+	report.places =
+		places_trace(report.site, report.since, report.until, add_entitlements, &report);
+	report.waiting = waiting_time_create(report.places);
+	if (report.site->what_if == NIL)
+		read_waits(&report);
+	waiting_time_close_waits(report.waiting);
+	report.totals = place_totals_create(report.places);
+	scan_held_time(report.places, report.since, report.until, transaction_time(), add_piece,
+				   &report);
+	add_up_places(&report);
 	find_medians(&report);
 	write_lines(result, &report);
 	return (Datum) 0;

@@ -30,6 +30,8 @@ enum
 	CHARGE_RUNAWAY,
 	CHARGE_CPUS,
 	CHARGE_GPUS,
+	CHARGE_HOURS,
+	CHARGE_BILLING_HOURS,
 	CHARGE_COLUMNS
 };
 
@@ -37,6 +39,7 @@ typedef struct OpenCluster
 {
 	Site *site;
 	Valuer *valuer;
+	PricePeriods periods;
 } OpenCluster;
 
 /* Kept from one row to the next. */
@@ -82,8 +85,29 @@ open_cluster(Cashier *cashier, const char *name)
 	cluster->site =
 		site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
 	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
+	cluster->periods = price_periods(cluster->site);
 	cashier->clusters = lappend(cashier->clusters, cluster);
 	return cluster;
+}
+
+/* Most runs have one rate throughout, which is the one that they started with. */
+static double
+billed_seconds(OpenCluster *cluster, const Run *run, Seconds end, double first_rate)
+{
+	double billed = 0;
+
+	for (Seconds start = run->start; start < end;)
+	{
+		const PricePeriod *period = price_period_at(&cluster->periods, start);
+		double rate = first_rate;
+		double factor = 1;
+
+		if (period->until < end || start > run->start)
+			rate = run_rate(run, period->prices, &hour_measures[HOURS_BILLING], &factor);
+		billed += rate * factor * (double) (Min(end, period->until) - start);
+		start = period->until;
+	}
+	return billed;
 }
 
 static Datum
@@ -91,15 +115,17 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 {
 	const Eras *eras = cluster->site->eras;
 	Seconds now = transaction_time();
-	Seconds until = Min(run_charged_until(run, eras, now), now);
+	Seconds until = Min(held_until(cluster->site, run, now), now);
 	Seconds deadline = run_deadline(run, eras);
 	RunValue value = valuer_value(cluster->valuer, run);
 	const TreeNode *node = &valuer_tree(cluster->valuer)->nodes[value.node];
 	bool nulls[CHARGE_COLUMNS] = {0};
 	Datum values[CHARGE_COLUMNS];
+	double amounts[HOUR_KINDS];
 	TresList tres;
 
 	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
+	count_processors(&tres, amounts);
 	values[CHARGE_KEY] = PointerGetDatum(association_key(
 		CurrentMemoryContext, cluster->site->cluster, node->account, node->user, node->partition));
 	values[CHARGE_RATE] = Float8GetDatum(value.rate);
@@ -108,13 +134,17 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	values[CHARGE_UNTIL] = TimestampTzGetDatum(seconds_to_timestamp(until));
 	values[CHARGE_DEADLINE] = TimestampTzGetDatum(seconds_to_timestamp(deadline));
 	values[CHARGE_RUNAWAY] = BoolGetDatum(run_is_runaway(run, eras, now));
-	values[CHARGE_CPUS] = Float8GetDatum(tres_count(&tres, "cpu"));
-	values[CHARGE_GPUS] = Float8GetDatum(tres_count(&tres, "gres/gpu"));
+	values[CHARGE_CPUS] = Float8GetDatum(amounts[HOURS_CPU]);
+	values[CHARGE_GPUS] = Float8GetDatum(amounts[HOURS_GPU]);
+	values[CHARGE_HOURS] = Float8GetDatum((double) Max(until - run->start, 0) / SECS_PER_HOUR);
+	values[CHARGE_BILLING_HOURS] = Float8GetDatum(
+		billed_seconds(cluster, run, until, value.rate * value.factor) / SECS_PER_HOUR);
 	/* Where a stray run is charged would tell which accounts exist. */
 	nulls[CHARGE_KEY] = !site_sees(cluster->site, node->account, node->user);
 	nulls[CHARGE_UNTIL] = run->start == SECONDS_MAX;
 	nulls[CHARGE_DEADLINE] = deadline == SECONDS_MAX;
-	nulls[CHARGE_CPUS] = nulls[CHARGE_GPUS] = tres.count == 0;
+	nulls[CHARGE_CPUS] = isnan(amounts[HOURS_CPU]);
+	nulls[CHARGE_GPUS] = isnan(amounts[HOURS_GPU]);
 	return HeapTupleGetDatum(heap_form_tuple(columns, values, nulls));
 }
 

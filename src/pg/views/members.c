@@ -12,8 +12,6 @@
 #include "pg/site/visibility.h"
 #include "pg/views/hours.h"
 
-#define LEVEL_COLUMNS 6
-
 static void
 result_known_time(ResultSet *result, Seconds time)
 {

@@ -45,6 +45,8 @@ typedef struct Visit
 {
 	const RunVisitor *visitor;
 	void *arg;
+	Seconds since;
+	Seconds until;
 	Marks marks;
 } Visit;
 
@@ -76,10 +78,14 @@ visit_segments(Visit *visit, List *segments)
 
 	foreach(cell, segments)
 	{
-		MemoryContext old = MemoryContextSwitchTo(context);
+		Segment *segment = lfirst(cell);
+		MemoryContext old;
 
-		visit->visitor->dictionary(pack_dictionary(lfirst(cell)), visit->arg);
-		pack_pages(lfirst(cell), visit_page, visit);
+		if (segment->last_end < visit->since || segment->first_start >= visit->until)
+			continue;
+		old = MemoryContextSwitchTo(context);
+		visit->visitor->dictionary(pack_dictionary(segment), visit->arg);
+		pack_pages_between(segment, visit->since, visit->until, visit_page, visit);
 		MemoryContextSwitchTo(old);
 		MemoryContextReset(context);
 	}
@@ -89,9 +95,11 @@ visit_segments(Visit *visit, List *segments)
 void
 loaded_runs_visit(const Site *site, const RunVisitor *visitor, void *arg)
 {
-	Visit visit = {visitor, arg};
+	Visit visit = {visitor, arg, SECONDS_MIN, PACK_END_OF_TIME};
 
-	visit_segments(&visit, pack_open(site->cluster, SECONDS_MIN, PACK_END_OF_TIME, &visit.marks,
+	if (visitor->until != 0)
+		visit = (Visit){visitor, arg, visitor->since, Min(visitor->until, PACK_END_OF_TIME)};
+	visit_segments(&visit, pack_open(site->cluster, visit.since, visit.until, &visit.marks,
 									 visitor->row, arg));
 }
 
