@@ -38,6 +38,8 @@ SELECT pg_temp.load(NULL, E'CLUSTER: east\nn1 8\nn2 8\n\nCLUSTER: west\nn1 4\n')
 SELECT is(string_agg(cluster || ' ' || value, ', ' ORDER BY cluster), 'east 16, west 4', '... and the nodes of sinfo')
 FROM fairshare.setting WHERE name = 'ClusterCPUs';
 SELECT pg_temp.refuses(E'CLUSTER: east\nCLUSTER: west\nn1 8\nn2 4\n', '%which lines are of cluster "east"%', '... unless sort has mixed them');
+SELECT pg_temp.refuses(E'CLUSTER: east\n\033[1mJOBID  USER\n7  ana\nCLUSTER: west\nJOBID  USER  ST\n', '%no header that is understood%',
+                       'a table that is not understood does not pass for a title');
 
 SELECT fairshare_load($$Thu Jan 01 10:00:00 2026
   JOBID  USER ST
@@ -124,8 +126,9 @@ JobID;Account;User;Start;ElapsedRaw;NCPUS
 1.234.567;lab;ana;1.740.823.200;3 600;1'024
 2;lab;ana;1740823200;60;1.024
 1.234;lab;ana;1740823200;60;1
+1.70E+01;lab;bo;1.740823200E+09;6.0E+01;1
 $$);
-SELECT is(pg_temp.jobs('counted'), '1234567 ana 01:00:00 cpu=1024', '... and the others have their value');
+SELECT is(pg_temp.jobs('counted'), '1234567 ana 01:00:00 cpu=1024, 17 bo 00:01:00 cpu=1', '... and the others have their value');
 
 -- The job completion log
 

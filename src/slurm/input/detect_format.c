@@ -51,6 +51,7 @@ struct Export
 	bool part_is_over; /* they differ from input->identity */
 	bool after_cluster_line;
 	int parts;
+	int64 header_line;
 };
 
 Export *
@@ -181,6 +182,10 @@ begin_next_part(Export *export)
 	if (++export->parts == MAX_PARTS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the file has more tables than the limit of %d", MAX_PARTS));
+	if (input->line <= export->header_line)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("the table that ends above this line has no header that is understood"),
+				errhint("Send the command's output straight to a file."));
 	end_reader(export);
 	replace_value(input->context, &input->identity.cluster, export->stated.cluster);
 	replace_value(input->context, &input->identity.printed_time, export->stated.printed_time);
@@ -281,8 +286,9 @@ begin_table(Export *export, const Layout *layout, const HeadLines *head, int fir
 			}
 		}
 
+	export->header_line = first > 0 ? head->numbers[first - 1] : 0;
 	if (begin_lines(export, layout->reader, head, head->numbers[Max(first - 1, 0)]))
-		export->table = table_stream_begin(input, layout, first > 0 ? head->numbers[first - 1] : 0);
+		export->table = table_stream_begin(input, layout, export->header_line);
 }
 
 /* A title may happen to name two columns, so the line that names most is the header. */

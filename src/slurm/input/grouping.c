@@ -49,14 +49,21 @@ looks_grouped(const char *text)
 	return mark && separator_at(mark) > 0 && strspn(mark + separator_at(mark), DIGITS) == 3;
 }
 
-/* As 1.23457E+11, which is how a spreadsheet saves a number that is too wide for its column. */
-static bool
-has_lost_digits(const char *text)
+/* A spreadsheet saves a number that is too wide for its column as 1.23457E+11. */
+static const char *
+expand_exponent(const char **text, const char *exponent)
 {
-	const char *exponent = strstr(text, "E+");
+	int decimals = Max((int) (exponent - *text) - 2, 0);
+	char *digits = pnstrdup(*text, decimals + 2);
+	long power = strtol(exponent + 1, NULL, 10);
 
-	return exponent && strspn(text, DIGITS ".,") == (size_t) (exponent - text) &&
-		   strtol(exponent + 1, NULL, 10) > Max(exponent - text - 2, 0);
+	if (power > decimals)
+		return "a spreadsheet has rounded it; save numbers with all their digits";
+	memmove(digits + 1, digits + 2, decimals);
+	digits[decimals + 1] = '\0';
+	if (power >= 0 && digits[power + 1 + strspn(digits + power + 1, "0")] == '\0')
+		*text = pnstrdup(digits, power + 1);
+	return NULL;
 }
 
 const char *
@@ -69,8 +76,14 @@ ungroup_number(const char **text)
 	int groups = 0;
 	int digits = 0;
 
-	if (has_lost_digits(*text))
-		return "a spreadsheet has rounded it; save numbers with all their digits";
+	if (mark == *text + 1)
+	{
+		const char *exponent =
+			mark + (*mark && strchr(",.", *mark) ? 1 + strspn(mark + 1, DIGITS) : 0);
+
+		if (strncmp(exponent, "E+", 2) == 0)
+			return expand_exponent(text, exponent);
+	}
 	if (mark_length == 0)
 		return NULL;
 

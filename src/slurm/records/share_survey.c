@@ -249,7 +249,10 @@ find_missing(const ShareSurvey *survey, bool is_fair_tree)
 		factors_imply_more_users(survey))
 		return psprintf("its factors are ranks among more than its %d user%s", survey->users,
 						survey->users == 1 ? "" : "s");
-	return survey->has_other_users && survey->has_norm_shares ? NULL : survey->usage_gap;
+	if (survey->has_other_users &&
+		(survey->has_norm_shares || (is_fair_tree && survey->highest_factor > 0)))
+		return NULL;
+	return survey->usage_gap;
 }
 
 ShareFindings
