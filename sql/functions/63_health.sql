@@ -127,6 +127,8 @@ LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_te
         UNION ALL
         SELECT k.name, h.* FROM fairshare.known_cluster k, fairshare.health_of_queue(k.name) h
         UNION ALL
+        SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_nodes(k.name) h
+        UNION ALL
         SELECT * FROM fairshare.health_of_schedule()
         UNION ALL
         SELECT f.cluster, 'error', 'refresh', format('The refresh at %s failed: %s', f.failed_at, f.message), f.hint

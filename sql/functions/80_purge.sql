@@ -128,6 +128,11 @@ BEGIN
           UNION ALL SELECT *, true FROM fairshare.closing_balances(cluster_name, cut)) b
     GROUP BY b.account, b.user_name, b.partition, b.qos;
 
+    -- Only a replay of the purged runs could have used these.
+    DELETE FROM fairshare.node n WHERE n.cluster = cluster_name AND n.valid_until <= cut;
+    DELETE FROM fairshare.node_outage o WHERE o.cluster = cluster_name AND o.end_time <= cut;
+    DELETE FROM fairshare.reservation r WHERE r.cluster = cluster_name AND r.end_time <= cut;
+
     PERFORM fairshare.repack();
     RETURN removed;
 END

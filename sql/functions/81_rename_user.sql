@@ -45,6 +45,10 @@ BEGIN
     UPDATE fairshare.load l
     SET file_name = regexp_replace(l.file_name, word, replacement, 'gi'), loaded_by = regexp_replace(l.loaded_by, word, replacement, 'gi')
     WHERE l.file_name ~* word OR l.loaded_by ~* word;
+    UPDATE fairshare.node_outage o SET reason = regexp_replace(o.reason, word, replacement, 'gi') WHERE o.reason ~* word;
+    -- Unless it is given a name, Slurm calls a reservation after its first user.
+    UPDATE fairshare.reservation r SET name = regexp_replace(r.name, word, replacement, 'gi') WHERE r.name ~* word;
+    UPDATE fairshare.job j SET reservation = regexp_replace(j.reservation, word, replacement, 'gi') WHERE j.reservation ~* word;
     UPDATE fairshare.override o
     SET change = regexp_replace(o.change, '(\m[Uu][Ss][Ee][Rr]\s*=\s*"?)' || pattern || '(?![^[:space:]";#])', '\1' || replacement, 'g')
     WHERE strpos(o.change, old_name) > 0;

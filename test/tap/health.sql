@@ -10,7 +10,7 @@ $$;
 
 INSERT INTO fairshare.job (cluster, job_id, raw_job_id, account, user_name, submit_time, start_time, end_time, alloc_tres)
 VALUES ('bare', '1', '1', 'art', 'ana', now() - interval '1 day', now() - interval '1 day', now() - interval '1 hour', 'cpu=1');
-SELECT is(pg_temp.topics(), 'warning: settings, warning: tree, info: partitions, info: qos, info: standing, info: time zone',
+SELECT is(pg_temp.topics(), 'warning: settings, warning: tree, info: nodes, info: partitions, info: qos, info: standing, info: time zone',
     'a site of jobs alone is told of each default');
 
 UPDATE fairshare.job SET end_time = now() - interval '5 hours';

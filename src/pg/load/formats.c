@@ -4,10 +4,13 @@
  */
 #include "postgres.h"
 
+#include "pg/load/downtime_store.h"
 #include "pg/load/job_table.h"
 #include "pg/load/load.h"
 #include "pg/load/report_store.h"
 #include "pg/load/snapshot_store.h"
+#include "slurm/formats/coordinator_reader.h"
+#include "slurm/formats/downtime_readers.h"
 #include "slurm/formats/policy_readers.h"
 #include "slurm/records/reports.h"
 
@@ -26,6 +29,9 @@ const Format load_formats[] = {
 	{&slurm_conf_reader, &policy_store},
 	{&sinfo_table_reader, &policy_store},
 	{&sinfo_list_reader, &policy_store},
+	{&sacctmgr_reservation_reader, &reservation_store},
+	{&sacctmgr_event_reader, &outage_store},
+	{&sacctmgr_coordinator_reader, &coordinator_store},
 	{&sshare_reader, &share_store},
 	{&sshare_json_reader, &share_store},
 	{&sprio_reader, &priority_store},

@@ -1,6 +1,6 @@
 /*
  * report_store.c
- *	  Keeping only the latest of a report, and the stores of squeue and sprio.
+ *	  Keeping only the latest of a report, and the stores of squeue, sprio and the coordinators.
  */
 #include "postgres.h"
 
@@ -9,6 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/load/report_store.h"
+#include "slurm/formats/coordinator_reader.h"
 #include "slurm/records/reports.h"
 
 static Statement make_room = {
@@ -52,33 +53,33 @@ report_replace(Load *load, RowBatch *batch, int detail)
 		row_batch_discard(batch);
 }
 
-typedef struct JobReport
+typedef struct RowReport
 {
 	Report report;
 	Load *load;
 	RowBatch *batch;
 	int field_count;
 	uint32 filled; /* a bit for each field that some row has */
-} JobReport;
+} RowReport;
 
 static void
-add_job(Report *report, const char *const *values)
+add_row(Report *report, const char *const *values)
 {
-	JobReport *jobs = (JobReport *) report;
+	RowReport *rows = (RowReport *) report;
 
-	for (int i = 0; i < jobs->field_count; i++)
-		jobs->filled |= (uint32) (values[i] != NULL) << i;
-	row_batch_add(jobs->batch, values, &jobs->load->as_of);
-	jobs->load->records++;
+	for (int i = 0; i < rows->field_count; i++)
+		rows->filled |= (uint32) (values[i] != NULL) << i;
+	row_batch_add(rows->batch, values, &rows->load->as_of);
+	rows->load->records++;
 }
 
 static void *
-begin_jobs(Load *load, RowTarget *target)
+begin_rows(Load *load, RowTarget *target)
 {
-	JobReport *jobs = palloc(sizeof(JobReport));
+	RowReport *rows = palloc(sizeof(RowReport));
 
-	*jobs = (JobReport){{add_job}, load, row_batch_begin(target), target->field_count};
-	return jobs;
+	*rows = (RowReport){{add_row}, load, row_batch_begin(target), target->field_count};
+	return rows;
 }
 
 static void *
@@ -99,7 +100,7 @@ begin_queue(Load *load)
 	static RowTarget target = {
 		"queue", queue_fields, QUEUE_FIELDS, {"as_of"}, .mend = &join_partitions};
 
-	return begin_jobs(load, &target);
+	return begin_rows(load, &target);
 }
 
 static void *
@@ -107,20 +108,29 @@ begin_priorities(Load *load)
 {
 	static RowTarget target = {"reported_priority", sprio_fields, SPRIO_FIELDS, {"as_of"}};
 
-	return begin_jobs(load, &target);
+	return begin_rows(load, &target);
+}
+
+static void *
+begin_coordinators(Load *load)
+{
+	static RowTarget target = {"coordinator", coordinator_fields, COORDINATOR_FIELDS};
+
+	return begin_rows(load, &target);
 }
 
 static void
-end_jobs(Load *load)
+end_rows(Load *load)
 {
-	JobReport *jobs = load->input.records;
+	RowReport *rows = load->input.records;
 
 	/* A file without one good line does not show that the queue is empty. */
 	if (load->records == 0 && load->rejected > 0)
-		row_batch_discard(jobs->batch);
+		row_batch_discard(rows->batch);
 	else
-		report_replace(load, jobs->batch, pg_popcount32(jobs->filled));
+		report_replace(load, rows->batch, pg_popcount32(rows->filled));
 }
 
-const Store queue_store = {"queue", begin_queue, end_jobs};
-const Store priority_store = {"priorities", begin_priorities, end_jobs};
+const Store queue_store = {"queue", begin_queue, end_rows};
+const Store priority_store = {"priorities", begin_priorities, end_rows};
+const Store coordinator_store = {"coordinators", begin_coordinators, end_rows};

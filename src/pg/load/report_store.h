@@ -10,6 +10,7 @@
 
 extern const Store queue_store;
 extern const Store priority_store;
+extern const Store coordinator_store;
 extern const Store share_store;
 
 /*

@@ -21,6 +21,7 @@ struct RowBatch
 	RowTarget *target;
 	uint64 digest;
 	uint64 count;
+	uint64 mended;
 	StringInfoData chunk;
 	TupleDesc chunk_type;
 	Tuplestorestate *chunks;
@@ -160,9 +161,15 @@ row_batch_write(RowBatch *batch, const char *cluster)
 	close_chunk(batch);
 	rows = write_chunks(batch, &batch->target->insert, cluster);
 	if (rows < batch->count && batch->target->mend)
-		write_chunks(batch, batch->target->mend, cluster);
+		batch->mended = write_chunks(batch, batch->target->mend, cluster);
 	row_batch_discard(batch);
 	return rows;
+}
+
+uint64
+row_batch_mended(const RowBatch *batch)
+{
+	return batch->mended;
 }
 
 void

@@ -36,4 +36,7 @@ extern uint64 row_batch_digest(const RowBatch *batch);
 extern uint64 row_batch_write(RowBatch *batch, const char *cluster);
 extern void row_batch_discard(RowBatch *batch);
 
+/* After writing: how many rows the statement "mend" processed. */
+extern uint64 row_batch_mended(const RowBatch *batch);
+
 #endif

@@ -14,4 +14,6 @@
 	"Cluster,Account,User,Partition,ParentName,Share,Priority,GrpTRESMins,GrpTRESRunMins,"         \
 	"GrpTRES,GrpJobs,MaxJobs,QOS"
 
+#define SACCTMGR_RESERVATION_FIELDS "Cluster,Name,TimeStart,TimeEnd,NodeName,TRES,Flags"
+
 #endif
