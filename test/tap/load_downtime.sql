@@ -24,7 +24,7 @@ $$   Cluster NodeName                  TimeStart             TimeEnd  State     
          a cl1             2026-01-01T08:00:00             Unknown  IDLE~                   Powered down    root(0)
          b c2              2026-01-01T07:00:00 2026-01-01T08:00:00  DOWN* Not responding, and then some+   slurm(9)
 $$ AS events,
-E'Cluster|NodeName|TimeStart|TimeEnd|State|Reason\na|c2|2026-01-01T09:00:00|2026-01-02T10:00:00|DRAIN|ana''s job broke a disk\n' AS later_events,
+E'Cluster|NodeName|TimeStart|TimeEnd|State|Reason\na|c2|2026-01-01T09:00:00|2026-01-02T10:00:00|DRAIN|ana''s job | a disk\n' AS later_events,
 $$Cluster|Name|TimeStart|TimeEnd|NodeName|TRES|Flags
 a|ana_1|2026-01-01T08:00:00|2026-01-09T00:00:00|c[1-2]|cpu=64|SPEC_NODES
 a|maint|2026-01-20T06:00:00|2026-01-20T12:00:00|c[1-9]|cpu=288|MAINT,ALL_NODES
@@ -41,7 +41,7 @@ SELECT is(pg_temp.outages('a') || pg_temp.outages('b'), ARRAY['c2 01T09 DRAIN ba
     '... for each cluster, without the nodes that are only powered down');
 SELECT is((added, changed), (0::bigint, 1::bigint), 'a later export ends an outage') FROM file, pg_temp.load(NULL, later_events, 3);
 SELECT is(added + changed, 0::bigint, '... and the earlier one does not open it again') FROM file, pg_temp.load(NULL, events, 4);
-SELECT is(pg_temp.outages('a'), ARRAY['c2 01T09 02T10 DRAIN ana''s job broke a disk'], '... so that it has the later end and reason');
+SELECT is(pg_temp.outages('a'), ARRAY['c2 01T09 02T10 DRAIN ana''s job | a disk'], '... so that it has the later end and reason');
 
 SELECT is((format, added), ('sacctmgr show reservation'::text, 3::bigint), 'reservations load') FROM file, pg_temp.load(NULL, reservations, 1);
 SELECT is((added, changed), (1::bigint, 2::bigint), 'a later export revises them') FROM file, pg_temp.load(NULL, later_reservations, 3);
@@ -71,7 +71,7 @@ SELECT pg_temp.load('a', E'JobID|User|Account|Start|End|NCPUS|Reservation\n1|ana
 SELECT fairshare_rename_user('ana', 'anon');
 SELECT is(concat_ws(', ', pg_temp.coordinators(), (pg_temp.outages('a'))[1], (SELECT min(name) FROM fairshare.reservation WHERE cluster = 'a'),
                     (SELECT reservation FROM fairshare.job)),
-    'arts:anon bio:anon, c2 01T09 02T10 DRAIN anon''s job broke a disk, anon_1, anon_1', 'renaming a user reaches all of these');
+    'arts:anon bio:anon, c2 01T09 02T10 DRAIN anon''s job | a disk, anon_1, anon_1', 'renaming a user reaches all of these');
 
 SELECT pg_temp.load('a', E'NodeName=c1 CPUs=1\n', 1), pg_temp.load('a', E'NodeName=c1 CPUs=2\n', 2);
 SELECT fairshare_purge('2026-01-04Z', 'a');
