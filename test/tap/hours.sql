@@ -68,6 +68,9 @@ VALUES ('901', 'a', 'al', '2025-09-01', NULL, '2025-09-01', '2025-09-01 20:00', 
 SELECT results_eq($$SELECT account, waiting_part, share_while_waiting, denied_hours, unused_hours
         FROM fairshare_entitlement('2025-09-01', '2025-09-01 20:00') WHERE depth = 1$$,
     $$VALUES ('a', 0::float8, NULL::float8, 0::float8, 0::float8), ('b', 0.5, 0, 50, 50)$$, 'hours denied are told from hours unused; a held job does not wait');
+UPDATE fairshare.job SET eligible_time = '2025-09-01' WHERE job_id = '903';
+SELECT is((SELECT waiting_part FROM fairshare_entitlement('2025-09-01', '2025-09-02 16:00') WHERE user_name = 'bo'), 0.5::float8,
+    'a job that is still pending waits as far as the data reaches');
 SELECT is((SELECT sum(num_nonnulls(cpu_hours, gpu_hours, runs, median_wait, waiting_part, unused_hours))
     FROM fairshare_entitlement('2025-01-01', '2026-01-01', what_if => 'PriorityDecayHalfLife=14-0')), 0::bigint, 'a what-if shows no recorded waits or hours');
 

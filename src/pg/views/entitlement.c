@@ -19,6 +19,7 @@
 #include "pg/server/text_buffer.h"
 #include "pg/site/known_usage.h"
 #include "pg/site/visibility.h"
+#include "pg/views/health.h"
 #include "pg/views/held_time.h"
 #include "pg/views/waiting_time.h"
 
@@ -60,6 +61,7 @@ typedef struct Report
 	Wait *waits;
 	size_t wait_count;
 	size_t wait_capacity;
+	Seconds data_through; /* 0 until a job that still waits needs it */
 	StringInfoData names;
 	Line *lines; /* by slot, as is the next */
 	Hours *hours;
@@ -121,6 +123,17 @@ time_or(const Datum *values, const bool *nulls, int column, Seconds otherwise)
 	return nulls[column] ? otherwise : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
 }
 
+/* Of a job that was still waiting when last seen, nothing is known beyond the data's end. */
+static Seconds
+end_of_wait(Report *report, const Datum *values, const bool *nulls)
+{
+	if (!nulls[WAIT_START] || !nulls[WAIT_END])
+		return time_or(values, nulls, nulls[WAIT_START] ? WAIT_END : WAIT_START, 0);
+	if (report->data_through == 0)
+		report->data_through = seconds_from_timestamp(site_data_through(report->site));
+	return report->data_through;
+}
+
 static void
 add_wait(const Datum *values, const bool *nulls, void *arg)
 {
@@ -128,7 +141,7 @@ add_wait(const Datum *values, const bool *nulls, void *arg)
 	int slot = slot_of_row(report, values, nulls);
 	Seconds submit = time_or(values, nulls, WAIT_SUBMIT, SECONDS_MAX);
 	Seconds start = time_or(values, nulls, WAIT_START, SECONDS_MAX);
-	Seconds end = Min(start, time_or(values, nulls, WAIT_END, transaction_time()));
+	Seconds end = end_of_wait(report, values, nulls);
 
 	/* A job that never started and has no eligible time may have been held all along. */
 	Seconds eligible = time_or(values, nulls, WAIT_ELIGIBLE, nulls[WAIT_START] ? end : submit);

@@ -9,7 +9,7 @@
 
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
-#include "pg/views/hours.h"
+#include "pg/views/health.h"
 
 typedef struct RunawayCount
 {
@@ -33,13 +33,11 @@ keep_latest(const Datum *values, const bool *nulls, void *arg)
 		*latest = Max(*latest, DatumGetTimestampTz(values[0]));
 }
 
-PG_FUNCTION_INFO_V1(fairshare_data_through);
-Datum
-fairshare_data_through(PG_FUNCTION_ARGS)
+TimestampTz
+site_data_through(const Site *site)
 {
 	static Statement loaded = {"SELECT data_through FROM fairshare.cluster WHERE name = $1",
 							   {TEXTOID}};
-	Site *site = open_named_site(fcinfo, transaction_time());
 	Datum cluster = CStringGetTextDatum(site->cluster);
 	TimestampTz latest = DT_NOBEGIN;
 
@@ -50,6 +48,15 @@ fairshare_data_through(PG_FUNCTION_ARGS)
 				 psprintf("SELECT max(end_time) FROM (%s) run WHERE end_time <= %s",
 						  source_sql(site), source_time_literal(transaction_time())),
 				 keep_latest, &latest);
+	return latest;
+}
+
+PG_FUNCTION_INFO_V1(fairshare_data_through);
+Datum
+fairshare_data_through(PG_FUNCTION_ARGS)
+{
+	TimestampTz latest = site_data_through(open_named_site(fcinfo, transaction_time()));
+
 	if (TIMESTAMP_IS_NOBEGIN(latest))
 		PG_RETURN_NULL();
 	PG_RETURN_TIMESTAMPTZ(latest);
