@@ -82,3 +82,13 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT count(*) FROM marked WHERE marked.lost
 $$;
 COMMENT ON FUNCTION fairshare.sync_mark_lost(text, timestamptz) IS 'Marks the open runs that the queue of all states, taken then, does not have; returns how many are new';
+
+CREATE OR REPLACE FUNCTION fairshare.sync_keep_nice(cluster text) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    UPDATE fairshare.job j SET nice = q.nice
+    FROM fairshare.queue q
+    WHERE q.cluster = $1 AND q.nice <> 0
+      AND j.cluster = $1 AND j.raw_job_id = q.job_id COLLATE "C" AND j.submit_time = q.submit_time
+      AND j.nice IS DISTINCT FROM q.nice
+$$;
+COMMENT ON FUNCTION fairshare.sync_keep_nice(text) IS 'Copies nice values from the queue to the jobs, since accounting does not keep them';

@@ -197,6 +197,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'standing_keys_of', 'read', '1.1.0'),
     ('ROUTINE', 'store_standing', 'owner', '1.0.0'),
     ('ROUTINE', 'sync_advance', 'load', '1.0.0'),
+    ('ROUTINE', 'sync_keep_nice', 'load', '1.1.0'),
     ('ROUTINE', 'sync_mark_lost', 'load', '1.0.0'),
     ('ROUTINE', 'sync_open_runs', 'read', '1.0.0'),
     ('ROUTINE', 'sync_start', 'load', '1.0.0'),

@@ -17,6 +17,10 @@
 #define HOUR ((time_t) 3600)
 #define DAY (24 * HOUR)
 
+/* Under FederationParameters=fed_display, commands would also list what the sibling clusters have.
+ */
+#define LOCAL "--local"
+
 #define DEFAULT_TIMEOUT 600
 
 /* slurmdbd builds each answer in memory. The window follows the number of jobs found. */
@@ -163,8 +167,11 @@ sync_tree_and_policy(void)
 	char *of_cluster = psprintf("cluster=%s", slurm_cluster);
 	Stored tree;
 
-	store(ask_controller("scontrol show partition", WORDS("scontrol", "-a", "show", "partition")));
-	store(ask_controller("sinfo", WORDS("sinfo", "-a", "-h", "-N", "--noconvert", "-o", "%N %c")));
+	store(ask_controller("scontrol show partition",
+						 WORDS("scontrol", LOCAL, "-a", "show", "partition")));
+	store(ask(
+		(SlurmCall){"sacctmgr show account", WORDS("sacctmgr", "-P", "show", "account", "withcoord",
+												   "format=Account,Coordinators")}));
 	store(
 		ask((SlurmCall){"sacctmgr show qos", WORDS("sacctmgr", "-P", "show", "qos", qos_format)}));
 	tree = store(ask((SlurmCall){"sacctmgr show assoc", WORDS("sacctmgr", "-P", "show", "assoc",
@@ -173,17 +180,29 @@ sync_tree_and_policy(void)
 	return tree.is_loaded;
 }
 
+/* Both outputs give the cluster's size. They get one time, at which the controller's own count
+ * wins. */
+static void
+sync_nodes(void)
+{
+	Reply nodes = ask_controller("scontrol show node",
+								 WORDS("scontrol", LOCAL, "-a", "-F", "-o", "show", "node"));
+	Reply totals =
+		ask((SlurmCall){"sacctmgr show cluster", WORDS("sacctmgr", "-P", "show", "cluster",
+													   slurm_cluster, "format=Cluster,TRES")});
+
+	strlcpy(totals.taken, nodes.taken, sizeof(totals.taken));
+	store(totals);
+	store(nodes);
+}
+
 /* "selection" holds up to four words. */
 static Stored
 fetch_jobs(const char *name, const char *const *selection)
 {
-	const char *argv[16] = {"sacct",
-							"-a",
-							"-P",
-							"--duplicates",
-							"--noconvert",
-							"-o",
-							with_steps ? STEP_FIELDS : SACCT_JOB_FIELDS};
+	const char *argv[16] = {
+		"sacct",		LOCAL,		   "-a", "-P",
+		"--duplicates", "--noconvert", "-o", with_steps ? STEP_FIELDS : SACCT_JOB_FIELDS};
 	int count = 0;
 
 	while (argv[count])
@@ -195,7 +214,7 @@ fetch_jobs(const char *name, const char *const *selection)
 	return store(ask((SlurmCall){name, argv, common_options.cluster, .in_utc = true}));
 }
 
-/* sacct takes no "Z"; it is run in UTC. */
+/* sacct and sacctmgr take no "Z"; they are run in UTC. */
 static char *
 sacct_time(time_t moment)
 {
@@ -203,6 +222,29 @@ sacct_time(time_t moment)
 
 	text[strlen(text) - 1] = '\0';
 	return text;
+}
+
+/* They go back a day further than the jobs, so that a sync or two may fail without leaving a gap.
+ */
+static void
+sync_downtime(time_t jobs_from)
+{
+	static const char reservation_format[] = "format=" SACCTMGR_RESERVATION_FIELDS;
+	char *from = sacct_time(Max(jobs_from - DAY, DAY));
+	char *start = psprintf("start=%s", from);
+	char *of_cluster = psprintf("cluster=%s", slurm_cluster);
+
+	store(ask((SlurmCall){"sacctmgr show reservation",
+						  WORDS("sacctmgr", "-P", "show", "reservation", of_cluster, start,
+								"end=2100-01-01", reservation_format),
+						  .in_utc = true}));
+	store(ask((SlurmCall){"sacctmgr show event",
+						  WORDS("sacctmgr", "-P", "show", "event", of_cluster, start, "event=node",
+								"format=Cluster,NodeName,TimeStart,TimeEnd,State,Reason"),
+						  .in_utc = true}));
+	pg_free(from);
+	pg_free(start);
+	pg_free(of_cluster);
 }
 
 static Stored
@@ -319,7 +361,7 @@ priority_format(const Source *configuration)
 static void
 sync_priorities(const char *format)
 {
-	Reply reply = ask_controller("sprio", WORDS("sprio", "-o", format));
+	Reply reply = ask_controller("sprio", WORDS("sprio", LOCAL, "-o", format));
 
 	/* With no job waiting, some releases print not even a header. */
 	if (reply.source && reply.source->chunk.len == 0)
@@ -368,9 +410,11 @@ run_sync(int operand_count, char **operands)
 	if (!store(configuration).is_loaded)
 		return EXIT_FAILED;
 	has_tree = sync_tree_and_policy();
+	sync_nodes();
+	sync_downtime(start);
 
 	/* The controller is asked before sacct, so that the jobs reach as far as its answers. */
-	queue = ask_controller("squeue", WORDS("squeue", "-a", "-t", "all", "-O", queue_fields));
+	queue = ask_controller("squeue", WORDS("squeue", LOCAL, "-a", "-t", "all", "-O", queue_fields));
 	has_queue = store(queue).is_whole;
 	if (has_usage)
 	{
@@ -383,6 +427,7 @@ run_sync(int operand_count, char **operands)
 	/* Whoever may not see the whole tree does not see the whole queue either. */
 	if (has_tree && has_queue && has_jobs)
 		mark_lost_runs(queue.taken);
+	execute("SELECT fairshare.sync_keep_nice($1::text)", PARAMS(settings.cluster));
 	if (has_usage && has_tree && has_jobs)
 		store(shares);
 	else
@@ -410,7 +455,7 @@ const Command sync_command = {
 	.name = "sync",
 	.summary = "run Slurm's commands and load what is new",
 	.description =
-		"Runs scontrol, sinfo, sacctmgr, squeue, sprio, sshare and sacct, loads what they print, "
+		"Runs scontrol, sacctmgr, squeue, sprio, sshare and sacct, loads what they print, "
 		"and refreshes the standing. Run it every few minutes, as root or a Slurm operator. A "
 		"sync that was interrupted goes on where it stopped.\n\n"
 		"The exit status is 1 if lines were rejected, and 2 if a command failed or another sync "

@@ -7,6 +7,11 @@ name=${0##*/}
 case "$name $*" in
 'scontrol '*config) name=config ;;
 'scontrol '*partition) name=partitions ;;
+'scontrol '*node) name=nodes ;;
+'sacctmgr '*withcoord*) name=coordinators ;;
+'sacctmgr '*'show cluster'*) name=totals ;;
+'sacctmgr '*reservation*) name=reservations ;;
+'sacctmgr '*event*) name=events ;;
 'sacctmgr '*assoc*) name=assoc ;;
 'sacctmgr '*qos*) name=qos ;;
 esac

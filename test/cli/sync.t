@@ -5,7 +5,7 @@
 
 export MOCK=$scratch/slurm TZ=Europe/Lisbon
 mkdir "$MOCK" "$scratch/bin"
-for command in sacct sacctmgr scontrol sdiag sinfo sprio squeue sshare; do
+for command in sacct sacctmgr scontrol sdiag sprio squeue sshare; do
 	ln -s "$PWD/test/cli/mock_slurm.sh" "$scratch/bin/$command"
 done
 PATH=$scratch/bin:$PATH
@@ -17,6 +17,7 @@ configure() {
 	printf '%s\n' 'Cluster|Account|User|ParentName|Share' "$1|root|||1" "$1|arts||root|1" \
 		"$1|arts|ana||1" "$1|arts|bo||1" >"$MOCK/assoc"
 	echo 'JobID|JobIDRaw|Cluster|Account|User|Partition|Submit|Start|End|ElapsedRaw|AllocTRES' >"$MOCK/sacct"
+	printf '%s\n' 'Cluster|TRES' "$1|cpu=12,node=2" >"$MOCK/totals"
 	cluster=$1
 }
 
@@ -45,14 +46,17 @@ watermark() { sql "SELECT extract(epoch FROM through)::bigint FROM fairshare.syn
 policy_rows() {
 	sql 'SELECT (SELECT count(*) FROM fairshare.association), (SELECT count(*) FROM fairshare.setting),
 	            (SELECT count(*) FROM fairshare.partition), (SELECT count(*) FROM fairshare.qos),
-	            (SELECT count(*) FROM fairshare.balance)'
+	            (SELECT count(*) FROM fairshare.balance), (SELECT count(*) FROM fairshare.node)'
 }
 
 configure alpha
 printf '%s\n' 'PartitionName=cpu' '   MaxTime=UNLIMITED TRES=cpu=8,node=1' >"$MOCK/partitions"
 printf '%s\n' 'Name|Priority|UsageFactor' 'normal|0|1.000000' >"$MOCK/qos"
 printf '%s\n' 'Account|User|RawShares|RawUsage' 'root|||0' ' arts||1|0' '  arts|ana|1|0' '  arts|bo|1|0' >"$MOCK/sshare"
-echo 'n1 8' >"$MOCK/sinfo"
+echo 'NodeName=n1 CPUTot=8 Weight=1' >"$MOCK/nodes"
+printf '%s\n' 'Account|Coord Accounts' 'arts|bo' >"$MOCK/coordinators"
+printf '%s\n' 'Name|TimeStart|TimeEnd|NodeName' "maint|$((now + day))|$((now + 2 * day))|n1" >"$MOCK/reservations"
+printf '%s\n' 'NodeName|TimeStart|TimeEnd|State' "n1|$((now - day))|Unknown|DOWN" >"$MOCK/events"
 echo 'DBD Agent queue size: 0' >"$MOCK/sdiag"
 : >"$MOCK/sprio"
 job 1 ana $((19 * day)) $hour
@@ -73,6 +77,11 @@ is "$status|$err" '0|' 'the same command again succeeds'
 is "$(window_starts | head -1)" $((reached - hour)) '... from an hour before where it stopped'
 ok '... in several windows' test "$(window_starts | wc -l)" -ge 3
 is "$(jobs_where true)" '1 2 3 4' '... and has every job'
+is "$(sql "SELECT n.name, r.name, o.state, c.user_name FROM fairshare.node n, fairshare.reservation r, fairshare.node_outage o, fairshare.coordinator c")" \
+	'n1|maint|DOWN|bo' '... and the nodes, their downtime and the coordinators'
+is "$(sql "SELECT value FROM fairshare.setting WHERE name = 'ClusterCPUs'")" 12 "... and the controller's count of CPUs, with those of hidden nodes"
+is "$(grep -E '^(sacct|squeue|sprio|scontrol) ' "$MOCK/calls" | grep -v -e --local)" 'scontrol show config' \
+	'no command lists the jobs or nodes of the other clusters of a federation'
 unlike "$(grep ^sprio "$MOCK/calls")" '%n' 'sprio is not asked for what old releases cannot print'
 echo 'SLURM_VERSION = 24.11.5' >>"$MOCK/config"
 run_sync
@@ -130,7 +139,7 @@ run_sync --since 2999-01-01
 like "$status|$err" '^2.*cannot fetch jobs since 2999' 'a start in the future is refused'
 
 mkfifo "$scratch/gate"
-echo "rm \"\$MOCK/sinfo.before\"; read -r <'$scratch/gate'" >"$MOCK/sinfo.before"
+echo "rm \"\$MOCK/nodes.before\"; read -r <'$scratch/gate'" >"$MOCK/nodes.before"
 fairshare sync --quiet &
 exec 3>"$scratch/gate"
 run_sync
