@@ -4,7 +4,7 @@
 #
 #   debian_root.sh CODENAME [COMMAND...]
 #
-# The command sees this machine's /tmp, the project and the current folder. It needs root.
+# The command sees this machine's /tmp and TMPDIR, the project and the current folder. It needs root.
 set -euo pipefail
 
 release=${1:?usage: debian_root.sh CODENAME [COMMAND...]}
@@ -19,7 +19,7 @@ inside() {
 	# shellcheck disable=SC2016
 	unshare --mount bash -euc '
 		mount --bind "$1" "$1"
-		for folder in /dev /proc /sys /tmp "$2" "$PWD"; do
+		for folder in /dev /proc /sys /tmp "${TMPDIR:-/}" "$2" "$PWD"; do
 			[ "$folder" != / ] || continue
 			mkdir -p "$1$folder"
 			mount --rbind "$folder" "$1$folder"

@@ -1,10 +1,5 @@
-"""Syncs again and again while a real Slurm works. Prints TAP."""
-import os
-import subprocess
-import sys
-import time
-
-from lab import Lab, running_lab
+"""Syncs again and again while a real Slurm works, and compares with sshare."""
+from lab_test import Test, run_steps
 
 PERIOD = 300
 SCENARIO = {
@@ -32,53 +27,6 @@ SCENARIO = {
         "add user cy account=science partition=gpu",
     ],
 }
-
-
-class Test:
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
-        self.count = 0
-        self.failed = False
-
-    def expect(self, got: object, expected: object, name: str, detail: str = "") -> None:
-        self.count += 1
-        print(f"{'ok' if got == expected else 'not ok'} {self.count} - {name}", flush=True)
-        if got != expected:
-            self.failed = True
-            print(f"{name}: got {got!r}, expected {expected!r}\n{detail}", file=sys.stderr)
-
-    def sql(self, query: str) -> str:
-        return subprocess.check_output(["psql", "-XAtqc", query], env=os.environ, text=True).strip()
-
-    def fairshare(self, status: int, name: str, *arguments: str) -> str:
-        done = self.lab.run("fairshare", *arguments, check=False)
-        self.expect(done.returncode, status, name, done.stdout + done.stderr)
-        return done.stdout
-
-    def sync(self, at: int, when: str, *options: str) -> None:
-        self.lab.advance(max(self.lab.start + at, self.lab.now))
-        self.lab.wait_for_accounting()
-        self.fairshare(0, f"sync {when}", "sync", *options)
-
-    def sync_and_check(self, at: int, when: str, *options: str) -> None:
-        self.sync(at, when, *options)
-        self.fairshare(0, "... and check passes", "check")
-
-    def usage_is_exact(self, within: int = 1) -> None:
-        off = self.sql(f"SELECT string_agg(r::text, E'\\n') FROM fairshare.audit_reconcile r WHERE abs(usage_difference) > {within}")
-        self.expect(off, "", f"... with all usage within {within} of sshare's")
-
-    def play(self, at: int, **event: object) -> None:
-        self.lab.play({"at": at, **event})
-
-    def submit(self, at: int, how: str, job: str, user: str, arguments: str, until: str = "RUNNING") -> None:
-        self.play(at, do=how, job=job, user=user, args=arguments.split())
-        self.lab.reach(job, until)
-
-    def run(self, at: int, command: str, job: str = "", until: str = "") -> None:
-        self.play(at, do="run", args=command.split())
-        if job:
-            self.lab.reach(job, until)
 
 
 def jobs_come_and_go(test: Test) -> None:
@@ -141,15 +89,5 @@ def usage_is_cleared(test: Test) -> None:
     test.usage_is_exact(within=5)
 
 
-def main() -> None:
-    with running_lab(SCENARIO) as lab:
-        test = Test(lab)
-        jobs_come_and_go(test)
-        the_site_changes(test)
-        usage_is_cleared(test)
-    print(f"1..{test.count}")
-    sys.exit(test.failed)
-
-
 if __name__ == "__main__":
-    main()
+    run_steps(SCENARIO, jobs_come_and_go, the_site_changes, usage_is_cleared)

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# fairshare sync and check against a real Slurm; see test/lab. It needs root.
-. test/lib.sh
+# fairshare sync against sshare of this machine's Slurm, which is 22.05 on Debian 12.
+. test/slurm/lib.sh
 
-[ "$(id -u)" = 0 ] || { diag 'The lab needs root.' && exit 1; }
-PYTHONPATH=test/lab python3 test/slurm/sync.py
+python3 test/slurm/sync.py
