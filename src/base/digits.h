@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_DIGITS_H
 #define FAIRSHARE_DIGITS_H
 
+#define DIGITS "0123456789"
+
 /* So many fit exactly in a double. */
 #define MAX_DIGITS 15
 

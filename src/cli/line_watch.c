@@ -13,7 +13,7 @@
 #define MAX_UNBROKEN_MB 8
 #define MAX_DEPTH 64
 
-/* Endless nesting over many lines shows at the end of each chunk, so the rest needs no look. */
+/* Endless nesting over many lines shows at the end of each chunk, so only that end is checked. */
 #define FOLLOWED_BYTES (16 * 1024)
 
 LineWatch

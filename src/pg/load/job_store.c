@@ -20,7 +20,8 @@
 #define BATCH_BYTES (8 * 1024 * 1024) /* of text, which only odd files reach */
 #define MAX_RUNS_OF_ID 20000		  /* comparing them takes quadratic time */
 
-/* Two bits for each id, in a fixed space. After 10 million ids, 7% of new ones are looked up. */
+/* A Bloom filter of the ids written so far. After 10 million, it mistakes 7% of new ones for old.
+ */
 #define FILTER_KB 8192
 #define FILTER_IDS 22000000
 

@@ -17,7 +17,7 @@
 #include "pg/load/driver.h"
 #include "pg/server/schema_version.h"
 #include "pg/server/statement.h"
-#include "slurm/input/detect_format.h"
+#include "slurm/input/export.h"
 #include "slurm/input/times.h"
 
 #define PROGRESS_BYTES (16 * 1024 * 1024)

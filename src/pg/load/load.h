@@ -24,7 +24,7 @@ typedef struct Load
 	int64 added;
 	int64 changed; /* rows that were altered, closed or removed */
 
-	/* The driver's own */
+	/* Private to load.c, load_cluster.c and load_log.c */
 	const char *file_name;
 	const char *given_cluster;
 	pg_tz *given_zone;

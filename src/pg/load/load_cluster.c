@@ -80,9 +80,9 @@ only_cluster(void)
 }
 
 /*
- * Files without a name that came first are in a provisional cluster. Had they come later, they
- * would have gone to the only one, so the first name that turns up is theirs too. A name that was
- * merely given does not take over jobs, as it may be meant to keep a second site apart.
+ * Files that name no cluster go to a provisional one if they are loaded first. So that order does
+ * not matter, it takes the first name that turns up. If it has jobs, a name from --cluster does
+ * not rename it: that may be meant to keep a second site apart.
  */
 static void
 name_provisional_cluster(Load *load, const char *name, bool from_file)

@@ -2,7 +2,7 @@
  * periods.c
  *	  The rows of the tree and the policy, with the periods in which they were in force.
  *
- * A Period is never changed in place, since Life.stored shares it.
+ * A Period is never changed in place, since History.stored shares it.
  */
 #include "postgres.h"
 
@@ -87,7 +87,7 @@ typedef struct Side
 	Note note;
 } Side;
 
-struct Lives
+struct Histories
 {
 	Load *load;
 	const char *cluster;
@@ -99,12 +99,12 @@ struct Lives
 	ArrayBuildState *removed;
 };
 
-Lives *
-lives_begin(Load *load, const char *cluster, TopicId topic)
+Histories *
+histories_begin(Load *load, const char *cluster, TopicId topic)
 {
-	Lives *lives = palloc(sizeof(Lives));
+	Histories *histories = palloc(sizeof(Histories));
 
-	*lives = (Lives){
+	*histories = (Histories){
 		load,
 		cluster,
 		topic,
@@ -113,13 +113,13 @@ lives_begin(Load *load, const char *cluster, TopicId topic)
 		{spool_begin(topics[topic].field_count, sizeof(Note))},
 		.batch = row_batch_begin(&period_table(topic)->target),
 	};
-	return lives;
+	return histories;
 }
 
 void
-lives_add_record(Lives *lives, const Record *record)
+histories_add_record(Histories *histories, const Record *record)
 {
-	spool_add(lives->records.spool, record->values, "");
+	spool_add(histories->records.spool, record->values, "");
 }
 
 static void
@@ -131,27 +131,27 @@ advance(Side *side)
 static void
 add_row(const Datum *values, const bool *nulls, void *arg)
 {
-	Lives *lives = arg;
-	MemoryContext old = MemoryContextSwitchTo(lives->scratch);
+	Histories *histories = arg;
+	MemoryContext old = MemoryContextSwitchTo(histories->scratch);
 	const char *texts[RECORD_MAX_FIELDS];
 	Note *note = palloc0(sizeof(Note));
 
 	note->row = *(ItemPointer) DatumGetPointer(values[0]);
 	note->from = DatumGetTimestampTz(values[1]);
 	note->until = DatumGetTimestampTz(values[2]);
-	for (int i = 0; i < topics[lives->topic].field_count; i++)
+	for (int i = 0; i < topics[histories->topic].field_count; i++)
 		texts[i] = string_or_null(values[i + 3], nulls[i + 3]);
-	spool_add(lives->stored.spool, texts, note);
+	spool_add(histories->stored.spool, texts, note);
 	MemoryContextSwitchTo(old);
-	MemoryContextReset(lives->scratch);
+	MemoryContextReset(histories->scratch);
 }
 
 void
-lives_add_stored(Lives *lives, TimestampTz from, TimestampTz until, const TimestampTz *moments,
-				 int moment_count)
+histories_add_stored(Histories *histories, TimestampTz from, TimestampTz until,
+					 const TimestampTz *moments, int moment_count)
 {
 	Datum times[RECORD_MAX_FIELDS] = {0};
-	Datum args[4] = {CStringGetTextDatum(lives->cluster), TimestampTzGetDatum(from),
+	Datum args[4] = {CStringGetTextDatum(histories->cluster), TimestampTzGetDatum(from),
 					 TimestampTzGetDatum(until)};
 
 	for (int i = 0; i < moment_count; i++)
@@ -159,9 +159,9 @@ lives_add_stored(Lives *lives, TimestampTz from, TimestampTz until, const Timest
 	args[3] =
 		PointerGetDatum(construct_array(times, moment_count, TIMESTAMPTZOID, sizeof(TimestampTz),
 										FLOAT8PASSBYVAL, TYPALIGN_DOUBLE));
-	statement_write(&period_table(lives->topic)->select, args, add_row, lives);
-	advance(&lives->records);
-	advance(&lives->stored);
+	statement_write(&period_table(histories->topic)->select, args, add_row, histories);
+	advance(&histories->records);
+	advance(&histories->stored);
 }
 
 static int
@@ -178,25 +178,25 @@ take_next(const Topic *topic, Side *side, const char **values)
 	advance(side);
 }
 
-Life *
-lives_next(Lives *lives)
+History *
+histories_next(Histories *histories)
 {
-	const Topic *topic = &topics[lives->topic];
-	Side *records = &lives->records;
-	Side *stored = &lives->stored;
+	const Topic *topic = &topics[histories->topic];
+	Side *records = &histories->records;
+	Side *stored = &histories->stored;
 	const char *const *key = stored->next;
-	Life *life;
+	History *history;
 
 	if (!records->has_next && !stored->has_next)
 		return NULL;
-	life = palloc0(sizeof(Life));
+	history = palloc0(sizeof(History));
 	if (records->has_next &&
 		(!stored->has_next || compare_values(records->next, stored->next, topic->key_count) <= 0))
 	{
 		Record *record = palloc0(sizeof(Record));
 
 		take_next(topic, records, record->values);
-		life->record = record;
+		history->record = record;
 		key = record->values;
 	}
 	while (stored->has_next && compare_values(stored->next, key, topic->key_count) == 0)
@@ -205,20 +205,20 @@ lives_next(Lives *lives)
 
 		*period = (Period){{0}, stored->note.from, stored->note.until, stored->note.row};
 		take_next(topic, stored, period->values);
-		life->stored = lappend(life->stored, period);
+		history->stored = lappend(history->stored, period);
 		key = period->values;
 	}
-	list_sort(life->stored, compare_periods);
-	life->periods = list_copy(life->stored);
-	return life;
+	list_sort(history->stored, compare_periods);
+	history->periods = list_copy(history->stored);
+	return history;
 }
 
 const Period *
-life_at(const Life *life, TimestampTz at)
+history_at(const History *history, TimestampTz at)
 {
-	for (int i = list_length(life->periods) - 1; i >= 0; i--)
+	for (int i = list_length(history->periods) - 1; i >= 0; i--)
 	{
-		const Period *period = list_nth(life->periods, i);
+		const Period *period = list_nth(history->periods, i);
 
 		if (period->from <= at && at < period->until)
 			return period;
@@ -227,11 +227,11 @@ life_at(const Life *life, TimestampTz at)
 }
 
 TimestampTz
-life_next_change(const Life *life, TimestampTz at, TimestampTz limit)
+history_next_change(const History *history, TimestampTz at, TimestampTz limit)
 {
 	ListCell *cell;
 
-	foreach(cell, life->periods)
+	foreach(cell, history->periods)
 	{
 		const Period *period = lfirst(cell);
 
@@ -253,53 +253,54 @@ make_period(const char *const *values, TimestampTz from, TimestampTz until)
 }
 
 void
-life_add(Life *life, TimestampTz from, TimestampTz until, const char *const *values)
+history_add(History *history, TimestampTz from, TimestampTz until, const char *const *values)
 {
-	int position = list_length(life->periods);
+	int position = list_length(history->periods);
 
-	while (position > 0 && ((Period *) list_nth(life->periods, position - 1))->from > from)
+	while (position > 0 && ((Period *) list_nth(history->periods, position - 1))->from > from)
 		position--;
-	life->periods = list_insert_nth(life->periods, position, make_period(values, from, until));
+	history->periods =
+		list_insert_nth(history->periods, position, make_period(values, from, until));
 }
 
 /* Gives a field a value during [from, until); with "field" -1, takes that time out. */
 static void
-edit(Life *life, TimestampTz from, TimestampTz until, int field, const char *value)
+edit(History *history, TimestampTz from, TimestampTz until, int field, const char *value)
 {
-	for (int i = list_length(life->periods) - 1; i >= 0; i--)
+	for (int i = list_length(history->periods) - 1; i >= 0; i--)
 	{
-		const Period *old = list_nth(life->periods, i);
+		const Period *old = list_nth(history->periods, i);
 		Period *inside;
 
 		if (Max(old->from, from) >= Min(old->until, until) ||
 			(field >= 0 && compare_values(&old->values[field], &value, 1) == 0))
 			continue;
-		life->periods = list_delete_nth_cell(life->periods, i);
+		history->periods = list_delete_nth_cell(history->periods, i);
 		if (old->until > until)
-			life->periods =
-				list_insert_nth(life->periods, i, make_period(old->values, until, old->until));
+			history->periods =
+				list_insert_nth(history->periods, i, make_period(old->values, until, old->until));
 		if (field >= 0)
 		{
 			inside = make_period(old->values, Max(old->from, from), Min(old->until, until));
 			inside->values[field] = value;
-			life->periods = list_insert_nth(life->periods, i, inside);
+			history->periods = list_insert_nth(history->periods, i, inside);
 		}
 		if (old->from < from)
-			life->periods =
-				list_insert_nth(life->periods, i, make_period(old->values, old->from, from));
+			history->periods =
+				list_insert_nth(history->periods, i, make_period(old->values, old->from, from));
 	}
 }
 
 void
-life_remove(Life *life, TimestampTz from, TimestampTz until)
+history_remove(History *history, TimestampTz from, TimestampTz until)
 {
-	edit(life, from, until, -1, NULL);
+	edit(history, from, until, -1, NULL);
 }
 
 void
-life_set(Life *life, TimestampTz from, TimestampTz until, int field, const char *value)
+history_set(History *history, TimestampTz from, TimestampTz until, int field, const char *value)
 {
-	edit(life, from, until, field, value);
+	edit(history, from, until, field, value);
 }
 
 /* Joins neighbours that say the same, so that the rows do not depend on the order of loading. */
@@ -324,33 +325,34 @@ join_periods(const List *periods)
 }
 
 static void
-delete_removed(Lives *lives)
+delete_removed(Histories *histories)
 {
-	if (lives->removed)
-		statement_write(&period_table(lives->topic)->delete,
-						(Datum[]){makeArrayResult(lives->removed, lives->scratch)}, NULL, NULL);
-	lives->removed = NULL;
-	MemoryContextReset(lives->scratch);
+	if (histories->removed)
+		statement_write(&period_table(histories->topic)->delete,
+						(Datum[]){makeArrayResult(histories->removed, histories->scratch)}, NULL,
+						NULL);
+	histories->removed = NULL;
+	MemoryContextReset(histories->scratch);
 }
 
 /* A row keeps its identity as long as it keeps its beginning. */
 void
-lives_put(Lives *lives, const Life *life)
+histories_put(Histories *histories, const History *history)
 {
-	Load *load = lives->load;
-	List *periods = join_periods(life->periods);
+	Load *load = histories->load;
+	List *periods = join_periods(history->periods);
 	int s = 0;
 	int p = 0;
 
-	while (s < list_length(life->stored) || p < list_length(periods))
+	while (s < list_length(history->stored) || p < list_length(periods))
 	{
-		Period *old = s < list_length(life->stored) ? list_nth(life->stored, s) : NULL;
+		Period *old = s < list_length(history->stored) ? list_nth(history->stored, s) : NULL;
 		const Period *new = p < list_length(periods) ? list_nth(periods, p) : NULL;
 
 		if (new == NULL || (old && old->from < new->from))
 		{
-			lives->removed = accumArrayResult(lives->removed, PointerGetDatum(&old->row), false,
-											  TIDOID, lives->scratch);
+			histories->removed = accumArrayResult(histories->removed, PointerGetDatum(&old->row),
+												  false, TIDOID, histories->scratch);
 			load->changed++;
 			s++;
 			continue;
@@ -366,17 +368,17 @@ lives_put(Lives *lives, const Life *life)
 		}
 		else
 			load->added++;
-		row_batch_add(lives->batch, new->values, (TimestampTz[]){new->from, new->until});
+		row_batch_add(histories->batch, new->values, (TimestampTz[]){new->from, new->until});
 	}
-	if (lives->removed && lives->removed->nelems >= DELETE_BATCH)
-		delete_removed(lives);
+	if (histories->removed && histories->removed->nelems >= DELETE_BATCH)
+		delete_removed(histories);
 }
 
 void
-lives_end(Lives *lives)
+histories_end(Histories *histories)
 {
-	spool_end(lives->records.spool);
-	spool_end(lives->stored.spool);
-	delete_removed(lives);
-	row_batch_write(lives->batch, lives->cluster);
+	spool_end(histories->records.spool);
+	spool_end(histories->stored.spool);
+	delete_removed(histories);
+	row_batch_write(histories->batch, histories->cluster);
 }

@@ -21,40 +21,42 @@ typedef struct Period
 	ItemPointerData row; /* where it is stored */
 } Period;
 
-/* The life of one association, setting, partition or QOS */
-typedef struct Life
+/* The periods of one association, setting, partition or QOS */
+typedef struct History
 {
 	const Record *record; /* what the new snapshot says; NULL if it is not in it */
 	List *stored;		  /* of Period, in order of time */
 	List *periods;		  /* the same, as edited */
-} Life;
+} History;
 
 /* Pairs the records of a snapshot with the stored rows of one topic on one cluster. */
-typedef struct Lives Lives;
+typedef struct Histories Histories;
 
-extern Lives *lives_begin(Load *load, const char *cluster, TopicId topic);
-extern void lives_add_record(Lives *lives, const Record *record);
+extern Histories *histories_begin(Load *load, const char *cluster, TopicId topic);
+extern void histories_add_record(Histories *histories, const Record *record);
 
 /* After the records: the rows that touch [from, until] or are in force at one of "moments". */
-extern void lives_add_stored(Lives *lives, TimestampTz from, TimestampTz until,
-							 const TimestampTz *moments, int moment_count);
+extern void histories_add_stored(Histories *histories, TimestampTz from, TimestampTz until,
+								 const TimestampTz *moments, int moment_count);
 
-/* Each Life in turn, in the current memory context; then NULL. */
-extern Life *lives_next(Lives *lives);
+/* Each History in turn, in the current memory context; then NULL. */
+extern History *histories_next(Histories *histories);
 
-/* The edits of the Lives that were put back are all written by the end. */
-extern void lives_put(Lives *lives, const Life *life);
-extern void lives_end(Lives *lives);
+/* The edits of the histories that were put back are all written by the end. */
+extern void histories_put(Histories *histories, const History *history);
+extern void histories_end(Histories *histories);
 
 /* NULL if nothing is in force then. */
-extern const Period *life_at(const Life *life, TimestampTz at);
+extern const Period *history_at(const History *history, TimestampTz at);
 
 /* The first beginning or end of a period after "at", but "limit" at the latest. */
-extern TimestampTz life_next_change(const Life *life, TimestampTz at, TimestampTz limit);
+extern TimestampTz history_next_change(const History *history, TimestampTz at, TimestampTz limit);
 
 /* These work on [from, until). Adding needs it to be free; setting leaves its gaps as they are. */
-extern void life_add(Life *life, TimestampTz from, TimestampTz until, const char *const *values);
-extern void life_remove(Life *life, TimestampTz from, TimestampTz until);
-extern void life_set(Life *life, TimestampTz from, TimestampTz until, int field, const char *value);
+extern void history_add(History *history, TimestampTz from, TimestampTz until,
+						const char *const *values);
+extern void history_remove(History *history, TimestampTz from, TimestampTz until);
+extern void history_set(History *history, TimestampTz from, TimestampTz until, int field,
+						const char *value);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * share_store.c
- *	  The store of sshare. It is kept for comparison; and as long as a cluster has nothing better,
- *	  it stands in for the tree and for the jobs.
+ *	  The store of sshare. It is kept for comparison. As long as a cluster has nothing better, it
+ *	  also gives the tree, the opening usage and the algorithm.
  */
 #include "postgres.h"
 
@@ -41,7 +41,8 @@ typedef struct ShareStore
 	RowBatch *counters;
 	ShareFindings findings;
 
-	/* If it stands in; else NULL. A row waits until the next shows whether its user has more. */
+	/* NULL if the cluster has a tree. Each row waits for the next, which may be of the same user.
+	 */
 	RecordSort *tree;
 	RowBatch *balances;
 	const char *waiting[SHARE_FIELDS];
@@ -163,7 +164,7 @@ store_algorithm(Load *load, const ShareStore *store)
 }
 
 static void
-stand_in(Load *load, bool has_figures)
+store_tree_and_usage(Load *load, bool has_figures)
 {
 	const ShareStore *store = load->input.records;
 	const Shares *shares = &store->shares;
@@ -220,7 +221,7 @@ end_shares(Load *load)
 	if (shares->carried[SHARE_FAIRSHARE] && !shares->has_gaps)
 		store_algorithm(load, store);
 	if (store->tree)
-		stand_in(load, figures > 0);
+		store_tree_and_usage(load, figures > 0);
 	keep_if(shares->carried[SHARE_TRES_MINUTES], load, store->counters, detail);
 	keep_if(figures > 0, load, store->figures, detail);
 	statement_write(&join_tres, (Datum[]){CStringGetTextDatum(store->cluster)}, NULL, NULL);

@@ -3,7 +3,7 @@
  *	  When snapshots were taken, and what each could carry: fairshare.snapshot.
  *
  * Every time is kept. If A was seen at 1, 3 and 5, and B arrives late with the time 2, only the
- * sighting at 3 tells when B ended. A sync adds 100,000 times a year, so they collect in a short
+ * entry for time 3 tells when B ended. A sync adds 100,000 times a year, so they collect in a short
  * array and move to the long one in batches: an update leaves a toasted value alone.
  */
 #include "postgres.h"
@@ -82,48 +82,48 @@ typedef struct Kind
 static void
 add_kind(const Datum *values, const bool *nulls, void *arg)
 {
-	Sighting *sighting = arg;
+	SnapshotEntry *entry = arg;
 	Kind *kind = palloc(sizeof(Kind));
 
 	*kind = (Kind){TextDatumGetCString(values[0]),
 				   DatumGetInt32(values[1]),
 				   {DatumGetTimestampTz(values[2]), DatumGetTimestampTz(values[3]),
 					DatumGetTimestampTz(values[4]), DatumGetBool(values[5])}};
-	sighting->others = lappend(sighting->others, kind);
+	entry->others = lappend(entry->others, kind);
 }
 
 bool
-sighting_record(Sighting *sighting, bool replace)
+snapshot_log_add(SnapshotEntry *entry, bool replace)
 {
 	Datum args[] = {
-		CStringGetTextDatum(sighting->cluster), CStringGetTextDatum(topics[sighting->topic].name),
-		TimestampTzGetDatum(sighting->at),		Int32GetDatum(sighting->authority),
-		CStringGetTextDatum(sighting->carries), Int64GetDatum(sighting->digest)};
+		CStringGetTextDatum(entry->cluster), CStringGetTextDatum(topics[entry->topic].name),
+		TimestampTzGetDatum(entry->at),		 Int32GetDatum(entry->authority),
+		CStringGetTextDatum(entry->carries), Int64GetDatum(entry->digest)};
 	ListCell *cell;
 
 	if (replace)
 		statement_write(&withdraw_rivals, args, NULL, NULL);
-	statement_write(&find_others, args, add_kind, sighting);
+	statement_write(&find_others, args, add_kind, entry);
 	statement_write(&add_time, args, NULL, NULL);
 
-	foreach(cell, sighting->others)
+	foreach(cell, entry->others)
 	{
 		const Kind *kind = lfirst(cell);
 
-		if (kind->neighbours.outranked && kind->authority == sighting->authority &&
-			strcmp(kind->carries, sighting->carries) == 0)
+		if (kind->neighbours.outranked && kind->authority == entry->authority &&
+			strcmp(kind->carries, entry->carries) == 0)
 			return false;
 	}
 	return true;
 }
 
 Neighbours
-sighting_neighbours(const Sighting *sighting, const char *name)
+snapshot_log_neighbours(const SnapshotEntry *entry, const char *name)
 {
 	Neighbours all = {DT_NOEND, DT_NOBEGIN, DT_NOEND, false};
 	ListCell *cell;
 
-	foreach(cell, sighting->others)
+	foreach(cell, entry->others)
 	{
 		const Kind *kind = lfirst(cell);
 

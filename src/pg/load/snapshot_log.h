@@ -9,8 +9,8 @@
 
 #include "slurm/records/snapshot.h"
 
-/* A snapshot that is being loaded */
-typedef struct Sighting
+/* The entry of the snapshot that is being loaded */
+typedef struct SnapshotEntry
 {
 	const char *cluster;
 	TopicId topic;
@@ -19,27 +19,27 @@ typedef struct Sighting
 	const char *carries; /* the names of columns, or of settings, with "|" between them */
 	int64 digest;
 	List *others; /* those already loaded, summed up by what they carry */
-} Sighting;
+} SnapshotEntry;
 
 /*
- * The other snapshots that carry one thing, seen from a sighting. A time is infinite where there
+ * The other snapshots that carry one thing, seen from that entry. A time is infinite where there
  * is no such snapshot.
  */
 typedef struct Neighbours
 {
 	TimestampTz first;
-	TimestampTz previous; /* the latest that is not after the sighting */
+	TimestampTz previous; /* the latest that is not after the entry */
 	TimestampTz next;
 	bool outranked; /* one of the same moment has precedence */
 } Neighbours;
 
 /*
- * Records the sighting and fills in "others". Returns false if a different snapshot of the same
+ * Writes the entry and fills in "others". Returns false if a different snapshot of the same
  * kind and moment has precedence; "replace" takes that one back.
  */
-extern bool sighting_record(Sighting *sighting, bool replace);
+extern bool snapshot_log_add(SnapshotEntry *entry, bool replace);
 
 /* For "name" NULL, all other snapshots. */
-extern Neighbours sighting_neighbours(const Sighting *sighting, const char *name);
+extern Neighbours snapshot_log_neighbours(const SnapshotEntry *entry, const char *name);
 
 #endif

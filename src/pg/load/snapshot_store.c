@@ -24,7 +24,8 @@
 #include "pg/server/statement.h"
 #include "slurm/records/settings.h"
 
-/* When the rows have been deleted, their sightings must not cut the next snapshot short. */
+/* When the rows have been deleted, their entries in the log must not cut the next snapshot short.
+ */
 static Statement forget_deleted = {
 	"DELETE FROM fairshare.snapshot WHERE cluster = $1 AND topic = $2 AND NOT CASE $2"
 	" WHEN 'association' THEN EXISTS (SELECT FROM fairshare.association WHERE cluster = $1)"
@@ -58,7 +59,7 @@ typedef struct Overlay
 /* What is gathered from the records of one group as they pass */
 typedef struct Summary
 {
-	Lives *lives;
+	Histories *histories;
 	uint32 carried;
 	uint64 digest;
 	StringInfoData carries;
@@ -77,71 +78,71 @@ sum_up(void *arg, const Record *record)
 	summary->digest = hash_fields(summary->digest, topic->fields, values, topic->field_count);
 	if (record->topic == TOPIC_SETTING)
 		appendStringInfo(&summary->carries, "|%s", record->values[SETTING_NAME]);
-	lives_add_record(summary->lives, record);
+	histories_add_record(summary->histories, record);
 }
 
-/* Moves the group's records into "lives". */
-static Sighting
-make_sighting(const Load *load, const SiteSnapshot *snapshot, RecordSort *records,
-			  const RecordGroup *group, Lives *lives)
+/* Moves the group's records into "histories". */
+static SnapshotEntry
+make_entry(const Load *load, const SiteSnapshot *snapshot, RecordSort *records,
+		   const RecordGroup *group, Histories *histories)
 {
 	static const Field carries_field = {"carries"};
 	const Topic *topic = &topics[group->topic];
-	Summary summary = {lives, snapshot->carried[group->topic] | ((1U << topic->key_count) - 1),
+	Summary summary = {histories, snapshot->carried[group->topic] | ((1U << topic->key_count) - 1),
 					   snapshot->authority + snapshot->salt};
-	Sighting sighting = {group->cluster, group->topic, load->as_of, snapshot->authority};
+	SnapshotEntry entry = {group->cluster, group->topic, load->as_of, snapshot->authority};
 
 	initStringInfo(&summary.carries);
 	for (int i = 0; i < topic->field_count && group->topic != TOPIC_SETTING; i++)
 		if (summary.carried & (1U << i))
 			appendStringInfo(&summary.carries, "|%s", topic->fields[i].name);
 	record_sort_read(records, group, sum_up, &summary);
-	sighting.carries = summary.carries.data + 1;
-	sighting.digest = (int64) hash_fields(summary.digest, &carries_field, &sighting.carries, 1);
-	return sighting;
+	entry.carries = summary.carries.data + 1;
+	entry.digest = (int64) hash_fields(summary.digest, &carries_field, &entry.carries, 1);
+	return entry;
 }
 
 static Column
-make_column(const Sighting *sighting, const Neighbours *all, const char *name)
+make_column(const SnapshotEntry *entry, const Neighbours *all, const char *name)
 {
-	Neighbours others = sighting_neighbours(sighting, name);
-	bool carried = key_is_one_of(name, sighting->carries);
+	Neighbours others = snapshot_log_neighbours(entry, name);
+	bool carried = key_is_one_of(name, entry->carries);
 
 	return (Column){
 		.written = carried && !others.outranked,
-		.of_this_moment = carried || others.previous == sighting->at,
+		.of_this_moment = carried || others.previous == entry->at,
 		.source = others.previous != DT_NOBEGIN ? others.previous : others.next,
-		.from = others.first < sighting->at ? sighting->at : Min(all->first, sighting->at),
+		.from = others.first < entry->at ? entry->at : Min(all->first, entry->at),
 		.until = others.next,
 	};
 }
 
 static const char *
-value_at(const Overlay *overlay, const Life *life, TimestampTz at, int field)
+value_at(const Overlay *overlay, const History *history, TimestampTz at, int field)
 {
-	const Period *period = life_at(life, at);
+	const Period *period = history_at(history, at);
 
 	return period ? period->values[field] : overlay->topic->fields[field].initial;
 }
 
 static void
-overlay_life(const Overlay *overlay, Life *life)
+overlay_history(const Overlay *overlay, History *history)
 {
 	const Topic *topic = overlay->topic;
 	TimestampTz at = overlay->at;
 
 	/* A change before the next snapshot was made by hand, and is news that came after ours. */
-	TimestampTz end = life_next_change(life, at, overlay->others.next);
+	TimestampTz end = history_next_change(history, at, overlay->others.next);
 
-	if (!overlay->others.outranked && life->record == NULL)
-		life_remove(life, at, end);
-	else if (!overlay->others.outranked && life_at(life, at) == NULL)
+	if (!overlay->others.outranked && history->record == NULL)
+		history_remove(history, at, end);
+	else if (!overlay->others.outranked && history_at(history, at) == NULL)
 	{
-		Record record = *life->record;
+		Record record = *history->record;
 
 		for (int i = topic->key_count; i < topic->field_count; i++)
-			record.values[i] = value_at(overlay, life, overlay->columns[i].source, i);
-		life_add(life, at, end, record.values);
+			record.values[i] = value_at(overlay, history, overlay->columns[i].source, i);
+		history_add(history, at, end, record.values);
 	}
 
 	for (int i = topic->key_count; i < topic->field_count; i++)
@@ -150,33 +151,32 @@ overlay_life(const Overlay *overlay, Life *life)
 		const char *value;
 
 		if (column->written)
-			life_set(life, at, end, i,
-					 life->record ? life->record->values[i] : topic->fields[i].initial);
+			history_set(history, at, end, i,
+						history->record ? history->record->values[i] : topic->fields[i].initial);
 		if (!column->of_this_moment)
 			continue;
 
 		/* The snapshots around this one that could not carry the column */
-		value = value_at(overlay, life, at, i);
-		life_set(life, column->from, at, i, value);
-		life_set(life, overlay->others.next, column->until, i, value);
+		value = value_at(overlay, history, at, i);
+		history_set(history, column->from, at, i, value);
+		history_set(history, overlay->others.next, column->until, i, value);
 	}
 }
 
 /* A command that was given a filter, or that PrivateData restricts, prints less and no error. */
 static void
-check_most_remain(Load *load, const Sighting *sighting, int before, int dropped)
+check_most_remain(Load *load, const SnapshotEntry *entry, int before, int dropped)
 {
 	if (dropped * 2 <= before || load->force)
 		return;
-	if (sighting->topic != TOPIC_ASSOCIATION)
+	if (entry->topic != TOPIC_ASSOCIATION)
 		input_warn(&load->input, "the file drops %d of the %d %s; each export must list them all",
 				   dropped, before,
-				   sighting->topic == TOPIC_QOS ? "QOS"
-												: psprintf("%ss", topics[sighting->topic].name));
+				   entry->topic == TOPIC_QOS ? "QOS" : psprintf("%ss", topics[entry->topic].name));
 	else
 		ereport(ERROR, errcode(ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION),
 				errmsg("the tree drops %d of the %d users of cluster \"%s\"", dropped, before,
-					   sighting->cluster),
+					   entry->cluster),
 				errdetail("With PrivateData set, Slurm shows others only their own associations."),
 				errhint("Export it as an operator or as root. If the users are really gone, load "
 						"it with --force."));
@@ -193,44 +193,46 @@ should_remain(TopicId topic, const Period *period)
 }
 
 static void
-overlay_lives(Load *load, const Sighting *sighting, const Overlay *overlay, Lives *lives)
+overlay_histories(Load *load, const SnapshotEntry *entry, const Overlay *overlay,
+				  Histories *histories)
 {
 	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare life", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare history", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(scratch);
 	int before = 0;
 	int dropped = 0;
 
-	for (Life *life; (life = lives_next(lives)) != NULL; MemoryContextReset(scratch))
+	for (History *history; (history = histories_next(histories)) != NULL;
+		 MemoryContextReset(scratch))
 	{
-		const Period *period = life_at(life, sighting->at);
+		const Period *period = history_at(history, entry->at);
 
-		if (period && should_remain(sighting->topic, period))
+		if (period && should_remain(entry->topic, period))
 		{
 			before++;
-			dropped += life->record == NULL;
+			dropped += history->record == NULL;
 		}
-		overlay_life(overlay, life);
-		lives_put(lives, life);
+		overlay_history(overlay, history);
+		histories_put(histories, history);
 	}
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(scratch);
-	check_most_remain(load, sighting, before, dropped);
+	check_most_remain(load, entry, before, dropped);
 }
 
 static void
-overlay_records(Load *load, const Sighting *sighting, Lives *lives)
+overlay_records(Load *load, const SnapshotEntry *entry, Histories *histories)
 {
-	const Topic *topic = &topics[sighting->topic];
-	Overlay overlay = {topic, sighting->at, sighting_neighbours(sighting, NULL)};
-	TimestampTz from = sighting->at;
+	const Topic *topic = &topics[entry->topic];
+	Overlay overlay = {topic, entry->at, snapshot_log_neighbours(entry, NULL)};
+	TimestampTz from = entry->at;
 	TimestampTz until = overlay.others.next;
 	TimestampTz sources[RECORD_MAX_FIELDS];
 	int source_count = 0;
 
 	for (int i = topic->key_count; i < topic->field_count; i++)
 	{
-		Column column = make_column(sighting, &overlay.others, topic->fields[i].name);
+		Column column = make_column(entry, &overlay.others, topic->fields[i].name);
 
 		if (column.of_this_moment)
 		{
@@ -242,43 +244,43 @@ overlay_records(Load *load, const Sighting *sighting, Lives *lives)
 		overlay.columns[i] = column;
 	}
 
-	lives_add_stored(lives, from, until, sources, source_count);
-	overlay_lives(load, sighting, &overlay, lives);
+	histories_add_stored(histories, from, until, sources, source_count);
+	overlay_histories(load, entry, &overlay, histories);
 }
 
-static Life *
-find_setting(const List *lives, const char *name)
+static History *
+find_setting(const List *histories, const char *name)
 {
 	ListCell *cell;
 
-	foreach(cell, lives)
+	foreach(cell, histories)
 	{
-		Life *life = lfirst(cell);
+		History *history = lfirst(cell);
 
-		if (life->periods != NIL &&
-			strcmp(((Period *) linitial(life->periods))->values[SETTING_NAME], name) == 0)
-			return life;
+		if (history->periods != NIL &&
+			strcmp(((Period *) linitial(history->periods))->values[SETTING_NAME], name) == 0)
+			return history;
 	}
 	return NULL;
 }
 
 /* Says which flags scontrol's NO_NORMAL_ALL stood for during [from, until). */
 static void
-name_no_normal_flags(const List *lives, TimestampTz from, TimestampTz until)
+name_no_normal_flags(const List *histories, TimestampTz from, TimestampTz until)
 {
-	Life *flags = find_setting(lives, "PriorityFlags");
-	const Life *named = find_setting(lives, SETTING_NO_NORMAL);
+	History *flags = find_setting(histories, "PriorityFlags");
+	const History *named = find_setting(histories, SETTING_NO_NORMAL);
 
 	while (flags && named && from < until)
 	{
-		const Period *period = life_at(flags, from);
-		const Period *exact = life_at(named, from);
-		TimestampTz end = life_next_change(flags, from, life_next_change(named, from, until));
+		const Period *period = history_at(flags, from);
+		const Period *exact = history_at(named, from);
+		TimestampTz end = history_next_change(flags, from, history_next_change(named, from, until));
 
 		if (exact == NULL)
 			exact = linitial(named->periods);
 		if (period)
-			life_set(
+			history_set(
 				flags, from, end, SETTING_VALUE,
 				flags_with_no_normal(period->values[SETTING_VALUE], exact->values[SETTING_VALUE]));
 		from = end;
@@ -287,70 +289,70 @@ name_no_normal_flags(const List *lives, TimestampTz from, TimestampTz until)
 
 /* A file lists only the settings that it can carry, so each has its own neighbours. */
 static void
-overlay_settings(const Sighting *sighting, Lives *lives)
+overlay_settings(const SnapshotEntry *entry, Histories *histories)
 {
-	TimestampTz at = sighting->at;
-	Neighbours all = sighting_neighbours(sighting, NULL);
+	TimestampTz at = entry->at;
+	Neighbours all = snapshot_log_neighbours(entry, NULL);
 	List *settings = NIL;
 	ListCell *cell;
 
-	lives_add_stored(lives, DT_NOBEGIN, DT_NOEND, NULL, 0);
-	for (Life *life; (life = lives_next(lives)) != NULL;)
+	histories_add_stored(histories, DT_NOBEGIN, DT_NOEND, NULL, 0);
+	for (History *history; (history = histories_next(histories)) != NULL;)
 	{
-		const char *name = life->record ? life->record->values[SETTING_NAME] : NULL;
+		const char *name = history->record ? history->record->values[SETTING_NAME] : NULL;
 		Column column;
 		TimestampTz end;
 
-		settings = lappend(settings, life);
+		settings = lappend(settings, history);
 		if (name == NULL)
 			continue;
-		column = make_column(sighting, &all, name);
-		end = life_next_change(life, at, column.until);
+		column = make_column(entry, &all, name);
+		end = history_next_change(history, at, column.until);
 		if (column.written)
 		{
-			life_remove(life, at, end);
-			life_add(life, at, end, life->record->values);
+			history_remove(history, at, end);
+			history_add(history, at, end, history->record->values);
 		}
 	}
 
-	if (key_is_one_of("PriorityFlags", sighting->carries))
+	if (key_is_one_of("PriorityFlags", entry->carries))
 	{
-		bool exact = key_is_one_of(SETTING_NO_NORMAL, sighting->carries);
-		Column column = make_column(sighting, &all, exact ? SETTING_NO_NORMAL : "PriorityFlags");
+		bool exact = key_is_one_of(SETTING_NO_NORMAL, entry->carries);
+		Column column = make_column(entry, &all, exact ? SETTING_NO_NORMAL : "PriorityFlags");
 
 		name_no_normal_flags(settings, column.from, column.until);
 	}
 	foreach(cell, settings)
-		lives_put(lives, lfirst(cell));
+		histories_put(histories, lfirst(cell));
 }
 
 static bool
 store_group(Load *load, const SiteSnapshot *snapshot, RecordSort *records, const RecordGroup *group)
 {
-	Lives *lives = lives_begin(load, group->cluster, group->topic);
-	Sighting sighting = make_sighting(load, snapshot, records, group, lives);
+	Histories *histories = histories_begin(load, group->cluster, group->topic);
+	SnapshotEntry entry = make_entry(load, snapshot, records, group, histories);
 	Datum args[] = {CStringGetTextDatum(group->cluster),
 					CStringGetTextDatum(topics[group->topic].name)};
 
-	if (sighting.topic == TOPIC_ASSOCIATION && snapshot->authority > AUTHORITY_SSHARE)
+	if (entry.topic == TOPIC_ASSOCIATION && snapshot->authority > AUTHORITY_SSHARE)
 		statement_write(&withdraw_sshare, args, NULL, NULL);
 	if (snapshot->authority > AUTHORITY_SSHARE &&
-		(key_is_one_of("PriorityFlags", sighting.carries) ||
-		 key_is_one_of("FairShareDampeningFactor", sighting.carries)))
+		(key_is_one_of("PriorityFlags", entry.carries) ||
+		 key_is_one_of("FairShareDampeningFactor", entry.carries)))
 		statement_write(&withdraw_algorithm, args, NULL, NULL);
 	statement_write(&forget_deleted, args, NULL, NULL);
 
-	if (!sighting_record(&sighting, load->force) && snapshot->authority > AUTHORITY_SSHARE)
+	if (!snapshot_log_add(&entry, load->force) && snapshot->authority > AUTHORITY_SSHARE)
 		input_warn(&load->input,
 				   "another file gives different %s records for the same moment, and stays in "
 				   "force; give this one a later --as-of, or load it with --force",
-				   topics[sighting.topic].name);
-	if (sighting.topic == TOPIC_SETTING)
-		overlay_settings(&sighting, lives);
+				   topics[entry.topic].name);
+	if (entry.topic == TOPIC_SETTING)
+		overlay_settings(&entry, histories);
 	else
-		overlay_records(load, &sighting, lives);
-	lives_end(lives);
-	return !sighting_neighbours(&sighting, NULL).outranked;
+		overlay_records(load, &entry, histories);
+	histories_end(histories);
+	return !snapshot_log_neighbours(&entry, NULL).outranked;
 }
 
 bool

@@ -9,6 +9,7 @@
 
 #include "lib/stringinfo.h"
 
+#include "base/digits.h"
 #include "core/tres.h"
 #include "policy/duration.h"
 #include "slurm/formats/export_fields.h"
@@ -16,7 +17,6 @@
 #include "slurm/records/job_steps.h"
 #include "slurm/records/run_times.h"
 
-#define DIGITS "0123456789"
 #define MAX_AMOUNT 4.0e9		 /* of seconds or minutes, which Slurm counts in 32 bits */
 #define MEM_PER_CPU 2147483648.0 /* a flag that old releases let into ReqMem's number */
 

@@ -10,7 +10,7 @@
 
 #define MAX_SECONDS 1e12
 
-/* Reads what can be absent, but not wrong: a wrong value marks the whole job as broken. */
+/* A value may be absent. One that is wrong marks the whole job as broken. */
 typedef struct JobFields
 {
 	const Json *job;

@@ -1,28 +1,28 @@
 /*
  * detect_format.h
- *	  Recognising a file from its content, and pushing its bytes through the right framing.
+ *	  Recognising a file's format from its beginning.
  */
 #ifndef FAIRSHARE_DETECT_FORMAT_H
 #define FAIRSHARE_DETECT_FORMAT_H
 
-#include "slurm/input/reader.h"
+#include "slurm/input/table_columns.h"
 
-typedef struct Export Export;
+#define HEAD_BYTES (1024 * 1024)
+
+typedef struct DetectedFormat
+{
+	bool is_json;		  /* its first element will choose the reader */
+	const Reader *reader; /* NULL for JSON, and for a file with nothing in it */
+	const Table *table;	  /* NULL unless it is a table */
+	int64 header_line;	  /* 0 if the table has no header */
+	Identity stated;	  /* by the CLUSTER and date lines above the data */
+} DetectedFormat;
 
 /*
- * "readers" ends with NULL. "columns", if not NULL, names those of a table that has no header.
- *
- * "recognized" is called once input->reader and input->identity are set, which for a file with
- * nothing in it never happens. It sets input->records, or returns false to read no further.
- * "finished" is called after the reader's "end".
- *
- * A file has several parts if its CLUSTER or date lines differ. Both are called for each part.
+ * Looks at the first HEAD_BYTES, and sets input->identity. Raises an error if the file is no
+ * export. "readers" and "columns" are as for export_begin().
  */
-extern Export *export_begin(Input *input, const Reader *const *readers, const char *columns,
-							bool (*recognized)(Input *input), void (*finished)(Input *input));
-extern void export_push(Export *export, const char *bytes, size_t length);
-
-/* "whole" is false if the bytes were only the beginning of the file. */
-extern void export_end(Export *export, bool whole);
+extern DetectedFormat detect_format(Input *input, Span bytes, const Reader *const *readers,
+									const char *columns);
 
 #endif

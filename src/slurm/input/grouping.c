@@ -9,9 +9,8 @@
 
 #include "lib/stringinfo.h"
 
+#include "base/digits.h"
 #include "slurm/input/grouping.h"
-
-#define DIGITS "0123456789"
 
 /* The length of the separator that stands here before a digit, or 0. */
 static int

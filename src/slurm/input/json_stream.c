@@ -237,7 +237,7 @@ open_in_document(JsonStream *stream, char bracket)
 		}
 }
 
-/* A line outside any document. The file's reader may not be known yet, so none is fatal. */
+/* A line outside any document. It never refuses the file, whose reader may not be known yet. */
 static void
 end_text(JsonStream *stream)
 {

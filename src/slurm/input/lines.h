@@ -60,6 +60,12 @@ span_equals(Span a, Span b)
 	return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
 }
 
+static inline char *
+span_text(const Input *input, Span span)
+{
+	return input_text(input, span.start, span.length);
+}
+
 static inline Span
 span_trim(Span span)
 {

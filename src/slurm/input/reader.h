@@ -2,7 +2,7 @@
  * reader.h
  *	  What every reader of an export is, and what it is given.
  *
- * Bytes are pushed through a framing, which cuts them into lines, table rows or JSON elements. A
+ * The bytes of a file are cut into lines, table rows or JSON elements. A
  * reader turns those into records, and leaves them in (or passes them to) input->records.
  */
 #ifndef FAIRSHARE_READER_H
@@ -25,8 +25,8 @@ typedef struct Identity
 } Identity;
 
 /*
- * Set the members of one framing. Its callback runs in a context that is emptied afterwards, so
- * what must last goes into input->context, in which "begin" and "end" run.
+ * Set the members for lines, for a table or for JSON. Their callbacks run in a context that is
+ * emptied afterwards, so what must last goes into input->context, in which "begin" and "end" run.
  */
 typedef struct Reader
 {
@@ -66,7 +66,7 @@ typedef struct Reader
 struct Input
 {
 	const Reader *reader;
-	void *state;		   /* the reader's own */
+	void *state;		   /* private to the reader */
 	void *records;		   /* where the reader puts what it reads; its header says the type */
 	MemoryContext context; /* lasts as long as the file is read */
 	Identity identity;	   /* for a table or JSON, the cluster of the first row */

@@ -1,6 +1,6 @@
 /*
  * table.h
- *	  One row of a table, whatever its layout was.
+ *	  One row of a table, whether it was delimited or aligned.
  */
 #ifndef FAIRSHARE_TABLE_H
 #define FAIRSHARE_TABLE_H

@@ -7,16 +7,16 @@
 
 #include "slurm/input/lines.h"
 
-#define LAYOUT_MAX_COLUMNS 512
-#define LAYOUT_MAX_DELIMITER 16
-#define LAYOUT_MAX_PIECES 4096 /* of a line, before those of one cell are joined again */
+#define TABLE_MAX_COLUMNS 512
+#define TABLE_MAX_DELIMITER 16
+#define TABLE_MAX_PIECES 4096 /* of a line, before those of one cell are joined again */
 
-typedef enum LayoutStyle
+typedef enum TableStyle
 {
-	LAYOUT_DELIMITED,
-	LAYOUT_FIXED,  /* a line of dashes gives the widths */
-	LAYOUT_ALIGNED /* blanks alone, as from squeue */
-} LayoutStyle;
+	TABLE_DELIMITED,
+	TABLE_FIXED,  /* a line of dashes gives the widths */
+	TABLE_ALIGNED /* blanks alone, as from squeue */
+} TableStyle;
 
 /* Slurm quotes nothing, so what a column can hold decides where a surplus delimiter belongs. */
 typedef enum CellContent
@@ -42,39 +42,39 @@ typedef enum CellShape
 	SHAPE_FEATURES /* as in "intel|amd" */
 } CellShape;
 
-typedef struct LayoutColumn
+typedef struct TableColumn
 {
 	int wanted; /* its place among the reader's columns, or -1 */
 	CellContent content;
 	CellShape shape;
 	int start; /* where there is no delimiter: of its dashes, or else of its name */
 	int end;
-} LayoutColumn;
+} TableColumn;
 
-typedef struct Layout
+typedef struct Table
 {
-	LayoutStyle style;
-	char delimiter[LAYOUT_MAX_DELIMITER + 1];
+	TableStyle style;
+	char delimiter[TABLE_MAX_DELIMITER + 1];
 	bool quotes;	   /* cells may be quoted, as in CSV */
 	char padding;	   /* a spreadsheet's own separator, with which it filled up the lines; or 0 */
 	bool to_the_right; /* is how they are aligned */
 	int count;
-	LayoutColumn columns[LAYOUT_MAX_COLUMNS];
+	TableColumn columns[TABLE_MAX_COLUMNS];
 
 	const Reader *reader;
 	int known; /* how many of the columns it reads */
 	bool present[TABLE_MAX_WANTED];
 	int cluster_column; /* or -1 */
-} Layout;
+} Table;
 
 /*
  * These return NULL unless one of "readers", which ends with NULL, accepts the columns. "next" is
  * the line after the header. "names" are those of a file without a header, and "rows" its first
  * lines.
  */
-extern Layout *layout_from_header(const Reader *const *readers, Span header, Span next);
-extern Layout *layout_from_names(const Reader *const *readers, const char *names, const Span *rows,
-								 int row_count);
+extern Table *table_from_header(const Reader *const *readers, Span header, Span next);
+extern Table *table_from_names(const Reader *const *readers, const char *names, const Span *rows,
+							   int row_count);
 
 extern bool line_is_dashes(Span line);
 
@@ -91,14 +91,14 @@ typedef struct Cells
 {
 	int count;
 	bool open_quote; /* it was taken for plain text, but the next line may close it */
-	Span items[LAYOUT_MAX_PIECES];
+	Span items[TABLE_MAX_PIECES];
 } Cells;
 
 /* One cell for each column. They point into the line, or into the current memory context. */
-extern Split layout_split(const Layout *layout, Span line, Cells *cells);
+extern Split table_split(const Table *table, Span line, Cells *cells);
 
 /* The line as it was before a spreadsheet that did not know its delimiter saved it. */
-extern Span layout_unwrap(const Layout *layout, Span line);
+extern Span table_unwrap(const Table *table, Span line);
 
 /* These take no notice of the columns. Only an open quote makes the first return false. */
 extern bool split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells);
@@ -108,6 +108,6 @@ extern void split_at_blanks(Span line, Cells *cells);
 extern void join_cells(Cells *cells, int first, int more, const char *delimiter);
 
 /* Joins extra pieces to the columns of free text or, with "lists_too", to those of lists. */
-extern Split place_surplus(const Layout *layout, Cells *cells, bool lists_too);
+extern Split place_surplus(const Table *table, Cells *cells, bool lists_too);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * table_header.c
- *	  Learning a table's layout, and whose it is, from its header.
+ *	  Learning from a table's header how its rows divide, and which reader they are for.
  */
 #include "postgres.h"
 
@@ -96,33 +96,33 @@ shape_of(Span name)
 }
 
 static bool
-bind_columns(Layout *layout, const Cells *names, const Reader *reader)
+bind_columns(Table *table, const Cells *names, const Reader *reader)
 {
-	layout->reader = reader;
-	layout->known = 0;
-	memset(layout->present, 0, sizeof(layout->present));
+	table->reader = reader;
+	table->known = 0;
+	memset(table->present, 0, sizeof(table->present));
 	for (int i = 0; i < names->count; i++)
 	{
-		layout->columns[i].wanted = -1;
+		table->columns[i].wanted = -1;
 		for (int j = 0; reader->columns[j] && names->items[i].length > 0; j++)
-			if (!layout->present[j] && is_spelled(names->items[i], reader->columns[j]))
+			if (!table->present[j] && is_spelled(names->items[i], reader->columns[j]))
 			{
-				layout->columns[i].wanted = j;
-				layout->present[j] = true;
-				layout->known++;
+				table->columns[i].wanted = j;
+				table->present[j] = true;
+				table->known++;
 				break;
 			}
 	}
-	return layout->known > 0 && reader->accepts_header(layout->present);
+	return table->known > 0 && reader->accepts_header(table->present);
 }
 
-/* Returns the trial if some reader knows more of its columns than of the best one's so far. */
-static Layout *
-better_layout(Layout *best, Layout *trial, const Cells *names, const Reader *const *readers)
+/* Returns a copy of "trial" if a reader knows more of its columns than of those of "best". */
+static Table *
+better_reading(Table *best, Table *trial, const Cells *names, const Reader *const *readers)
 {
 	bool of_jobs = false;
 
-	if (names->count < 2 || names->count > LAYOUT_MAX_COLUMNS)
+	if (names->count < 2 || names->count > TABLE_MAX_COLUMNS)
 		return best;
 	trial->count = names->count;
 	trial->cluster_column = -1;
@@ -137,7 +137,7 @@ better_layout(Layout *best, Layout *trial, const Cells *names, const Reader *con
 		if ((*readers)->columns && bind_columns(trial, names, *readers) &&
 			(best == NULL || trial->known > best->known))
 		{
-			best = memcpy(palloc(sizeof(Layout)), trial, sizeof(Layout));
+			best = memcpy(palloc(sizeof(Table)), trial, sizeof(Table));
 			for (int i = 0; i < names->count; i++)
 			{
 				best->columns[i].content = content_of(names->items[i], of_jobs);
@@ -148,12 +148,12 @@ better_layout(Layout *best, Layout *trial, const Cells *names, const Reader *con
 }
 
 static void
-set_delimiter(Layout *layout, Span delimiter)
+set_delimiter(Table *table, Span delimiter)
 {
-	layout->style = LAYOUT_DELIMITED;
-	memcpy(layout->delimiter, delimiter.start, delimiter.length);
-	layout->delimiter[delimiter.length] = '\0';
-	layout->quotes = delimiter.length == 1 && strchr(",;\t", delimiter.start[0]);
+	table->style = TABLE_DELIMITED;
+	memcpy(table->delimiter, delimiter.start, delimiter.length);
+	table->delimiter[delimiter.length] = '\0';
+	table->quotes = delimiter.length == 1 && strchr(",;\t", delimiter.start[0]);
 }
 
 /* The first run of characters that no name has. */
@@ -166,7 +166,7 @@ first_punctuation(Span line)
 	while (start < span_end(line) && is_name_character(*start))
 		start++;
 	end = start;
-	while (end < span_end(line) && end - start < LAYOUT_MAX_DELIMITER && *end &&
+	while (end < span_end(line) && end - start < TABLE_MAX_DELIMITER && *end &&
 		   !is_name_character(*end))
 		end++;
 	return span_between(start, end);
@@ -203,13 +203,13 @@ join_two_word_names(Cells *words)
 
 /* The words of "ruler" mark the columns. Leaves their names in "names". */
 static void
-set_positions(Layout *layout, Span header, Span ruler, Cells *names)
+set_positions(Table *table, Span header, Span ruler, Cells *names)
 {
 	split_at_blanks(ruler, names);
 	join_two_word_names(names);
-	for (int i = 0; i < Min(names->count, LAYOUT_MAX_COLUMNS); i++)
+	for (int i = 0; i < Min(names->count, TABLE_MAX_COLUMNS); i++)
 	{
-		LayoutColumn *column = &layout->columns[i];
+		TableColumn *column = &table->columns[i];
 
 		column->start = (int) (names->items[i].start - ruler.start);
 		column->end = column->start + names->items[i].length;
@@ -226,27 +226,27 @@ padding_of(Span header, const char *delimiter)
 	return (char) (strchr(",;\t", last) && !strchr(delimiter, last) ? last : '\0');
 }
 
-Layout *
-layout_from_header(const Reader *const *readers, Span header, Span next)
+Table *
+table_from_header(const Reader *const *readers, Span header, Span next)
 {
-	Layout *trial = palloc0(sizeof(Layout));
+	Table *trial = palloc0(sizeof(Table));
 	Cells *names = palloc(sizeof(Cells));
 	Span run = first_punctuation(header);
 	Span text = span_trim(header);
 	Span delimiters[] = {run, {run.start, run.length > 1}, {" ", 1}};
-	Layout *best = NULL;
+	Table *best = NULL;
 
 	/* A comment or a setting may well name some columns. */
 	if (text.length == 0 || text.start[0] == '#' || (run.length == 1 && run.start[0] == '='))
 		return NULL;
 
-	trial->style = line_is_dashes(next) ? LAYOUT_FIXED : LAYOUT_ALIGNED;
-	set_positions(trial, header, trial->style == LAYOUT_FIXED ? next : header, names);
-	trial->to_the_right = trial->style == LAYOUT_ALIGNED && trial->columns[0].start > 0;
+	trial->style = line_is_dashes(next) ? TABLE_FIXED : TABLE_ALIGNED;
+	set_positions(trial, header, trial->style == TABLE_FIXED ? next : header, names);
+	trial->to_the_right = trial->style == TABLE_ALIGNED && trial->columns[0].start > 0;
 	/* With single blanks between the names, each blank in a row ends a cell. */
-	if (trial->style == LAYOUT_FIXED || memmem(header.start, header.length, "  ", 2))
+	if (trial->style == TABLE_FIXED || memmem(header.start, header.length, "  ", 2))
 	{
-		best = better_layout(best, trial, names, readers);
+		best = better_reading(best, trial, names, readers);
 		delimiters[2].length = 0;
 	}
 
@@ -256,23 +256,23 @@ layout_from_header(const Reader *const *readers, Span header, Span next)
 			set_delimiter(trial, delimiters[i]);
 			trial->quotes |= memchr(header.start, '"', header.length) != NULL;
 			trial->padding = padding_of(header, trial->delimiter);
-			if (split_at_delimiter(layout_unwrap(trial, header), trial->delimiter, trial->quotes,
+			if (split_at_delimiter(table_unwrap(trial, header), trial->delimiter, trial->quotes,
 								   names))
-				best = better_layout(best, trial, names, readers);
+				best = better_reading(best, trial, names, readers);
 		}
 	return best;
 }
 
 /* Two points for each row that has a cell for each column, and one for each that has more. */
 static int
-delimiter_score(const Layout *layout, int columns, const Span *rows, int row_count, Cells *cells,
+delimiter_score(const Table *table, int columns, const Span *rows, int row_count, Cells *cells,
 				bool *trailing)
 {
 	int score = 0;
 	int with_trailing = 0;
 
 	for (int i = 0; i < row_count; i++)
-		if (split_at_delimiter(rows[i], layout->delimiter, layout->quotes, cells))
+		if (split_at_delimiter(rows[i], table->delimiter, table->quotes, cells))
 		{
 			bool extra = cells->count == columns + 1 && cells->items[columns].length == 0;
 
@@ -288,7 +288,7 @@ delimiter_score(const Layout *layout, int columns, const Span *rows, int row_cou
  * as there are names. Of two that do, the longer is meant: "|#" rather than "|".
  */
 static bool
-find_delimiter(Layout *layout, int columns, const Span *rows, int row_count, bool *trailing)
+find_delimiter(Table *table, int columns, const Span *rows, int row_count, bool *trailing)
 {
 	Cells *cells = palloc(sizeof(Cells));
 	Span best = {"|", 1};
@@ -306,8 +306,8 @@ find_delimiter(Layout *layout, int columns, const Span *rows, int row_count, boo
 			{
 				int score;
 
-				set_delimiter(layout, part);
-				score = delimiter_score(layout, columns, rows, row_count, cells, trailing);
+				set_delimiter(table, part);
+				score = delimiter_score(table, columns, rows, row_count, cells, trailing);
 				if (score > best_score || (score == best_score && part.length > best.length))
 				{
 					best = part;
@@ -317,54 +317,54 @@ find_delimiter(Layout *layout, int columns, const Span *rows, int row_count, boo
 			rest = span_between(span_end(run), span_end(rest));
 		}
 	}
-	set_delimiter(layout, best_score > 0 ? best : (Span){"|", 1});
-	return delimiter_score(layout, columns, rows, row_count, cells, trailing) > 0;
+	set_delimiter(table, best_score > 0 ? best : (Span){"|", 1});
+	return delimiter_score(table, columns, rows, row_count, cells, trailing) > 0;
 }
 
 /* As from sacct -n without -P. A row that has no blank cell shows where the columns end. */
 static bool
-find_alignment(Layout *layout, int columns, const Span *rows, int row_count)
+find_alignment(Table *table, int columns, const Span *rows, int row_count)
 {
 	Cells *words = palloc(sizeof(Cells));
 
 	for (int i = 0; i < row_count && columns > 1; i++)
 	{
-		set_positions(layout, rows[i], rows[i], words);
+		set_positions(table, rows[i], rows[i], words);
 		if (words->count == columns && memmem(rows[i].start, rows[i].length, "  ", 2))
 		{
-			layout->style = LAYOUT_ALIGNED;
-			layout->delimiter[0] = '\0';
-			layout->to_the_right = true;
+			table->style = TABLE_ALIGNED;
+			table->delimiter[0] = '\0';
+			table->to_the_right = true;
 			/* JobID alone is aligned to the left. */
-			if (layout->columns[0].start == 0)
-				layout->columns[0].end =
-					Max(layout->columns[0].end, Min(JOB_ID_WIDTH, layout->columns[1].start - 1));
+			if (table->columns[0].start == 0)
+				table->columns[0].end =
+					Max(table->columns[0].end, Min(JOB_ID_WIDTH, table->columns[1].start - 1));
 			return true;
 		}
 	}
 	return false;
 }
 
-Layout *
-layout_from_names(const Reader *const *readers, const char *list, const Span *rows, int row_count)
+Table *
+table_from_names(const Reader *const *readers, const char *list, const Span *rows, int row_count)
 {
-	Layout *trial = palloc0(sizeof(Layout));
+	Table *trial = palloc0(sizeof(Table));
 	Cells *names = palloc(sizeof(Cells));
 	bool trailing;
 	bool fits;
-	Layout *layout;
+	Table *table;
 
 	split_at_delimiter((Span){list, (int) strlen(list)}, strchr(list, '|') ? "|" : ",", false,
 					   names);
 	fits = find_delimiter(trial, names->count, rows, row_count, &trailing) ||
 		   find_alignment(trial, names->count, rows, row_count);
-	if (trailing && names->count < LAYOUT_MAX_PIECES)
+	if (trailing && names->count < TABLE_MAX_PIECES)
 		names->items[names->count++] = (Span){"", 0};
 
-	layout = better_layout(NULL, trial, names, readers);
-	if (layout == NULL)
+	table = better_reading(NULL, trial, names, readers);
+	if (table == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("the columns \"%s\" are not those of any export", list),
 				errhint("List them as they were given to the command, with commas between."));
-	return fits ? layout : NULL;
+	return fits ? table : NULL;
 }

@@ -9,7 +9,7 @@
 static void
 add_cell(Cells *cells, const char *start, const char *end)
 {
-	if (cells->count < LAYOUT_MAX_PIECES)
+	if (cells->count < TABLE_MAX_PIECES)
 		cells->items[cells->count++] = span_between(start, end);
 }
 
@@ -44,11 +44,11 @@ undouble_quotes(const char *start, const char *end)
 }
 
 Span
-layout_unwrap(const Layout *layout, Span line)
+table_unwrap(const Table *table, Span line)
 {
-	while (layout->padding && line.length > 0 && span_end(line)[-1] == layout->padding)
+	while (table->padding && line.length > 0 && span_end(line)[-1] == table->padding)
 		line.length--;
-	if (!layout->quotes && layout->columns[0].content != CONTENT_FREE && line.length > 1 &&
+	if (!table->quotes && table->columns[0].content != CONTENT_FREE && line.length > 1 &&
 		line.start[0] == '"' && closing_quote(line.start, span_end(line)) == span_end(line) - 1)
 		return undouble_quotes(line.start + 1, span_end(line) - 1);
 	return line;
@@ -63,7 +63,7 @@ split_at_delimiter(Span line, const char *delimiter, bool quotes, Cells *cells)
 	bool closed = true;
 
 	cells->count = 0;
-	while (cells->count < LAYOUT_MAX_PIECES)
+	while (cells->count < TABLE_MAX_PIECES)
 	{
 		const char *next = find_delimiter(p, end, delimiter, length);
 		Span cell = quotes ? span_trim(span_between(p, next)) : (Span){p, 0};
@@ -141,48 +141,48 @@ continues_tres(Span before, Span piece, bool tres_follows)
 
 /* With --delimiter=, or a blank, some of Slurm's own values fall apart. */
 static void
-rejoin_values(const Layout *layout, Cells *cells)
+rejoin_values(const Table *table, Cells *cells)
 {
-	for (int i = 0; i < layout->count && cells->count > layout->count; i++)
+	for (int i = 0; i < table->count && cells->count > table->count; i++)
 	{
 		const Span *items = cells->items + i;
-		CellContent content = layout->columns[i].content;
-		bool tres_follows = i + 1 < layout->count && layout->columns[i + 1].content == CONTENT_TRES;
-		int surplus = cells->count - layout->count;
+		CellContent content = table->columns[i].content;
+		bool tres_follows = i + 1 < table->count && table->columns[i + 1].content == CONTENT_TRES;
+		int surplus = cells->count - table->count;
 		int more = 0;
 
-		if (content == CONTENT_TRES && layout->delimiter[0] == ',')
+		if (content == CONTENT_TRES && table->delimiter[0] == ',')
 			while (more < surplus && continues_tres(items[more], items[more + 1], tres_follows))
 				more++;
 		else if (content == CONTENT_STATE && surplus >= 2 && items[1].length == 2 &&
 				 span_starts_with(items[1], "by"))
 			more = 2;
-		join_cells(cells, i, more, layout->delimiter);
+		join_cells(cells, i, more, table->delimiter);
 	}
 }
 
 static Split
-split_delimited(const Layout *layout, Span line, Cells *cells)
+split_delimited(const Table *table, Span line, Cells *cells)
 {
-	bool in_values = strcmp(layout->delimiter, ",") == 0 || strcmp(layout->delimiter, " ") == 0;
+	bool in_values = strcmp(table->delimiter, ",") == 0 || strcmp(table->delimiter, " ") == 0;
 	Split result;
 
-	cells->open_quote = !split_at_delimiter(line, layout->delimiter, layout->quotes, cells);
-	if (cells->count == LAYOUT_MAX_PIECES)
+	cells->open_quote = !split_at_delimiter(line, table->delimiter, table->quotes, cells);
+	if (cells->count == TABLE_MAX_PIECES)
 		return SPLIT_LONG;
 	if (in_values)
-		rejoin_values(layout, cells);
-	if (cells->count <= layout->count)
-		return cells->count == layout->count ? SPLIT_OK : SPLIT_SHORT;
+		rejoin_values(table, cells);
+	if (cells->count <= table->count)
+		return cells->count == table->count ? SPLIT_OK : SPLIT_SHORT;
 
-	result = place_surplus(layout, cells, in_values);
+	result = place_surplus(table, cells, in_values);
 	if (result != SPLIT_LONG)
 		return result;
 
-	for (int i = layout->count; i < cells->count; i++)
+	for (int i = table->count; i < cells->count; i++)
 		if (span_trim(cells->items[i]).length > 0)
 			return SPLIT_LONG;
-	cells->count = layout->count;
+	cells->count = table->count;
 	return SPLIT_OK;
 }
 
@@ -214,19 +214,19 @@ add_positions(Cells *cells, Span line, int start, int end)
  * give the widths, a value that fills its column and goes on has pushed the rest to the right.
  */
 static Split
-split_at_positions(const Layout *layout, Span line, Cells *cells)
+split_at_positions(const Table *table, Span line, Cells *cells)
 {
-	const LayoutColumn *columns = layout->columns;
-	int start = layout->style == LAYOUT_FIXED ? columns[0].start : 0;
+	const TableColumn *columns = table->columns;
+	int start = table->style == TABLE_FIXED ? columns[0].start : 0;
 	int pushed = 0;
 
 	cells->count = 0;
-	for (int i = 0; i + 1 < layout->count; i++)
+	for (int i = 0; i + 1 < table->count; i++)
 	{
-		int end = pushed + (layout->to_the_right ? columns[i].end : columns[i + 1].start - 1);
+		int end = pushed + (table->to_the_right ? columns[i].end : columns[i + 1].start - 1);
 		int excess = end_of_word(line, end) - end;
 
-		if (excess > 0 && (layout->style != LAYOUT_FIXED || line.start[end - 1] == ' ' ||
+		if (excess > 0 && (table->style != TABLE_FIXED || line.start[end - 1] == ' ' ||
 						   end_of_word(line, i == 0 ? skip_blanks(line, start) : start) <= end))
 			return SPLIT_MISALIGNED;
 		pushed += excess;
@@ -242,15 +242,15 @@ split_at_positions(const Layout *layout, Span line, Cells *cells)
  * does, unless it is too wide, or its name stands at the left edge of the column.
  */
 static bool
-split_at_name_ends(const Layout *layout, Span line, Cells *cells)
+split_at_name_ends(const Table *table, Span line, Cells *cells)
 {
-	const LayoutColumn *columns = layout->columns;
+	const TableColumn *columns = table->columns;
 	bool start_is_exact = false;
 	int start = 0;
 	int pushed = 0;
 
 	cells->count = 0;
-	for (int i = 0; i + 1 < layout->count; i++)
+	for (int i = 0; i + 1 < table->count; i++)
 	{
 		int first = skip_blanks(line, start);
 		int word_end = end_of_word(line, first);
@@ -277,23 +277,23 @@ split_at_name_ends(const Layout *layout, Span line, Cells *cells)
 }
 
 Split
-layout_split(const Layout *layout, Span line, Cells *cells)
+table_split(const Table *table, Span line, Cells *cells)
 {
 	cells->open_quote = false;
-	if (layout->style == LAYOUT_DELIMITED)
-		return split_delimited(layout, layout_unwrap(layout, line), cells);
+	if (table->style == TABLE_DELIMITED)
+		return split_delimited(table, table_unwrap(table, line), cells);
 
-	if (layout->style == LAYOUT_ALIGNED)
+	if (table->style == TABLE_ALIGNED)
 	{
 		split_at_blanks(line, cells);
-		if (cells->count == layout->count)
+		if (cells->count == table->count)
 		{
 			/* The indentation may be the tree. */
 			cells->items[0] = span_between(line.start, span_end(cells->items[0]));
 			return SPLIT_OK;
 		}
-		if (split_at_name_ends(layout, line, cells))
+		if (split_at_name_ends(table, line, cells))
 			return SPLIT_OK;
 	}
-	return split_at_positions(layout, line, cells);
+	return split_at_positions(table, line, cells);
 }

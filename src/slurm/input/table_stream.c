@@ -20,7 +20,7 @@
 struct TableStream
 {
 	Input *input;
-	Layout layout;
+	Table table;
 	int64 header_line;
 	StringInfoData header;
 	Cells cells;
@@ -36,23 +36,23 @@ struct TableStream
 };
 
 static void
-use_layout(TableStream *stream, const Layout *layout)
+use_columns(TableStream *stream, const Table *table)
 {
 	Input *input = stream->input;
 
-	stream->layout = *layout;
+	stream->table = *table;
 	memset(&stream->row, 0, sizeof(TableRow));
-	stream->row.last = layout->columns[layout->count - 1].wanted;
-	for (int i = 0; i < layout->count; i++)
-		if (layout->columns[i].wanted >= 0)
-			stream->row.position[layout->columns[i].wanted] = i;
+	stream->row.last = table->columns[table->count - 1].wanted;
+	for (int i = 0; i < table->count; i++)
+		if (table->columns[i].wanted >= 0)
+			stream->row.position[table->columns[i].wanted] = i;
 	stream->after_row = stream->full_width = false;
 	if (input->reader->header)
-		input->reader->header(input, layout->present);
+		input->reader->header(input, table->present);
 }
 
 TableStream *
-table_stream_begin(Input *input, const Layout *layout, int64 header_line)
+table_stream_begin(Input *input, const Table *table, int64 header_line)
 {
 	TableStream *stream = palloc0(sizeof(TableStream));
 
@@ -60,16 +60,16 @@ table_stream_begin(Input *input, const Layout *layout, int64 header_line)
 	stream->header_line = header_line;
 	initStringInfo(&stream->header);
 	initStringInfo(&stream->partial);
-	use_layout(stream, layout);
+	use_columns(stream, table);
 	return stream;
 }
 
 bool
-table_line_is_empty(const Layout *layout, Span line)
+table_line_is_empty(const Table *table, Span line)
 {
 	for (const char *p = line.start; p < span_end(line); p++)
 		if (*p == '\0' ||
-			(!strchr(" \t\"-+\x1A", *p) && !strchr(layout->delimiter, *p) && *p != layout->padding))
+			(!strchr(" \t\"-+\x1A", *p) && !strchr(table->delimiter, *p) && *p != table->padding))
 			return false;
 	return true;
 }
@@ -105,7 +105,7 @@ cell_text(TableStream *stream, Span cell)
 
 /* Ids, counts and Unix times, which a spreadsheet may have written with thousands separators. */
 static bool
-ungroup_cell(Input *input, const LayoutColumn *column, TableRow *row)
+ungroup_cell(Input *input, const TableColumn *column, TableRow *row)
 {
 	const char *text = row->cells[column->wanted];
 	const char *name = input->reader->columns[column->wanted];
@@ -127,12 +127,12 @@ ungroup_cell(Input *input, const LayoutColumn *column, TableRow *row)
 static void
 deliver(TableStream *stream, bool unterminated)
 {
-	const Layout *layout = &stream->layout;
+	const Table *table = &stream->table;
 	TableRow *row = &stream->row;
 
-	for (int i = 0; i < layout->count; i++)
+	for (int i = 0; i < table->count; i++)
 	{
-		const LayoutColumn *column = &layout->columns[i];
+		const TableColumn *column = &table->columns[i];
 		Span cell = i < stream->cells.count ? stream->cells.items[i] : (Span){"", 0};
 		Span value;
 
@@ -143,9 +143,9 @@ deliver(TableStream *stream, bool unterminated)
 		if (!ungroup_cell(stream->input, column, row))
 			return;
 		row->indent[column->wanted] = value.length > 0 ? (int) (value.start - cell.start) : 0;
-		row->cut[column->wanted] = layout->style != LAYOUT_DELIMITED && value.length > 0 &&
+		row->cut[column->wanted] = table->style != TABLE_DELIMITED && value.length > 0 &&
 								   span_end(value)[-1] == '+' &&
-								   (layout->style == LAYOUT_ALIGNED ||
+								   (table->style == TABLE_ALIGNED ||
 									span_end(value) - cell.start == column->end - column->start);
 	}
 	row->unterminated = unterminated;
@@ -162,12 +162,12 @@ reject(TableStream *stream, Split split, int cells)
 		input_reject(input,
 					 "the row has %d fields, not %d, and several columns of free text could "
 					 "hold the extra \"%s\"",
-					 cells, stream->layout.count, stream->layout.delimiter);
+					 cells, stream->table.count, stream->table.delimiter);
 	else if (split == SPLIT_MISALIGNED)
 		input_reject(input, "the row does not line up with the header");
 	else
 		input_reject(input, "the row has %d field%s, not %d", cells, cells == 1 ? "" : "s",
-					 stream->layout.count);
+					 stream->table.count);
 	stream->after_row = false;
 }
 
@@ -178,13 +178,13 @@ keep_text(StringInfo buffer, Span text)
 	appendBinaryStringInfo(buffer, text.start, text.length);
 }
 
-/* Files that were joined may differ in their columns, and even in their layout. */
+/* Files that were joined may differ in their columns, and even in their delimiter. */
 static bool
 read_header(TableStream *stream, Span line)
 {
 	const Reader *readers[] = {stream->input->reader, NULL};
 	Span header = {stream->header.data, stream->header.len};
-	Layout *layout;
+	Table *table;
 
 	if (span_equals(line, header))
 	{
@@ -194,11 +194,11 @@ read_header(TableStream *stream, Span line)
 	for (int i = 0; i < line.length; i++)
 		if (line.start[i] >= '0' && line.start[i] <= '9')
 			return false;
-	layout = layout_from_header(readers, line, (Span){"", 0});
-	if (layout == NULL || layout->known < 3)
+	table = table_from_header(readers, line, (Span){"", 0});
+	if (table == NULL || table->known < 3)
 		return false;
 	keep_text(&stream->header, line);
-	use_layout(stream, layout);
+	use_columns(stream, table);
 	return true;
 }
 
@@ -206,33 +206,33 @@ static void
 read_dashes(TableStream *stream, Span line)
 {
 	const Reader *readers[] = {stream->input->reader, NULL};
-	Layout *layout =
-		layout_from_header(readers, (Span){stream->header.data, stream->header.len}, line);
+	Table *table =
+		table_from_header(readers, (Span){stream->header.data, stream->header.len}, line);
 
-	if (layout)
-		use_layout(stream, layout);
+	if (table)
+		use_columns(stream, table);
 }
 
-/* Nothing is said of a title, but a row up there must not be lost in silence. */
+/* A title above the header is passed over. A line that looks like a row is reported. */
 static void
 read_title(TableStream *stream, Span line)
 {
 	int filled = 0;
 
-	if (stream->layout.style != LAYOUT_DELIMITED ||
-		layout_split(&stream->layout, line, &stream->cells) != SPLIT_OK)
+	if (stream->table.style != TABLE_DELIMITED ||
+		table_split(&stream->table, line, &stream->cells) != SPLIT_OK)
 		return;
 	for (int i = 0; i < stream->cells.count; i++)
 		filled += span_trim(stream->cells.items[i]).length > 0;
-	if (filled > Max(stream->layout.count / 2, 3))
+	if (filled > Max(stream->table.count / 2, 3))
 		input_reject(stream->input, "the row stands above the header");
 }
 
 static bool
-has_free_text(const Layout *layout, int cells)
+has_free_text(const Table *table, int cells)
 {
-	for (int i = 0; i < Min(cells, layout->count); i++)
-		if (layout->columns[i].content == CONTENT_FREE)
+	for (int i = 0; i < Min(cells, table->count); i++)
+		if (table->columns[i].content == CONTENT_FREE)
 			return true;
 	return false;
 }
@@ -240,9 +240,9 @@ has_free_text(const Layout *layout, int cells)
 static bool
 breaks_only_in_free_text(const TableStream *stream)
 {
-	for (int i = 0; i < stream->layout.count; i++)
-		if (stream->layout.columns[i].wanted >= 0 &&
-			stream->layout.columns[i].content != CONTENT_FREE &&
+	for (int i = 0; i < stream->table.count; i++)
+		if (stream->table.columns[i].wanted >= 0 &&
+			stream->table.columns[i].content != CONTENT_FREE &&
 			memchr(stream->cells.items[i].start, '\n', stream->cells.items[i].length))
 			return false;
 	return true;
@@ -255,7 +255,7 @@ finish_partial(TableStream *stream, bool unterminated)
 	Input *input = stream->input;
 	Input at_hand = *input;
 	Span text = {stream->partial.data, stream->partial.len};
-	Split split = layout_split(&stream->layout, text, &stream->cells);
+	Split split = table_split(&stream->table, text, &stream->cells);
 
 	input->line = stream->partial_line;
 	input->raw = text.start;
@@ -274,18 +274,18 @@ continue_partial(TableStream *stream, Span line, bool unterminated)
 {
 	StringInfo partial = &stream->partial;
 	int length = partial->len;
-	Split split = layout_split(&stream->layout, line, &stream->cells);
+	Split split = table_split(&stream->table, line, &stream->cells);
 
 	/* Only after a break in the first column does the rest look like a whole row. */
-	if ((stream->cells.count < stream->layout.count ||
-		 (stream->partial_cells == 1 && stream->layout.columns[0].content == CONTENT_FREE) ||
-		 (split != SPLIT_OK && stream->layout.quotes)) &&
+	if ((stream->cells.count < stream->table.count ||
+		 (stream->partial_cells == 1 && stream->table.columns[0].content == CONTENT_FREE) ||
+		 (split != SPLIT_OK && stream->table.quotes)) &&
 		stream->input->line - stream->partial_line < MAX_ROW_LINES &&
 		length + line.length < MAX_ROW_BYTES)
 	{
 		appendStringInfoChar(partial, '\n');
 		appendBinaryStringInfo(partial, line.start, line.length);
-		split = layout_split(&stream->layout, (Span){partial->data, partial->len}, &stream->cells);
+		split = table_split(&stream->table, (Span){partial->data, partial->len}, &stream->cells);
 		stream->partial_cells = stream->cells.count;
 		if (split == SPLIT_SHORT || stream->cells.open_quote)
 			return true;
@@ -303,11 +303,11 @@ continue_partial(TableStream *stream, Span line, bool unterminated)
 static void
 read_row(TableStream *stream, Span line, bool unterminated)
 {
-	const Layout *layout = &stream->layout;
-	const LayoutColumn *last = &layout->columns[layout->count - 1];
-	Split split = layout_split(layout, line, &stream->cells);
+	const Table *table = &stream->table;
+	const TableColumn *last = &table->columns[table->count - 1];
+	Split split = table_split(table, line, &stream->cells);
 
-	if (layout->style == LAYOUT_FIXED)
+	if (table->style == TABLE_FIXED)
 	{
 		if (unterminated && stream->full_width && line.length < last->end)
 		{
@@ -325,7 +325,7 @@ read_row(TableStream *stream, Span line, bool unterminated)
 		input_warn(stream->input, "the line was taken for more of the free text that ends the "
 								  "row above");
 	else if (stream->cells.open_quote ||
-			 (split == SPLIT_SHORT && has_free_text(layout, stream->cells.count)))
+			 (split == SPLIT_SHORT && has_free_text(table, stream->cells.count)))
 	{
 		keep_text(&stream->partial, line);
 		stream->partial_line = stream->input->line;
@@ -351,7 +351,7 @@ table_stream_line(void *arg, Span line, bool unterminated)
 		keep_text(&stream->header, line);
 	else if (!stream->after_row && line_is_dashes(line))
 		read_dashes(stream, line);
-	else if (!table_line_is_empty(&stream->layout, line) && !read_header(stream, line))
+	else if (!table_line_is_empty(&stream->table, line) && !read_header(stream, line))
 		read_row(stream, line, unterminated);
 }
 
@@ -359,8 +359,8 @@ bool
 table_stream_claims(TableStream *stream, Span line)
 {
 	return stream->partial.len > 0 ||
-		   (stream->layout.style == LAYOUT_DELIMITED && stream->input->line > stream->header_line &&
-			layout_split(&stream->layout, line, &stream->cells) == SPLIT_OK &&
+		   (stream->table.style == TABLE_DELIMITED && stream->input->line > stream->header_line &&
+			table_split(&stream->table, line, &stream->cells) == SPLIT_OK &&
 			stream->cells.items[1].length > 0);
 }
 

@@ -9,8 +9,8 @@
 
 typedef struct TableStream TableStream;
 
-/* "header_line" is the number of the line that gave the layout, or 0 if none did. */
-extern TableStream *table_stream_begin(Input *input, const Layout *layout, int64 header_line);
+/* "header_line" is the number of the line that named the columns, or 0 if none did. */
+extern TableStream *table_stream_begin(Input *input, const Table *table, int64 header_line);
 
 /* A callback for lines_begin(). */
 extern void table_stream_line(void *stream, Span line, bool unterminated);
@@ -20,6 +20,6 @@ extern void table_stream_end(TableStream *stream);
 extern bool table_stream_claims(TableStream *stream, Span line);
 
 /* Whether the line has nothing but delimiters, quotes, dashes and blanks. */
-extern bool table_line_is_empty(const Layout *layout, Span line);
+extern bool table_line_is_empty(const Table *table, Span line);
 
 #endif

@@ -15,20 +15,20 @@
 
 #include "port/pg_bitutils.h"
 
+#include "base/digits.h"
 #include "slurm/input/table_columns.h"
 #include "slurm/input/times.h"
 
 #define MAX_SEARCHED_SURPLUS 63
 #define OFFSET(n) (UINT64CONST(1) << (n))
-#define DIGITS "0123456789"
 
 typedef struct Search
 {
-	const Layout *layout;
+	const Table *table;
 	const Span *pieces;
 	CellContent content; /* of the columns that may take extra pieces */
 	int surplus;
-	uint64 offsets[LAYOUT_MAX_COLUMNS + 1]; /* at which each column can begin */
+	uint64 offsets[TABLE_MAX_COLUMNS + 1]; /* at which each column can begin */
 } Search;
 
 static bool
@@ -73,7 +73,7 @@ is_feature(Span piece)
 static uint64
 next_offsets(const Search *search, int number, int offset)
 {
-	const LayoutColumn *column = &search->layout->columns[number];
+	const TableColumn *column = &search->table->columns[number];
 	const Span *pieces = search->pieces + number;
 	uint64 next = OFFSET(offset);
 
@@ -94,7 +94,7 @@ static bool
 find_offsets(Search *search)
 {
 	uint64 *offsets = search->offsets;
-	int count = search->layout->count;
+	int count = search->table->count;
 
 	offsets[0] = OFFSET(0);
 	for (int i = 0; i < count; i++)
@@ -114,7 +114,7 @@ find_offsets(Search *search)
 static bool
 is_certain(const Search *search, int number)
 {
-	const LayoutColumn *column = &search->layout->columns[number];
+	const TableColumn *column = &search->table->columns[number];
 	const Span *pieces = search->pieces + number;
 	uint64 offsets = search->offsets[number];
 	Span first = pieces[pg_rightmost_one_pos64(offsets)];
@@ -131,38 +131,38 @@ is_certain(const Search *search, int number)
 
 /* Returns SPLIT_LONG if no way of sharing the pieces gives every column its shape. */
 static Split
-share_by_shape(const Layout *layout, Cells *cells, CellContent content)
+share_by_shape(const Table *table, Cells *cells, CellContent content)
 {
-	Search search = {layout, cells->items, content, cells->count - layout->count};
-	int chosen[LAYOUT_MAX_COLUMNS + 1] = {0};
+	Search search = {table, cells->items, content, cells->count - table->count};
+	int chosen[TABLE_MAX_COLUMNS + 1] = {0};
 
 	if (search.surplus > MAX_SEARCHED_SURPLUS || !find_offsets(&search))
 		return SPLIT_LONG;
-	for (int i = 0; i < layout->count; i++)
+	for (int i = 0; i < table->count; i++)
 	{
 		uint64 next = next_offsets(&search, i, chosen[i]) & search.offsets[i + 1];
 
 		if (!is_certain(&search, i))
 			return SPLIT_UNCERTAIN;
 		/* In Constraints "|" means "or", so that is where it is most likely to belong. */
-		chosen[i + 1] = layout->columns[i].shape == SHAPE_FEATURES ? pg_leftmost_one_pos64(next)
-																   : pg_rightmost_one_pos64(next);
+		chosen[i + 1] = table->columns[i].shape == SHAPE_FEATURES ? pg_leftmost_one_pos64(next)
+																  : pg_rightmost_one_pos64(next);
 	}
-	for (int i = 0; i < layout->count; i++)
-		join_cells(cells, i, chosen[i + 1] - chosen[i], layout->delimiter);
+	for (int i = 0; i < table->count; i++)
+		join_cells(cells, i, chosen[i + 1] - chosen[i], table->delimiter);
 	return SPLIT_OK;
 }
 
 /* The first such column takes all, unless a column that is read lies before another one. */
 static Split
-give_to_first(const Layout *layout, Cells *cells, CellContent content)
+give_to_first(const Table *table, Cells *cells, CellContent content)
 {
 	int first = -1;
 	bool passed_wanted = false;
 
-	for (int i = 0; i < layout->count; i++)
+	for (int i = 0; i < table->count; i++)
 	{
-		const LayoutColumn *column = &layout->columns[i];
+		const TableColumn *column = &table->columns[i];
 
 		if (column->content == content && first < 0)
 			first = i;
@@ -172,22 +172,22 @@ give_to_first(const Layout *layout, Cells *cells, CellContent content)
 	}
 	if (first < 0)
 		return SPLIT_LONG;
-	join_cells(cells, first, cells->count - layout->count, layout->delimiter);
+	join_cells(cells, first, cells->count - table->count, table->delimiter);
 	return SPLIT_OK;
 }
 
 Split
-place_surplus(const Layout *layout, Cells *cells, bool lists_too)
+place_surplus(const Table *table, Cells *cells, bool lists_too)
 {
-	Split result = share_by_shape(layout, cells, CONTENT_FREE);
+	Split result = share_by_shape(table, cells, CONTENT_FREE);
 
 	if (result == SPLIT_LONG && lists_too)
-		result = share_by_shape(layout, cells, CONTENT_LIST);
+		result = share_by_shape(table, cells, CONTENT_LIST);
 
 	/* A value is broken, then. The reader can say which, if it gets the row. */
 	if (result == SPLIT_LONG)
-		result = give_to_first(layout, cells, CONTENT_FREE);
+		result = give_to_first(table, cells, CONTENT_FREE);
 	if (result == SPLIT_LONG && lists_too)
-		result = give_to_first(layout, cells, CONTENT_LIST);
+		result = give_to_first(table, cells, CONTENT_LIST);
 	return result;
 }

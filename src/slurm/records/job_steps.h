@@ -17,7 +17,7 @@ typedef struct JobSteps
 	int64 max_rss;
 } JobSteps;
 
-/* A step of another job begins anew. */
+/* If the step is of another job than the last one, the sums start from zero. */
 static inline void
 steps_add(JobSteps *steps, const char *job, int64 total_cpu, int64 max_rss)
 {

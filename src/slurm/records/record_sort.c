@@ -131,7 +131,7 @@ describe(const Record *record)
 		values[ASSOC_PARTITION] ? psprintf(" and partition \"%s\"", values[ASSOC_PARTITION]) : "");
 }
 
-/* Then takes the record's key as the previous one. */
+/* Raises an error if the record repeats the key in "previous", and else copies its key there. */
 static void
 check_unique(Record *previous, const Record *record)
 {
