@@ -1,0 +1,1 @@
+\ir ../../types/55_replay.sql

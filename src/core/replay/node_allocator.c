@@ -1,0 +1,471 @@
+/*
+ * node_allocator.c
+ *	  Places jobs on nodes, and plans those that must wait.
+ *
+ * A job is planned for the first time at which enough nodes have room for it, and are set aside for
+ * nobody else until its time limit is up. Such a time is a step of backfill_steps.c, or the end of
+ * an earlier plan or of a reservation. As in Slurm, a plan sets whole nodes aside, however little
+ *of them the job needs.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "core/replay/allocator.h"
+#include "core/replay/room.h"
+
+/* Some nodes of one word that are set aside for a time. */
+typedef struct Booking
+{
+	Seconds from;
+	Seconds until;
+	NodeWord nodes;
+} Booking;
+
+typedef struct Bookings
+{
+	Booking *items;
+	int count;
+	int capacity;
+} Bookings;
+
+typedef struct Reservation
+{
+	const Closure *closure;
+	NodeWord *nodes;
+} Reservation;
+
+/* A job that was planned in this pass. */
+typedef struct Plan
+{
+	const NodeDemand *demand;
+	Seconds time_limit;
+	Seconds start;
+} Plan;
+
+typedef struct NodeAllocator
+{
+	Allocator base;
+	MemoryContext context;
+	Machine *machine;
+	NodeChooser *chooser;
+
+	List *rooms; /* one for each step, and the first is the present */
+	int rooms_ready;
+
+	int *outages; /* by node, how many it is in */
+	NodeWord *down;
+	NodeWord *blocked;
+	List *reservations; /* those that have not ended, in the order of their starts */
+
+	Bookings *bookings; /* by word */
+	Plan *plans;
+	int plan_count;
+	int plan_capacity;
+
+	NodeWord *candidates;
+	NodeWord *scratch;
+} NodeAllocator;
+
+static const Room *
+room_at_step(NodeAllocator *self, int step)
+{
+	for (; self->rooms_ready <= step; self->rooms_ready++)
+	{
+		Room *room;
+		int first;
+		int end;
+
+		if (self->rooms_ready == list_length(self->rooms))
+		{
+			MemoryContext old = MemoryContextSwitchTo(self->context);
+
+			self->rooms = lappend(self->rooms, room_create(self->machine));
+			MemoryContextSwitchTo(old);
+		}
+		room = list_nth(self->rooms, self->rooms_ready);
+		room_copy(room, list_nth(self->rooms, self->rooms_ready - 1));
+		allocator_jobs_of_step(&self->base, self->rooms_ready, &first, &end);
+		for (int i = first; i < end; i++)
+			if (self->base.running->jobs[i]->holding)
+				room_change(room, self->base.running->jobs[i]->holding, 1);
+	}
+	return list_nth(self->rooms, step);
+}
+
+/*
+ * Removes from some nodes of one word those that are reserved for others at any time from "start"
+ * to "end". Lowers *retry to the first time at which one of these may come back.
+ */
+static inline NodeWord
+without_reserved(const NodeAllocator *self, const NodeDemand *demand, int word, NodeWord nodes,
+				 Seconds start, Seconds end, Seconds *retry)
+{
+	const char *own = demand->group->reservation;
+	ListCell *cell;
+
+	foreach(cell, self->reservations)
+	{
+		const Reservation *reservation = lfirst(cell);
+		const Closure *closure = reservation->closure;
+
+		if (closure->from > end)
+			break;
+		if (closure->until <= start || !(nodes & reservation->nodes[word]) ||
+			(own && strcmp(own, closure->reservation) == 0))
+			continue;
+		nodes &= ~reservation->nodes[word];
+		*retry = Min(*retry, closure->until);
+	}
+	return nodes;
+}
+
+/* The same for the nodes of planned jobs. */
+static inline NodeWord
+without_booked(const Bookings *bookings, NodeWord nodes, Seconds start, Seconds end, Seconds *retry)
+{
+	for (const Booking *booking = bookings->items + bookings->count;
+		 nodes && booking-- > bookings->items;)
+		if ((booking->nodes & nodes) && booking->from <= end && booking->until > start)
+		{
+			nodes &= ~booking->nodes;
+			*retry = Min(*retry, booking->until);
+		}
+	return nodes;
+}
+
+/*
+ * Sets self->candidates to the nodes on which a job could start at some time, and returns whether
+ * they are enough. With "all" false, it stops as soon as they are.
+ */
+static bool
+find_candidates(NodeAllocator *self, const ActiveJob *job, const Room *room, Seconds start,
+				bool all, Seconds *retry)
+{
+	const NodeDemand *demand = job->demand;
+	Seconds end = start + job->time_limit;
+	int count = 0;
+
+	for (int word = demand->first_word; word < demand->end_word; word++)
+	{
+		NodeWord nodes = self->base.plain ? demand->nodes[word] : room_estimate(room, demand, word);
+
+		nodes &= ~(self->down[word] | self->blocked[word]);
+		if (nodes)
+			nodes = without_reserved(self, demand, word, nodes, start, end, retry);
+		nodes = without_booked(&self->bookings[word], nodes, start, end, retry);
+		if (nodes)
+			count += node_word_count(nodes = room_filter(room, demand, word, nodes));
+		self->candidates[word] = nodes;
+		if (!all && count >= demand->node_count)
+			break;
+	}
+	return count >= demand->node_count;
+}
+
+static bool
+has_room(Allocator *allocator, const ActiveJob *job)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	Seconds retry = SECONDS_MAX;
+
+	return find_candidates(self, job, linitial(self->rooms), allocator->now, false, &retry);
+}
+
+static void *
+choose(Allocator *allocator, const ActiveJob *job)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	const Room *room = linitial(self->rooms);
+	Seconds retry = SECONDS_MAX;
+
+	find_candidates(self, job, room, allocator->now, true, &retry);
+	return holding_create(self->machine, job->demand,
+						  choose_nodes(self->chooser, room, job->demand, self->candidates));
+}
+
+static bool
+block(Allocator *allocator, const ActiveJob *job)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	const NodeDemand *demand = job->demand;
+	Seconds retry = SECONDS_MAX;
+	int count = 0;
+
+	for (int word = demand->first_word; word < demand->end_word && count < demand->node_count;
+		 word++)
+		count += node_word_count(
+			without_reserved(self, demand, word, demand->nodes[word] & ~self->down[word],
+							 allocator->now, allocator->now + job->time_limit, &retry));
+	if (count < demand->node_count)
+		return false;
+	for (int word = 0; word < self->machine->words; word++)
+		self->blocked[word] |= demand->group->partition_nodes[word];
+	return true;
+}
+
+/* Whether any nodes that suit the second demand would suit the first. */
+static inline bool
+demands_no_more(const NodeDemand *a, const NodeDemand *b, int resources)
+{
+	return a == b || (a->group == b->group && a->node_count <= b->node_count &&
+					  a->whole <= b->whole && resources_cover(b->needs, a->needs, resources));
+}
+
+/* Room only shrinks during a pass, so a job cannot start before one that asked for no more. */
+static Seconds
+earliest_possible(const NodeAllocator *self, const ActiveJob *job)
+{
+	Seconds earliest = self->base.now;
+
+	for (const Plan *plan = self->plans + self->plan_count; plan-- > self->plans;)
+		if (plan->start > earliest && plan->time_limit <= job->time_limit &&
+			demands_no_more(plan->demand, job->demand, self->machine->resource_count))
+			earliest = plan->start;
+	return earliest;
+}
+
+/* Narrows the candidates at a step to those that have room first, and returns that room. */
+static const Room *
+narrow_to_first_free(NodeAllocator *self, const NodeDemand *demand, int step)
+{
+	for (; step > 0; step--)
+	{
+		const Room *room = list_nth(self->rooms, step - 1);
+		NodeWord *earlier = self->scratch;
+		int count = 0;
+
+		for (int word = demand->first_word; word < demand->end_word; word++)
+		{
+			NodeWord nodes = self->candidates[word] & room_estimate(room, demand, word);
+
+			count +=
+				node_word_count(earlier[word] = nodes ? room_filter(room, demand, word, nodes) : 0);
+		}
+		if (count < demand->node_count)
+			break;
+		self->scratch = self->candidates;
+		self->candidates = earlier;
+	}
+	return list_nth(self->rooms, step);
+}
+
+static void
+book_nodes(NodeAllocator *self, const ActiveJob *job, int step, Seconds start)
+{
+	const NodeDemand *demand = job->demand;
+	const Room *room = narrow_to_first_free(self, demand, step);
+	const NodeWord *nodes = choose_nodes(self->chooser, room, demand, self->candidates);
+	Booking booking;
+
+	allocator_round_plan(&self->base, start, job->time_limit, &booking.from, &booking.until);
+	for (int word = demand->first_word; word < demand->end_word; word++)
+	{
+		Bookings *bookings = &self->bookings[word];
+
+		if ((booking.nodes = nodes[word]) == 0)
+			continue;
+		if (bookings->count == bookings->capacity)
+			bookings->items =
+				repalloc(bookings->items, (bookings->capacity *= 2) * sizeof(Booking));
+		bookings->items[bookings->count++] = booking;
+	}
+}
+
+static Seconds
+plan(Allocator *allocator, const ActiveJob *job)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	Seconds start = allocator->plain ? allocator->now : earliest_possible(self, job);
+	int step = 0;
+
+	if (start == NOT_PLANNED)
+		return start;
+	if (allocator->step_count == 0)
+		allocator_make_steps(allocator);
+	for (;;)
+	{
+		Seconds retry;
+
+		CHECK_FOR_INTERRUPTS();
+		if (start > allocator->now + allocator->scheduler->bf_window)
+		{
+			start = NOT_PLANNED;
+			break;
+		}
+		while (step + 1 < allocator->step_count && allocator->steps[step + 1] <= start)
+			step++;
+		retry = step + 1 < allocator->step_count ? allocator->steps[step + 1] : SECONDS_MAX;
+		if (find_candidates(self, job, room_at_step(self, step), start, true, &retry))
+		{
+			book_nodes(self, job, step, start);
+			break;
+		}
+		start = retry;
+	}
+	if (self->plan_count == self->plan_capacity)
+		self->plans = repalloc(self->plans, (self->plan_capacity *= 2) * sizeof(Plan));
+	self->plans[self->plan_count++] = (Plan){job->demand, job->time_limit, start};
+	return start;
+}
+
+static void
+begin_pass(Allocator *allocator)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+
+	memset(self->blocked, 0, self->machine->words * sizeof(NodeWord));
+	for (int word = 0; self->plan_count > 0 && word < self->machine->words; word++)
+		self->bookings[word].count = 0;
+	self->plan_count = 0;
+	self->rooms_ready = 1;
+	allocator->step_count = 0;
+}
+
+static void
+take(Allocator *allocator, const ActiveJob *job)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+
+	room_change(linitial(self->rooms), job->holding, -1);
+	for (int step = 1; step < self->rooms_ready && allocator->steps[step] < (Seconds) job->key;
+		 step++)
+		room_change(list_nth(self->rooms, step), job->holding, -1);
+}
+
+static void
+release(Allocator *allocator, const ActiveJob *job)
+{
+	room_change(linitial(((NodeAllocator *) allocator)->rooms), job->holding, 1);
+}
+
+/* If the job's own nodes are unknown or have no room, it gets any that do. */
+static void *
+adopt(Allocator *allocator, const ActiveJob *job, List *nodes)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	Machine *machine = self->machine;
+	const Room *room = linitial(self->rooms);
+	const NodeDemand *demand = job->demand;
+	NodeWord *set = machine_node_set(machine, nodes);
+	int count = node_set_count(set, machine->words);
+	bool is_free = count > 0;
+
+	if (is_free && (demand == NULL || demand->node_count != count))
+		demand = machine_demand_on(machine, workload_kind(allocator->workload, job->record), count);
+	for (int word = 0; is_free && word < machine->words; word++)
+		is_free = !(set[word] &
+					(room->words[word].taken | (demand->whole ? ~room->words[word].unshared : 0)));
+	if (is_free)
+		return holding_create(machine, demand, set);
+	if ((demand = job->demand) == NULL)
+		return NULL;
+
+	count = 0;
+	for (int word = 0; word < machine->words; word++)
+		count += node_word_count(set[word] = room_filter(room, demand, word, demand->nodes[word]));
+	if (count < demand->node_count)
+		return NULL;
+	return holding_create(machine, demand, choose_nodes(self->chooser, room, demand, set));
+}
+
+static int *
+nodes_held(const void *opaque, int *count)
+{
+	const Holding *holding = opaque;
+	int *nodes;
+
+	*count = 0;
+	for (int i = 0; i < holding->word_count; i++)
+		*count += node_word_count(holding->words[i].nodes);
+	nodes = palloc(*count * sizeof(int));
+	*count = 0;
+	for (int i = 0; i < holding->word_count; i++)
+		foreach_node_in(node, holding->words[i].word, holding->words[i].nodes)
+			nodes[(*count)++] = node;
+	return nodes;
+}
+
+static void
+close_nodes(Allocator *allocator, const Closure *closure, int change)
+{
+	NodeAllocator *self = (NodeAllocator *) allocator;
+	ListCell *cell;
+
+	if (closure->reservation == NULL)
+		foreach(cell, closure->nodes)
+		{
+			int node = lfirst_int(cell);
+
+			self->outages[node] += change;
+			(self->outages[node] > 0 ? node_set_add : node_set_remove)(self->down, node);
+		}
+	else if (change < 0)
+		foreach(cell, self->reservations)
+			if (((Reservation *) lfirst(cell))->closure == closure)
+				self->reservations = foreach_delete_current(self->reservations, cell);
+}
+
+static void *
+demand_of(Allocator *allocator, const JobKind *kind)
+{
+	return machine_demand(((NodeAllocator *) allocator)->machine, kind);
+}
+
+static int
+compare_reservations(const ListCell *a, const ListCell *b)
+{
+	Seconds x = ((const Reservation *) lfirst(a))->closure->from;
+	Seconds y = ((const Reservation *) lfirst(b))->closure->from;
+
+	return (x > y) - (x < y);
+}
+
+static void
+list_reservations(NodeAllocator *self)
+{
+	ListCell *cell;
+
+	foreach(cell, self->base.hardware->closures)
+	{
+		const Closure *closure = lfirst(cell);
+		Reservation *reservation;
+
+		if (closure->reservation == NULL || closure->until <= self->base.now)
+			continue;
+		reservation = palloc(sizeof(Reservation));
+		*reservation = (Reservation){closure, machine_node_set(self->machine, closure->nodes)};
+		self->reservations = lappend(self->reservations, reservation);
+	}
+	list_sort(self->reservations, compare_reservations);
+}
+
+Allocator *
+node_allocator_create(Allocator base, Seconds *until)
+{
+	static const AllocatorMethods methods = {demand_of, begin_pass, has_room,	block,
+											 plan,		choose,		adopt,		nodes_held,
+											 take,		release,	close_nodes};
+	Machine *machine = machine_create(base.hardware, base.workload, base.policy, base.now, until);
+	NodeAllocator *self = palloc(sizeof(NodeAllocator));
+
+	base.methods = &methods;
+	*self = (NodeAllocator){.base = base,
+							.context = CurrentMemoryContext,
+							.machine = machine,
+							.chooser = node_chooser_create(machine),
+							.rooms = list_make1(room_create(machine)),
+							.rooms_ready = 1,
+							.outages = palloc0(machine->node_count * sizeof(int)),
+							.down = node_set_create(machine->words),
+							.blocked = node_set_create(machine->words),
+							.bookings = palloc(machine->words * sizeof(Bookings)),
+							.plans = palloc(16 * sizeof(Plan)),
+							.plan_capacity = 16,
+							.candidates = node_set_create(machine->words),
+							.scratch = node_set_create(machine->words)};
+	for (int word = 0; word < machine->words; word++)
+		self->bookings[word] = (Bookings){palloc(8 * sizeof(Booking)), 0, 8};
+	list_reservations(self);
+	return &self->base;
+}
