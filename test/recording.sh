@@ -21,7 +21,7 @@ recording_inputs() {
 	snapshots=("$folder/at/"*)
 	for snapshot in "${snapshots[@]:0:${#snapshots[@]}-1}"; do
 		files=()
-		for file in "$snapshot"/{assoc,qos,scontrol-config}.txt; do
+		for file in "$snapshot"/{assoc,qos,scontrol-config,scontrol-partitions}.txt; do
 			[ ! -f "$file" ] || files+=("$file")
 		done
 		[ ${#files[@]} = 0 ] || echo "$(snapshot_time "$snapshot") ${files[*]}"
@@ -32,7 +32,7 @@ recording_inputs() {
 
 # recording_events NAME: prints as SQL what was done to the site that no export shows.
 recording_events() {
-	[ "$1" != lifecycle ] ||
+	[[ $1 != lifecycle* ]] ||
 		echo "DO \$\$ BEGIN PERFORM fairshare_reset_usage('phys', 'pardoned', '2026-01-13T11:18:16Z'); END \$\$;"
 }
 

@@ -47,7 +47,9 @@ BEGIN
             coalesce(nullif(a."user", ''), j.id_user::text)::text AS user_name,
             j.partition::text, q.name AS qos, q.usage_factor,
             j.time_submit::bigint AS submit_time,
-            j.time_start::bigint AS start_time,
+            -- On Slurm 22.05 the run after a resize keeps the job's first start.
+            CASE WHEN j.time_end = 0 OR j.time_end >= j.time_submit THEN greatest(j.time_start, j.time_submit)
+                 ELSE j.time_start END::bigint AS start_time,
             -- Nobody can mend a row that ends before it starts, so it counts as nothing.
             CASE WHEN j.time_end > 0 THEN greatest(j.time_end, j.time_start) END::bigint AS end_time,
             CASE WHEN j.timelimit BETWEEN 1 AND 2147483647 THEN j.timelimit::integer END AS time_limit,

@@ -35,6 +35,7 @@ CREATE INDEX job_open ON fairshare.job (cluster, start_time) WHERE end_time IS N
 CREATE INDEX job_user_name ON fairshare.job (user_name);
 -- Finds an array task or a part of a heterogeneous job for an export that has no JobIDRaw.
 CREATE INDEX job_job_id ON fairshare.job (cluster, job_id) WHERE job_id <> raw_job_id;
+CREATE INDEX job_resized ON fairshare.job (cluster) WHERE state = 'RESIZING';
 
 COMMENT ON TABLE fairshare.job IS 'One row for each run of a job';
 COMMENT ON COLUMN fairshare.job.cluster IS 'The cluster''s name; an INSERT may omit it while there is only one';

@@ -9,8 +9,10 @@ differences() {
 		CREATE TEMP TABLE compared AS
 		SELECT * FROM recorded_comparison
 		-- These algorithms update their factors lazily, so only the last snapshot has them fresh.
-		WHERE :'recording' NOT IN ('classic', 'depth-oblivious') OR as_of = :'as_of'
-			OR name IN ('row', 'RawShares', 'NormShares', 'RawUsage');
+		WHERE (:'recording' !~ 'classic|depth-oblivious' OR as_of = :'as_of'
+			OR name IN ('row', 'RawShares', 'NormShares', 'RawUsage'))
+		-- That release charges a heterogeneous job one end slice too many.
+		AND (:'recording' <> 'rough-life-26.05' OR name = 'RawUsage' AND account NOT IN ('mixed', 'root'));
 		SELECT count(DISTINCT as_of) FROM compared;
 		SELECT * FROM compared WHERE NOT equal LIMIT 10" -v recording="$1"
 }
@@ -21,6 +23,13 @@ rankings() {
 	for snapshot in "test/recordings/$1/at/"*; do
 		echo "SELECT * FROM fairshare_rank('$(snapshot_time "$snapshot")');"
 	done | sql
+}
+
+job_rank_differences() {
+	sql "\\i test/job_rank_differences.sql
+		SET client_min_messages = error;
+		SELECT flags, d.* FROM unnest('{MAX_TRES,NO_FAIR_TREE,DEPTH_OBLIVIOUS}'::text[]) flags,
+			pg_temp.job_rank_differences(what_if => 'PriorityFlags=' || flags, most => ${JOB_RANKS:-25}) d LIMIT 10"
 }
 
 start_over() { sql 'DROP EXTENSION fairshare; CREATE EXTENSION fairshare'; }
@@ -40,6 +49,7 @@ for folder in test/recordings/*/; do
 	load_recording "$name"
 	is "$(differences "$name")" ${#snapshots[@]} "$name: all ${#snapshots[@]} snapshots equal sshare"
 	expected=$(rankings "$name")
+	is "$(job_rank_differences)" '' "$name: the ranks of its jobs are those of fairshare_rank(), under each algorithm"
 
 	load_recording "$name"
 	is "$(rankings "$name")" "$expected" "$name: loading twice changes nothing"
@@ -51,7 +61,7 @@ for folder in test/recordings/*/; do
 	is "$(rankings "$name")" "$expected" "$name: local times, and the files one by one in reverse"
 
 	# The sites whose tree or policy changes have the most orders to get wrong.
-	[[ $name = lifecycle || $name = policy-change ]] || continue
+	[[ $name = lifecycle || $name = policy-change || $name = rough-life ]] || continue
 	start_over
 	recording_inputs "$name" | one_file_at_a_time | shuf --random-source="$folder/sacct.txt" | load_inputs "$name"
 	is "$(rankings "$name")" "$expected" "$name: the files shuffled"

@@ -69,7 +69,7 @@ DECLARE
     jobs regclass := CASE WHEN seed % 2 = 0 THEN 'user_job' END;
 BEGIN
     CALL make_site(seed / 1000.0);
-    RETURN NEXT is_empty(format('SELECT * FROM job_rank_differences(%L, %L, %L)', since, flags, jobs), format('seed %s equals fairshare_rank()', seed));
+    RETURN NEXT is_empty(format('SELECT * FROM pg_temp.job_rank_differences(%L, %L, %L)', since, flags, jobs), format('seed %s equals fairshare_rank()', seed));
     RETURN NEXT set_eq(format('SELECT job_id, submit_time, start_time FROM fairshare_job_rank(%L, jobs => %L)', since, jobs),
         format('SELECT job_id, submit_time, start_time FROM user_job WHERE submit_time >= coalesce(%L, submit_time)', since), 'and has every job');
 END
@@ -95,7 +95,7 @@ CREATE VIEW bare_job AS SELECT account, user_name, start_time, end_time, alloc_t
 SELECT results_eq($$SELECT count(*), count(rank_at_submit), count(user_count) FROM fairshare_job_rank(jobs => 'bare_job')$$,
                   'SELECT count(start_time), 0::bigint, count(start_time) FROM user_job', 'a table without submit_time has ranks at the start');
 DELETE FROM fairshare.association;
-SELECT is_empty('SELECT * FROM job_rank_differences()', 'a tree that is made of the jobs'' names');
+SELECT is_empty('SELECT * FROM pg_temp.job_rank_differences()', 'a tree that is made of the jobs'' names');
 
 SELECT * FROM finish();
 ROLLBACK;

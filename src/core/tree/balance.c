@@ -132,7 +132,8 @@ apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 	const Slot *names = forest->ledger->slots;
 	bool has_accounts = false;
 
-	slots->is_used = true;
+	handovers_apply(sheet->handovers, forest->ledger, slots);
+	slots->is_used |= sheet->count > 0;
 	for (int i = 0; i < sheet->count; i++)
 		if (sheet->balances[i].of_purge)
 			apply_purge_balance(&sheet->balances[i], slots, sheet->at);
@@ -209,4 +210,28 @@ balances_apply(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 		reprice(sheet, forest, slots);
 	else
 		apply_as_stated(sheet, forest, slots);
+}
+
+List *
+sheets_with_handovers(List *sheets, Handovers handovers)
+{
+	List *merged = NIL;
+	BalanceSheet *moment = NULL;
+	int next = 0;
+
+	for (int i = 0; i < handovers.count; i++)
+	{
+		Handover *item = &handovers.items[i];
+
+		if (moment == NULL || moment->at != item->at)
+		{
+			while (sheet_through(sheets, next, item->at - 1))
+				merged = lappend(merged, list_nth(sheets, next++));
+			moment = palloc(sizeof(BalanceSheet));
+			*moment = (BalanceSheet){item->at, .only_resets = true, .handovers.items = item};
+			merged = lappend(merged, moment);
+		}
+		moment->handovers.count++;
+	}
+	return list_concat(merged, list_copy_tail(sheets, next));
 }

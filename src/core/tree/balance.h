@@ -5,8 +5,7 @@
 #ifndef FAIRSHARE_BALANCE_H
 #define FAIRSHARE_BALANCE_H
 
-#include "core/tree/tree_versions.h"
-#include "core/usage/slot_usage.h"
+#include "core/tree/handover.h"
 
 typedef struct Balance
 {
@@ -26,13 +25,14 @@ typedef struct Explained
 	LongDouble by_balance;
 } Explained;
 
-/* The balances of one moment. */
+/* The balances of one moment, or else its handovers. */
 typedef struct BalanceSheet
 {
 	Seconds at;
 	Balance *balances;
 	int count;
 	bool only_resets;
+	Handovers handovers;
 
 	/* Under the stored policy; see balances_note(). */
 	Explained *explained;
@@ -47,6 +47,9 @@ sheet_through(const List *sheets, int index, Seconds time)
 
 	return sheet && sheet->at <= time ? sheet : NULL;
 }
+
+/* Merges handovers into a list of sheets. At one time they come first. */
+extern List *sheets_with_handovers(List *sheets, Handovers handovers);
 
 /* Applies a sheet under the stored policy, and notes how much of it the jobs explain. */
 extern void balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);

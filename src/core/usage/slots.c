@@ -331,3 +331,14 @@ ledger_slot_of_run(Ledger *ledger, const Run *run)
 {
 	return ledger_narrow(ledger, ledger_add(ledger, run->account, run->user, NULL), run->partition);
 }
+
+int
+ledger_nearest(Ledger *ledger, const char *account, const char *user, const char *partition)
+{
+	int slot = ledger_find(ledger, account, user, NULL);
+
+	if (slot != NO_SLOT)
+		return ledger_narrow(ledger, slot, partition);
+	slot = ledger_find(ledger, account, NULL, NULL);
+	return slot == NO_SLOT ? ROOT_SLOT : slot;
+}

@@ -77,7 +77,19 @@ extern const int *ledger_add_list(Ledger *ledger, UserList *users);
 /* Where a user's runs in a partition go: to the partition's slot, if there is one. */
 extern int ledger_narrow(Ledger *ledger, int user_slot, const char *partition);
 
+static inline int
+ledger_account_of(const Ledger *ledger, int slot)
+{
+	while (ledger->slots[slot].user)
+		slot = ledger->slots[slot].wider;
+	return slot;
+}
+
 /* The slot to which a run is charged. A name that is new gets one. */
 extern int ledger_slot_of_run(Ledger *ledger, const Run *run);
+
+/* The same without adding one: a name that is new gives its account's slot, or else root's. */
+extern int ledger_nearest(Ledger *ledger, const char *account, const char *user,
+						  const char *partition);
 
 #endif

@@ -108,11 +108,33 @@ end_of_open_run(Tally *tally, const Run *run)
 	return end;
 }
 
+static inline Seconds
+end_of_run(Tally *tally, const Run *run)
+{
+	return Min(run->end == SECONDS_MAX ? end_of_open_run(tally, run) : run->end,
+			   tally->rules.until);
+}
+
 void
 tally_add_run(Tally *tally, int slot, const Run *run)
 {
 	TalliedRun tallied = {tally, run};
-	Seconds end = run->end == SECONDS_MAX ? end_of_open_run(tally, run) : run->end;
 
-	add_to_windows(tally, slot, run->start, Min(end, tally->rules.until), rate_of_run, &tallied);
+	add_to_windows(tally, slot, run->start, end_of_run(tally, run), rate_of_run, &tallied);
+}
+
+void
+tally_add_head(Tally *tally, int slot, const Run *run, Seconds from)
+{
+	Seconds end = end_of_run(tally, run);
+
+	for (int i = timeline_find(tally->windows, tally->count, from);
+		 end > run->start && i < tally->count && tally->windows[i].previous_tick < run->start; i++)
+	{
+		const Window *window = &tally->windows[i];
+
+		sum_add(&tally_sums(tally, i)[slot],
+				(window_charge(window, from, end) - window_charge(window, run->start, end)) *
+					rate_of_run(window->prices, &(TalliedRun){tally, run}));
+	}
 }

@@ -62,4 +62,7 @@ extern void tally_add(Tally *tally, int slot, Seconds start, Seconds end, RateFu
 					  const void *arg);
 extern void tally_add_run(Tally *tally, int slot, const Run *run);
 
+/* For a run that is charged from before its start: what tally_add_run() leaves out. */
+extern void tally_add_head(Tally *tally, int slot, const Run *run, Seconds from);
+
 #endif

@@ -14,10 +14,12 @@
 
 #include "base/bytes_map.h"
 #include "pg/answers/rank.h"
+#include "pg/engine/resized_runs.h"
 #include "pg/engine/sites.h"
 #include "pg/engine/usage.h"
 #include "pg/runs/source.h"
 #include "pg/site/find_association.h"
+#include "pg/site/known_usage.h"
 #include "pg/site/visibility.h"
 
 /* When a job is first known. A table may lack either time. */
@@ -72,6 +74,7 @@ typedef struct JobRanks
 	Seconds first; /* the calculation at which the state begins */
 	Seconds last;  /* the last time at which a rank is wanted */
 	UsageState *state;
+	List *resized;
 	pairingheap *jobs;
 	KeyMap *strings; /* the state needs a run's strings for longer than its Job lasts */
 } JobRanks;
@@ -130,12 +133,11 @@ write_job(const JobRanks *ranks, const Job *job)
 	result_end_row(result);
 }
 
-/* A rank from before a purge is not known. */
+/* Only a time before a purge, or before the first balances, can precede the state. */
 static UserRank
 rank_at(JobRanks *ranks, const Job *job, Seconds time)
 {
-	return time < ranks->site->purged_before ? (UserRank){0}
-											 : usage_state_rank(ranks->state, job->slot);
+	return time < ranks->first ? (UserRank){0} : usage_state_rank(ranks->state, job->slot);
 }
 
 static void
@@ -236,6 +238,7 @@ read_job(const Run *run, const Datum *values, const bool *nulls, void *arg)
 				 .submit_time = submit_time,
 				 .start_time = start_time,
 				 .id = id ? memcpy(job + 1, id, id_size) : NULL};
+	job->run.start = resized_runs_charged_from(ranks->resized, ranks->site->eras, run);
 	job->run.account = job->run.user = NULL;
 	job->run.partition = keep_string(ranks, run->partition);
 	job->run.qos = keep_string(ranks, run->qos);
@@ -286,7 +289,8 @@ rank_jobs(Site *site, void *arg)
 	if (ranks->first > ranks->last)
 		return;
 
-	ranks->first = Max(eras_last_tick(site->eras, ranks->first), site->purged_before);
+	ranks->first = site_first_known_time(site, eras_last_tick(site->eras, ranks->first));
+	ranks->resized = resized_runs_read(site);
 	ranks->state = usage_state_create(usage_seed(site, &(Measure){0}, ranks->first, ranks->last));
 	source_read(site, RUN_BIT(RUN_SUBMIT_TIME),
 				psprintf(ARRIVAL " < %s AND (end_time IS NULL OR end_time >= %s) ORDER BY " ARRIVAL,

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "pg/engine/resized_runs.h"
 #include "pg/engine/usage_pass.h"
 #include "pg/runs/source.h"
 
@@ -101,6 +102,7 @@ tally_next_batch(UsagePass *pass)
 	pass->tally = tally_create(&pass->rules, pass->eras, pass->windows + pass->next_window, count,
 							   site->ledger);
 	run_source(site)->tally(site, pass->origin, pass->tally);
+	resized_runs_tally(resized_runs_read(site), pass->tally);
 
 	for (int i = 0; i < pass->query->imagined_count; i++)
 	{

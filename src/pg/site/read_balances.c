@@ -130,5 +130,8 @@ site_read_balances(const Site *site, const Measure *measure, Seconds after, Seco
 							 TimestampTzGetDatum(seconds_to_timestamp(after + 1)),
 							 TimestampTzGetDatum(seconds_to_timestamp(through + 1))},
 				   read_balance, &reader);
-	return reader.sheets;
+	if (measure->qos)
+		return reader.sheets;
+	return sheets_with_handovers(reader.sheets,
+								 handovers_find(site->stored_forest, after, through));
 }

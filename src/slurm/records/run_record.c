@@ -218,6 +218,11 @@ run_deliver(Input *input, RunRecord *run, RunClues clues)
 											: SetEpochTimestamp();
 		run->guessed |= GUESSED_NO_SUBMIT;
 	}
+	/* On Slurm 22.05 the run after a resize keeps the job's first Start. It begins at its Submit.
+	 */
+	if (run->start != NO_TIME && run->start < run->submit &&
+		run->submit <= Max(run->end, run->last_seen))
+		run->start = run->submit;
 	if (run->node_list && strcmp(run->node_list, NO_NODES) == 0)
 		run->node_list = NULL;
 	if (run->time_limit == 0)
