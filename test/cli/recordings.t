@@ -11,7 +11,9 @@ differences() {
 		-- These algorithms update their factors lazily, so only the last snapshot has them fresh.
 		WHERE (:'recording' !~ 'classic|depth-oblivious' OR as_of = :'as_of'
 			OR name IN ('row', 'RawShares', 'NormShares', 'RawUsage'))
-		-- That release charges a heterogeneous job one end slice too many.
+		-- Slurm 26.05 prints no factor for an account.
+		AND NOT (:'recording' = 'classic-26.05' AND name = 'FairShare' AND user_name IS NULL)
+		-- It also charges a heterogeneous job one end slice too many.
 		AND (:'recording' <> 'rough-life-26.05' OR name = 'RawUsage' AND account NOT IN ('mixed', 'root'));
 		SELECT count(DISTINCT as_of) FROM compared;
 		SELECT * FROM compared WHERE NOT equal LIMIT 10" -v recording="$1"

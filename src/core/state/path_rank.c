@@ -30,6 +30,7 @@ typedef struct Place
 	int index;	   /* in the sorted level */
 	int position;  /* the number of users in the rows before it */
 	int tie_start; /* the index of the first row with the same Level FS */
+	bool in_doubt; /* see mark_doubts() */
 } Place;
 
 /* A node as the parent of a level. */
@@ -47,6 +48,7 @@ struct PathRanking
 	Algorithm algorithm;
 	LongDouble meter;
 	int64 calculation;
+	bool in_doubt;		 /* the answer that is being worked out */
 	int64 whole_ranking; /* the calculation at which a classic algorithm ranked everyone */
 
 	/* By node */
@@ -138,6 +140,33 @@ sort_again(Competitor *rows, int count)
 		sort_competitors(rows, count);
 }
 
+static inline bool
+are_close(const Competitor *better, const Competitor *worse)
+{
+	return worse->level_fs >= better->level_fs * (1 - USAGE_ROUNDING);
+}
+
+/*
+ * Equal shares and equal jobs tie in any arithmetic. Rows that are equal only on paper can come out
+ * either way, and so can all that are close to them.
+ */
+static void
+mark_doubts(PathRanking *ranking, const Competitor *rows, int count)
+{
+	for (int first = 0, end; first < count; first = end)
+	{
+		bool in_doubt = false;
+
+		for (end = first + 1; end < count && are_close(&rows[end - 1], &rows[end]); end++)
+			in_doubt |= rows[end].level_fs > 0 && !isinf(rows[end].level_fs) &&
+						!isnan(rows[end].norm_shares) &&
+						(rows[end].level_fs != rows[first].level_fs ||
+						 rows[end].norm_shares != rows[first].norm_shares);
+		for (int i = first; in_doubt && i < end; i++)
+			ranking->places[rows[i].node].in_doubt = true;
+	}
+}
+
 static pg_noinline void
 sort_level(PathRanking *ranking, int parent, Competitor *rows)
 {
@@ -158,6 +187,7 @@ sort_level(PathRanking *ranking, int parent, Competitor *rows)
 		ranking->places[row->node] = place;
 		place.position += row->user_count;
 	}
+	mark_doubts(ranking, rows, count);
 	ranking->levels[parent] = (Level){ranking->calculation, NOT_KNOWN};
 }
 
@@ -202,6 +232,7 @@ last_untied_among(PathRanking *ranking, const Competitor *rows, int count)
 		const Place *place = &ranking->places[rows[i].node];
 		int below = rows[i].is_account ? last_untied_below(ranking, rows[i].node) : NO_USER;
 
+		ranking->in_doubt |= place->in_doubt;
 		if (below != NO_USER)
 			return place->position + below;
 		if (begins_new_rank(ranking, rows[i].node))
@@ -222,8 +253,14 @@ last_untied_below(PathRanking *ranking, int node)
 
 	check_stack_depth();
 	if (level->last_untied == NOT_KNOWN)
-		level->last_untied =
-			last_untied_among(ranking, rows, ranking->tree.nodes[node].competitor_count);
+	{
+		int position = last_untied_among(ranking, rows, ranking->tree.nodes[node].competitor_count);
+
+		/* What is in doubt is worked out each time, so that each answer learns of it. */
+		if (ranking->in_doubt)
+			return position;
+		level->last_untied = position;
+	}
 	return level->last_untied;
 }
 
@@ -233,6 +270,7 @@ fair_tree_rank_of(PathRanking *ranking, int node)
 {
 	int position = NO_USER;
 
+	ranking->in_doubt = false;
 	for (int parent; node != 0; node = parent)
 	{
 		const Place *place = &ranking->places[node];
@@ -240,6 +278,7 @@ fair_tree_rank_of(PathRanking *ranking, int node)
 
 		parent = ranking->tree.nodes[node].effective_parent;
 		rows = sorted_level(ranking, parent);
+		ranking->in_doubt |= place->in_doubt;
 		if (position != NO_USER)
 			position += place->position;
 		else if (begins_new_rank(ranking, node))
@@ -309,8 +348,8 @@ path_ranking_rank(PathRanking *ranking, int node)
 	{
 		int rank = nodes[node].user ? fair_tree_rank_of(ranking, node) : 0;
 
-		return (UserRank){nodes[node].slot, rank, users,
-						  rank ? fair_tree_factor(rank, users) : NAN};
+		return (UserRank){nodes[node].slot, rank, users, rank ? fair_tree_factor(rank, users) : NAN,
+						  rank && ranking->in_doubt};
 	}
 	if (ranking->whole_ranking != ranking->calculation)
 	{

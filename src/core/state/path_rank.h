@@ -14,6 +14,7 @@ typedef struct UserRank
 	int rank;
 	int user_count;
 	double factor;
+	bool in_doubt; /* it hangs on a tie that the last bits of a sum decide */
 } UserRank;
 
 typedef struct PathRanking PathRanking;

@@ -174,29 +174,54 @@ rate_of(UsageState *state, const Run *run, const Policy *prices)
 		   run_factor(run, prices, &state->seed.measure);
 }
 
-/* Takes back what a run was charged beyond its end, unless a reset or a balance has done so. */
+/* Takes from a slot what a run was charged beyond its end between two times. */
+static void
+take_excess(UsageState *state, const Run *run, int slot, Seconds after, Seconds through)
+{
+	const Eras *eras = state->seed.eras;
+	Seconds *cuts;
+	int count = timeline_cut(eras, after, (Seconds[]){through, state->through}, 2, &cuts);
+	const Window *windows = timeline_windows(eras, cuts, count);
+	LongDouble *usage = &state->slots.usage[slot];
+	LongDouble excess = 0;
+
+	for (const Window *window = windows; window < windows + count; window++)
+	{
+		excess *= window->carry;
+		if (window->through <= through)
+			excess += rate_of(state, run, window->prices) *
+					  (window_charge(window, run->start, SECONDS_MAX) -
+					   window_charge(window, run->start, run->end));
+	}
+	*usage = *usage - excess > USAGE_ROUNDING * *usage ? *usage - excess : 0;
+}
+
+/* Takes back all of that, unless a reset or a balance has, from wherever it was handed over to. */
 static void
 take_back(UsageState *state, const Run *run, int slot)
 {
-	const Eras *eras = state->seed.eras;
-	Seconds after =
-		Max(Max(eras_last_tick(eras, run->end), state->cleared), state->slots.replaced_at[slot]);
 	MemoryContext scratch =
 		AllocSetContextCreate(state->context, "fairshare runaway", ALLOCSET_DEFAULT_SIZES);
+	const SlotUsage *slots = read_slots(state);
+	const Ledger *ledger = state->seed.forest->ledger;
+	Seconds after = Max(eras_last_tick(state->seed.eras, run->end), state->cleared);
 	MemoryContext old = MemoryContextSwitchTo(scratch);
-	Seconds *cuts;
-	int count = after < state->through ? timeline_cut(eras, after, &state->through, 1, &cuts) : 0;
-	const Window *windows = count ? timeline_windows(eras, cuts, count) : NULL;
-	LongDouble *usage = &read_slots(state)->usage[slot];
-	LongDouble excess = 0;
 
-	MemoryContextSwitchTo(old);
-	for (const Window *window = windows; window < windows + count; window++)
-		excess = excess * window->carry + rate_of(state, run, window->prices) *
-											  (window_charge(window, run->start, SECONDS_MAX) -
-											   window_charge(window, run->start, run->end));
-	*usage = *usage - excess > USAGE_ROUNDING * *usage ? *usage - excess : 0;
+	for (int i = 0; i < state->next_sheet; i++)
+	{
+		const BalanceSheet *sheet = list_nth(state->seed.sheets, i);
+		int heir =
+			sheet->at > after ? handovers_follow(sheet->handovers, ledger, slot, after) : slot;
+
+		if (heir != slot)
+		{
+			take_excess(state, run, heir, after, sheet->at);
+			after = sheet->at;
+		}
+	}
+	take_excess(state, run, slot, Max(after, slots->replaced_at[slot]), state->through);
 	write_slots(state);
+	MemoryContextSwitchTo(old);
 	MemoryContextDelete(scratch);
 }
 

@@ -10,6 +10,7 @@
 #include "lib/pairingheap.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "base/bytes_map.h"
@@ -24,6 +25,12 @@
 
 /* When a job is first known. A table may lack either time. */
 #define ARRIVAL "least(submit_time, start_time)"
+
+/*
+ * A tie that holds only on paper takes a whole ranking to settle. On a site that is full of them,
+ * that stops when those rankings have covered this many associations and jobs.
+ */
+#define MOST_SETTLING_WORK 5000000
 
 enum
 {
@@ -77,6 +84,12 @@ typedef struct JobRanks
 	List *resized;
 	pairingheap *jobs;
 	KeyMap *strings; /* the state needs a run's strings for longer than its Job lasts */
+	int64 jobs_read;
+
+	/* For ranks that are in doubt */
+	const Tree *whole_ranking; /* NULL unless it is of the state's last calculation */
+	MemoryContext ranking_context;
+	int64 settling_work;
 } JobRanks;
 
 static inline int64
@@ -133,11 +146,36 @@ write_job(const JobRanks *ranks, const Job *job)
 	result_end_row(result);
 }
 
-/* Only a time before a purge, or before the first balances, can precede the state. */
+/* Asks the engine, whose sums are rounded as those of fairshare_rank() are. */
+static UserRank
+settle_doubt(JobRanks *ranks, UserRank rank, Seconds time)
+{
+	Site *site = ranks->site;
+	const TreeNode *node;
+
+	if (ranks->whole_ranking == NULL)
+	{
+		MemoryContext old;
+
+		ranks->settling_work += site->ledger->count + ranks->jobs_read;
+		if (ranks->settling_work > MOST_SETTLING_WORK)
+			return rank;
+		MemoryContextReset(ranks->ranking_context);
+		old = MemoryContextSwitchTo(ranks->ranking_context);
+		ranks->whole_ranking = site_rank(site, time);
+		MemoryContextSwitchTo(old);
+	}
+	node = &ranks->whole_ranking->nodes[forest_node_of(site->forest, rank.slot)];
+	return (UserRank){rank.slot, node->rank, rank.user_count, node->fairshare};
+}
+
 static UserRank
 rank_at(JobRanks *ranks, const Job *job, Seconds time)
 {
-	return time < ranks->first ? (UserRank){0} : usage_state_rank(ranks->state, job->slot);
+	/* Only a time before a purge, or before the first balances, can precede the state. */
+	UserRank rank = time < ranks->first ? (UserRank){0} : usage_state_rank(ranks->state, job->slot);
+
+	return rank.in_doubt ? settle_doubt(ranks, rank, time) : rank;
 }
 
 static void
@@ -147,8 +185,8 @@ take_event(JobRanks *ranks, Job *job, JobEvent event)
 	Seconds calculated = event < RANK_AT_SUBMIT ? time - 1 : time;
 
 	job->times[event] = SECONDS_MAX;
-	if (calculated >= ranks->first)
-		usage_state_advance(ranks->state, calculated);
+	if (calculated >= ranks->first && usage_state_advance(ranks->state, calculated))
+		ranks->whole_ranking = NULL;
 
 	if (event == CHARGE_BEGINS)
 		job->number = usage_state_start(ranks->state, job->slot, &job->run);
@@ -230,6 +268,7 @@ read_job(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	Job *job = palloc(sizeof(Job) + id_size);
 
 	take_events_before(ranks, seconds_from_timestamp(arrival));
+	ranks->jobs_read++;
 	*job = (Job){.times = {is_charged ? run->start : SECONDS_MAX, is_charged ? end : SECONDS_MAX,
 						   is_wanted ? seconds_from_timestamp(submit_time) : SECONDS_MAX,
 						   is_wanted ? run->start : SECONDS_MAX},
@@ -284,6 +323,7 @@ rank_jobs(Site *site, void *arg)
 	JobRanks *ranks = arg;
 
 	ranks->site = site;
+	ranks->whole_ranking = NULL;
 	lookup_check_access(site, ranks->names);
 	find_period(ranks);
 	if (ranks->first > ranks->last)
@@ -304,13 +344,15 @@ PG_FUNCTION_INFO_V1(fairshare_job_rank);
 Datum
 fairshare_job_rank(PG_FUNCTION_ARGS)
 {
-	JobRanks ranks = {.result = result_begin(fcinfo),
-					  .names = {ARG_STRING(ARG_USER_NAME), ARG_STRING(ARG_ACCOUNT)},
-					  .since = PG_ARGISNULL(ARG_SINCE) ? DT_NOBEGIN
-													   : timestamp_argument(fcinfo, ARG_SINCE),
-					  .until = timestamp_argument(fcinfo, ARG_UNTIL),
-					  .jobs = pairingheap_allocate(compare_jobs, NULL),
-					  .strings = key_map_create(sizeof(char *))};
+	JobRanks ranks = {
+		.result = result_begin(fcinfo),
+		.names = {ARG_STRING(ARG_USER_NAME), ARG_STRING(ARG_ACCOUNT)},
+		.since = PG_ARGISNULL(ARG_SINCE) ? DT_NOBEGIN : timestamp_argument(fcinfo, ARG_SINCE),
+		.until = timestamp_argument(fcinfo, ARG_UNTIL),
+		.jobs = pairingheap_allocate(compare_jobs, NULL),
+		.ranking_context = AllocSetContextCreate(CurrentMemoryContext, "fairshare job rank",
+												 ALLOCSET_DEFAULT_SIZES),
+		.strings = key_map_create(sizeof(char *))};
 	Seconds until = seconds_from_timestamp(ranks.until);
 	SiteRequest request = {.cluster = ARG_STRING(ARG_CLUSTER),
 						   .what_if = ARG_STRING(ARG_WHAT_IF),
