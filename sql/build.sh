@@ -28,6 +28,7 @@ if [[ $1 =~ ^fairshare--(.+)--.+\.sql$ ]]; then
 	cat functions/*.sql drop_obsolete.sql
 else
 	printf '%s\n' '\echo Use "CREATE EXTENSION fairshare" to load this file. \quit'
-	cat tables/*.sql types/*.sql functions/*.sql
+	for file in tables/*.sql types/*.sql; do print_with_includes "$file"; done
+	cat functions/*.sql
 fi
 cat finish/*.sql

@@ -7,7 +7,7 @@ BEGIN
     FOR command IN
         SELECT pg_catalog.format('COMMENT ON COLUMN fairshare.%I.%I IS %L', pair.behind, b.attname,
             pg_catalog.col_description(v.attrelid, v.attnum))
-        FROM (VALUES ('attached_run', 'run'), ('visible_run', 'run'), ('charge', 'job_charge'), ('tree_row', 'tree'), ('monthly_row', 'monthly'),
+        FROM (VALUES ('attached_run', 'run'), ('visible_run', 'run'), ('charge', 'job_charge'), ('tree_row', 'tree'), ('monthly_row', 'monthly'), ('history_point', 'rank_row'),
             ('daily_association', 'daily'), ('daily_day', 'daily'), ('daily_block', 'daily'), ('daily_cell', 'daily'),
             ('daily_row', 'daily'), ('stored_standing', 'standing'), ('standing_row', 'standing'), ('health_row', 'health'),
             ('load_result', 'load'), ('file_identity', 'load'), ('new_balance', 'balance'), ('closing_row', 'balance'),

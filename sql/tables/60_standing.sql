@@ -9,23 +9,8 @@ COMMENT ON SERVER fairshare_standing IS 'Serves fairshare.standing; it makes no 
 
 -- See src/pg/views/standing_scan.c.
 CREATE FOREIGN TABLE fairshare.standing_row (
-    cluster text,
-    account text,
-    user_name text,
-    partition text,
-    parent_account text,
-    depth integer,
-    raw_shares bigint,
-    norm_shares float8,
-    raw_usage float8,
-    norm_usage float8,
-    effective_usage float8,
-    level_fs float8,
-    fairshare float8,
-    rank integer,
-    user_count integer,
-    association_key text,
-    as_of timestamptz,
+\ir ../columns/rank.sql
+    , as_of timestamptz,
     data_through timestamptz
 ) SERVER fairshare_standing;
 COMMENT ON FOREIGN TABLE fairshare.standing_row IS 'The rows of fairshare.standing that the caller may see';

@@ -24,12 +24,12 @@ CREATE TABLE fairshare.daily_day (
     as_of timestamptz NOT NULL,
     total_usage float8 NOT NULL,
     user_count integer NOT NULL,
-    print bigint NOT NULL,
+    fingerprint bigint NOT NULL,
     PRIMARY KEY (cluster, day)
 );
 COMMENT ON TABLE fairshare.daily_day IS 'Behind fairshare.daily: the days that are stored, and what they were computed from';
 COMMENT ON COLUMN fairshare.daily_day.total_usage IS 'The RawUsage of root';
-COMMENT ON COLUMN fairshare.daily_day.print IS 'A hash of that day''s tree, and of the policy, balances and runs until then';
+COMMENT ON COLUMN fairshare.daily_day.fingerprint IS 'A hash of that day''s tree, and of the policy, balances and runs until then';
 
 -- A row fits a page, and is not compressed, so that one element is read where it lies.
 CREATE TABLE fairshare.daily_block (

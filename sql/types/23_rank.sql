@@ -1,20 +1,5 @@
 CREATE TYPE fairshare.rank_row AS (
-    cluster text,
-    account text,
-    user_name text,
-    partition text,
-    parent_account text,
-    depth integer,
-    raw_shares bigint,
-    norm_shares float8,
-    raw_usage float8,
-    norm_usage float8,
-    effective_usage float8,
-    level_fs float8,
-    fairshare float8,
-    rank integer,
-    user_count integer,
-    association_key text
+\ir ../columns/rank.sql
 );
 COMMENT ON TYPE fairshare.rank_row IS 'An association with the columns of sshare, unrounded';
 COMMENT ON COLUMN fairshare.rank_row.cluster IS 'ClusterName';

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "base/prefetch.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/usage.h"
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"

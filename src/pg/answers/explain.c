@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "pg/answers/explain.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/usage.h"
 #include "pg/server/access.h"
 #include "pg/server/statement.h"
@@ -46,7 +46,7 @@ static void
 meet_siblings(const Explanation *explanation, Level *level)
 {
 	const Tree *tree = explanation->tree;
-	LongDouble own = standing(explanation, level->node);
+	LongDouble level_standing = standing(explanation, level->node);
 
 	for (int i = 0; i < level->within->competitor_count; i++)
 	{
@@ -55,9 +55,9 @@ meet_siblings(const Explanation *explanation, Level *level)
 		if (!competes(sibling))
 			continue;
 		level->sibling_count++;
-		if (standing(explanation, sibling) > own)
-			level->ahead = lappend(level->ahead, sibling);
-		else if (standing(explanation, sibling) == own && sibling != level->node)
+		if (standing(explanation, sibling) > level_standing)
+			level->better = lappend(level->better, sibling);
+		else if (standing(explanation, sibling) == level_standing && sibling != level->node)
 			level->tied = lappend(level->tied, sibling);
 	}
 }
@@ -128,7 +128,7 @@ write_level(ResultSet *result, const Explanation *explanation, const Level *leve
 	result_float8(result, within ? within->usage : NAN);
 	result_float8(result, node->effective_usage);
 	result_float8(result, node->level_fs);
-	result_datum(result, Int32GetDatum(list_length(level->ahead) + 1), !competes(node));
+	result_datum(result, Int32GetDatum(list_length(level->better) + 1), !competes(node));
 	result_datum(result, Int32GetDatum(level->sibling_count), !competes(node));
 	result_datum(result, Int32GetDatum(level->users_ahead), false);
 	result_float8(result, node->fairshare);

@@ -1,6 +1,6 @@
 /*
  * explain.h
- *	  The way from root to one user, and the words for each level of it.
+ *	  The way from root to one user, and the text for each level of it.
  */
 #ifndef FAIRSHARE_EXPLAIN_H
 #define FAIRSHARE_EXPLAIN_H
@@ -12,7 +12,7 @@ typedef struct Level
 	const TreeNode *node;
 	const TreeNode *within; /* the account in which it competes; NULL for root */
 	int sibling_count;		/* with itself; 0 if it does not compete */
-	List *ahead;			/* the siblings that stand better, best first under Fair Tree */
+	List *better;			/* the siblings that stand better, best first under Fair Tree */
 	List *tied;
 	int users_ahead;
 	const TreeNode *rival; /* where the two users part: the sibling that holds the other one */

@@ -139,10 +139,10 @@ describe_place(StringInfo text, const Explanation *explanation, const Level *lev
 	}
 
 	appendStringInfo(text, " That puts %s %s of %d", grammar_of(level->node).it,
-					 ordinal(list_length(level->ahead) + 1), level->sibling_count);
+					 ordinal(list_length(level->better) + 1), level->sibling_count);
 	if (explanation->site->viewer == NULL)
 	{
-		append_rivals(text, ", behind ", level->ahead, false);
+		append_rivals(text, ", behind ", level->better, false);
 		append_rivals(text, ", tied with ", level->tied, true);
 		if (level->tied != NIL && level->node->user == NULL)
 			appendStringInfoString(text, " (in a tie, users go first, then accounts by name)");
@@ -326,14 +326,14 @@ reason_of(const TreeNode *node, bool is_you)
 static const char *
 surprise(const Explanation *explanation, bool is_behind, const char *other)
 {
-	LongDouble own = explanation->user->usage;
+	LongDouble yours = explanation->user->usage;
 	LongDouble theirs = explanation->versus->usage;
 
-	if (is_behind && own == 0 &&
+	if (is_behind && yours == 0 &&
 		eras_last_reset(explanation->site->eras, explanation->as_of, explanation->site->zone) ==
 			SECONDS_MIN)
 		return "You ran nothing, but ";
-	if (is_behind ? own < theirs : own > theirs)
+	if (is_behind ? yours < theirs : yours > theirs)
 		return psprintf("You used %s than %s, but ", is_behind ? "less" : "more", other);
 	return "";
 }
@@ -346,7 +346,7 @@ describe_parting(StringInfo text, const Explanation *explanation, const Level *l
 	const TreeNode *node = level->node;
 	bool is_fair_tree = settings_algorithm(explanation->settings) == ALGORITHM_FAIR_TREE;
 	bool is_tie = list_member_ptr(level->tied, level->rival);
-	bool is_behind = list_member_ptr(level->ahead, level->rival);
+	bool is_behind = list_member_ptr(level->better, level->rival);
 	const char *other = strcmp(user->user, versus->user) == 0
 							? psprintf("%s in %s", name_of(versus), versus->account)
 							: name_of(versus);

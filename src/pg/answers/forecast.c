@@ -8,7 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/answers/forecast_runs.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/answers/time_series.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
@@ -60,7 +60,7 @@ planned_job(FunctionCallInfo fcinfo, Seconds as_of)
 }
 
 static char *
-describe_assumption(const Outlook *outlook, const Paces *paces, ImaginedRun planned)
+describe_assumption(const FutureRuns *future, const ExpectedRates *rates, ImaginedRun planned)
 {
 	StringInfoData text;
 
@@ -70,13 +70,13 @@ describe_assumption(const Outlook *outlook, const Paces *paces, ImaginedRun plan
 						 planned.rate, (double) (planned.end - planned.start) / SECS_PER_HOUR);
 	else
 		appendStringInfoString(&text, "You start no new job");
-	if (outlook->own_running > 0)
-		appendStringInfo(&text, " (%d of yours %s still running)", outlook->own_running,
-						 outlook->own_running == 1 ? "is" : "are");
+	if (future->still_running > 0)
+		appendStringInfo(&text, " (%d of yours %s still running)", future->still_running,
+						 future->still_running == 1 ? "is" : "are");
 	appendStringInfoString(&text,
 						   ". Others go on using the cluster about as much as in recent weeks. "
 						   "Running jobs end by their time limits.");
-	if (paces->idle)
+	if (rates->idle)
 		appendStringInfoString(
 			&text, " No job at all is known from the last week: the data may be stale.");
 	return text.data;
@@ -88,15 +88,15 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	const Forecast *forecast = arg;
 	ResultSet *result = forecast->result;
 	Seconds time = forecast->steps.times[index];
-	int own = forest_node_of(site->forest, forecast->slot);
-	const TreeNode *node = &tree->nodes[own];
+	int position = forest_node_of(site->forest, forecast->slot);
+	const TreeNode *node = &tree->nodes[position];
 	bool was_reset = eras_last_reset(site->eras, time, site->zone) > forecast->first_reset;
 
 	/* A later snapshot of the tree, or a what-if, can take the association away. */
 	if (node->slot != forecast->slot)
 		return;
 
-	tree_rank_range(tree, &eras_policy_at(site->eras, time)->settings, own, own);
+	tree_rank_range(tree, &eras_policy_at(site->eras, time)->settings, position, position);
 	result_datum(result, TimestampTzGetDatum(forecast->steps.at[index]), false);
 	result_float8(result, node->usage);
 	result_float8(result, node->fairshare);
@@ -128,23 +128,23 @@ fairshare_forecast(PG_FUNCTION_ARGS)
 														  .what_if = ARG_STRING(ARG_WHAT_IF),
 														  .as_of = last,
 														  .span = last - as_of}));
-	Paces paces = paces_without(site, lookup_user_name(site, names), as_of);
-	const TreeNode *node = &paces.tree->nodes[lookup_user(site, paces.tree, names)];
-	Outlook outlook = outlook_imagine(site, &paces, node->user, as_of, last);
+	ExpectedRates rates = expected_rates_without(site, lookup_user_name(site, names), as_of);
+	const TreeNode *node = &rates.tree->nodes[lookup_user(site, rates.tree, names)];
+	FutureRuns future = future_runs_imagine(site, &rates, node->user, as_of, last);
 	Forecast forecast = {.result = result_begin(fcinfo),
 						 .steps = steps,
 						 .slot = node->slot,
-						 .assumption = describe_assumption(&outlook, &paces, planned),
+						 .assumption = describe_assumption(&future, &rates, planned),
 						 .first_reset = eras_last_reset(site->eras, as_of, site->zone)};
 
 	steps_check_work(steps, site);
 	planned.slot = node->slot;
-	outlook_add(&outlook, planned);
+	future_runs_add(&future, planned);
 	usage_compute(site, &(UsageQuery){.times = steps.times,
 									  .count = steps.count,
 									  .until = as_of,
-									  .imagined = outlook.runs,
-									  .imagined_count = outlook.count,
+									  .imagined = future.runs,
+									  .imagined_count = future.count,
 									  .callback = write_point,
 									  .arg = &forecast});
 	return (Datum) 0;

@@ -7,7 +7,7 @@
  * two forecasts better than either does.
  *
  * Medians do not add up: an account can be busy every week, though each of its users is idle in
- * most. So every account has a median of its own, by which it meets its siblings.
+ * most. So every account has a median of its own, which is what its siblings are compared with.
  */
 #include "postgres.h"
 
@@ -24,7 +24,7 @@
 
 typedef struct Weeks
 {
-	double usage[PACE_WEEKS];
+	double usage[WEEKS_OF_RECORD];
 } Weeks;
 
 typedef struct Record
@@ -32,7 +32,7 @@ typedef struct Record
 	Seconds since;
 	Weeks **of_slot; /* NULL for one that has been idle */
 	int slot_count;
-	bool known[PACE_WEEKS]; /* a week without any job is a gap in the data, or an outage */
+	bool known[WEEKS_OF_RECORD]; /* a week without any job is a gap in the data, or an outage */
 } Record;
 
 #define ST_SORT sort_doubles
@@ -71,7 +71,7 @@ note_charges(Site *site, const Window *window, const Sum *sums, int count, void 
 static void
 add_weeks(Weeks *to, const Weeks *from)
 {
-	for (int i = 0; i < PACE_WEEKS; i++)
+	for (int i = 0; i < WEEKS_OF_RECORD; i++)
 		to->usage[i] += from->usage[i];
 }
 
@@ -81,7 +81,7 @@ recent_week(const Record *record, const Weeks *weeks)
 	double usage = 0;
 	double weight = 0;
 
-	for (int i = 0; i < PACE_WEEKS; i++)
+	for (int i = 0; i < WEEKS_OF_RECORD; i++)
 		if (record->known[i])
 		{
 			usage = usage * OLDER_WEEK_WEIGHT + weeks->usage[i];
@@ -93,11 +93,11 @@ recent_week(const Record *record, const Weeks *weeks)
 static double
 median_week(const Record *record, const Weeks *weeks)
 {
-	double sorted[PACE_WEEKS];
+	double sorted[WEEKS_OF_RECORD];
 	int count = 0;
 	int busy = 0;
 
-	for (int i = 0; i < PACE_WEEKS; i++)
+	for (int i = 0; i < WEEKS_OF_RECORD; i++)
 		if (record->known[i])
 		{
 			sorted[count++] = weeks->usage[i];
@@ -129,20 +129,20 @@ assign_to_nodes(Record *record, const Site *site, const Tree *tree, const char *
 	}
 }
 
-Paces
-paces_without(Site *site, const char *user, Seconds as_of)
+ExpectedRates
+expected_rates_without(Site *site, const char *user, Seconds as_of)
 {
-	Seconds times[PACE_WEEKS];
-	Record record = {as_of - PACE_WEEKS * SECS_PER_WEEK, palloc(0)};
+	Seconds times[WEEKS_OF_RECORD];
+	Record record = {as_of - WEEKS_OF_RECORD * SECS_PER_WEEK, palloc(0)};
 	const Tree *tree;
-	double *paces;
+	double *rates;
 	double *below; /* by node: the sum of its children's median weeks */
 
-	for (int i = 0; i < PACE_WEEKS; i++)
+	for (int i = 0; i < WEEKS_OF_RECORD; i++)
 		times[i] = record.since + (i + 1) * SECS_PER_WEEK;
 	usage_charges(site,
 				  &(UsageQuery){.times = times,
-								.count = PACE_WEEKS,
+								.count = WEEKS_OF_RECORD,
 								.measure = {.plain = true},
 								.since = record.since,
 								.until = as_of,
@@ -151,10 +151,10 @@ paces_without(Site *site, const char *user, Seconds as_of)
 	tree = forest_tree_at(site->forest, as_of);
 	assign_to_nodes(&record, site, tree, user);
 
-	paces = palloc0(tree->count * sizeof(double));
+	rates = palloc0(tree->count * sizeof(double));
 	for (int i = 0; i < tree->count; i++)
 		if (record.of_slot[tree->nodes[i].slot])
-			paces[i] = recent_week(&record, record.of_slot[tree->nodes[i].slot]);
+			rates[i] = recent_week(&record, record.of_slot[tree->nodes[i].slot]);
 
 	below = palloc0(tree->count * sizeof(double));
 	for (int i = tree->count - 1; i >= 0; i--)
@@ -166,12 +166,12 @@ paces_without(Site *site, const char *user, Seconds as_of)
 		if (weeks == NULL)
 			continue;
 		median = fmax(median_week(&record, weeks), below[i]);
-		paces[i] = (paces[i] + (median - below[i])) / 2 / SECS_PER_WEEK;
+		rates[i] = (rates[i] + (median - below[i])) / 2 / SECS_PER_WEEK;
 		if (node->parent != NO_NODE)
 		{
 			below[node->parent] += median;
 			add_weeks(weeks_of(&record, tree->nodes[node->parent].slot), weeks);
 		}
 	}
-	return (Paces){tree, !record.known[PACE_WEEKS - 1], paces};
+	return (ExpectedRates){tree, !record.known[WEEKS_OF_RECORD - 1], rates};
 }

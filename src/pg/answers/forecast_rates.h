@@ -7,18 +7,18 @@
 
 #include "pg/site/site.h"
 
-#define PACE_WEEKS 26
+#define WEEKS_OF_RECORD 26
 
-typedef struct Paces
+typedef struct ExpectedRates
 {
 	const Tree *tree; /* in force at as_of */
 	bool idle;		  /* no job at all is known from the last week */
 
 	/* In billing units, with usage factors. An account's is what it adds to its children's. */
 	double *of_node;
-} Paces;
+} ExpectedRates;
 
 /* As if "user" had never run anything: the accounts above them lose their part too. */
-extern Paces paces_without(Site *site, const char *user, Seconds as_of);
+extern ExpectedRates expected_rates_without(Site *site, const char *user, Seconds as_of);
 
 #endif

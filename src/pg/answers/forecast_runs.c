@@ -2,8 +2,8 @@
  * forecast_runs.c
  *	  What a forecast takes everyone to do, from nothing but what was known at its start.
  *
- * Running jobs go on for a while. An association's pace includes such jobs, so it is not added to
- * them: new jobs fill up to that rate, as the running ones end.
+ * Running jobs go on for a while. An association's expected rate already includes such jobs, so new
+ * jobs only fill up to that rate, as the running ones end.
  */
 #include "postgres.h"
 
@@ -29,16 +29,16 @@ typedef struct RunningList
 } RunningList;
 
 void
-outlook_add(Outlook *outlook, ImaginedRun run)
+future_runs_add(FutureRuns *future, ImaginedRun run)
 {
 	if (run.rate <= 0 || run.end <= run.start)
 		return;
-	if (outlook->count == outlook->capacity)
+	if (future->count == future->capacity)
 	{
-		outlook->capacity *= 2;
-		outlook->runs = repalloc(outlook->runs, outlook->capacity * sizeof(ImaginedRun));
+		future->capacity *= 2;
+		future->runs = repalloc(future->runs, future->capacity * sizeof(ImaginedRun));
 	}
-	outlook->runs[outlook->count++] = run;
+	future->runs[future->count++] = run;
 }
 
 /*
@@ -108,11 +108,12 @@ running_jobs(Site *site, const char *user, Seconds as_of)
 	return list.items;
 }
 
-Outlook
-outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of, Seconds last)
+FutureRuns
+future_runs_imagine(Site *site, const ExpectedRates *rates, const char *user, Seconds as_of,
+					Seconds last)
 {
-	const Tree *tree = paces->tree;
-	Outlook outlook = {palloc(tree->count * sizeof(ImaginedRun)), .capacity = tree->count};
+	const Tree *tree = rates->tree;
+	FutureRuns future = {palloc(tree->count * sizeof(ImaginedRun)), .capacity = tree->count};
 	List *jobs = running_jobs(site, user, as_of);
 	int next = 0;
 
@@ -120,17 +121,18 @@ outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of,
 	{
 		const TreeNode *node = &tree->nodes[i];
 		bool stops = node->user && strcmp(node->user, user) == 0;
-		double unfilled = paces->of_node[i];
+		double unfilled = rates->of_node[i];
 
-		outlook_add(&outlook, (ImaginedRun){node->slot, unfilled, as_of, last + 1});
+		future_runs_add(&future, (ImaginedRun){node->slot, unfilled, as_of, last + 1});
 		for (; next < list_length(jobs) && ((Running *) list_nth(jobs, next))->node == i; next++)
 		{
 			const Running *job = list_nth(jobs, next);
 
-			outlook_add(&outlook, (ImaginedRun){node->slot, job->rate - unfilled, as_of, job->end});
+			future_runs_add(&future,
+							(ImaginedRun){node->slot, job->rate - unfilled, as_of, job->end});
 			unfilled = Max(unfilled - job->rate, 0);
-			outlook.own_running += stops;
+			future.still_running += stops;
 		}
 	}
-	return outlook;
+	return future;
 }

@@ -8,18 +8,18 @@
 #include "pg/answers/forecast_rates.h"
 #include "pg/engine/usage.h"
 
-typedef struct Outlook
+typedef struct FutureRuns
 {
 	ImaginedRun *runs;
 	int count;
 	int capacity;
-	int own_running; /* the jobs of the user who stops that still go on */
-} Outlook;
+	int still_running; /* the jobs of the user who stops that still go on */
+} FutureRuns;
 
 /* The runs from as_of to "last", if "user" starts nothing new and all others go on. */
-extern Outlook outlook_imagine(Site *site, const Paces *paces, const char *user, Seconds as_of,
-							   Seconds last);
+extern FutureRuns future_runs_imagine(Site *site, const ExpectedRates *rates, const char *user,
+									  Seconds as_of, Seconds last);
 
-extern void outlook_add(Outlook *outlook, ImaginedRun run);
+extern void future_runs_add(FutureRuns *future, ImaginedRun run);
 
 #endif

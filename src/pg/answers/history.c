@@ -6,7 +6,7 @@
 
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/answers/rank_columns.h"
 #include "pg/answers/time_series.h"
 #include "pg/engine/usage.h"
 #include "pg/server/statement.h"

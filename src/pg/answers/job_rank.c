@@ -14,7 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "base/bytes_map.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/resized_runs.h"
 #include "pg/engine/sites.h"
 #include "pg/engine/usage.h"

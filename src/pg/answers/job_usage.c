@@ -7,7 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/check_what_if.h"
 #include "pg/engine/run_charges.h"
 #include "pg/runs/source.h"
@@ -24,7 +24,7 @@ enum
 	ARG_PARTITION
 };
 
-typedef struct Itemizer
+typedef struct JobUsage
 {
 	ResultSet *result;
 	Site *site;
@@ -38,7 +38,7 @@ typedef struct Itemizer
 	Datum kind;
 	Datum cluster;
 	text **keys; /* by node */
-} Itemizer;
+} JobUsage;
 
 /* Without a user, an account stands for all that its usage includes. */
 static bool *
@@ -59,25 +59,25 @@ choose_nodes(const Site *site, const Tree *tree, Names names)
 
 /* Narrows the scan, so that it can use an index; write_run() has the last word. */
 static char *
-scan_condition(const Itemizer *itemizer, Names names)
+scan_condition(const JobUsage *usage, Names names)
 {
-	const Ledger *ledger = itemizer->site->ledger;
+	const Ledger *ledger = usage->site->ledger;
 	StringInfoData sql;
 
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "start_time < %s", source_time_literal(itemizer->as_of + 1));
+	appendStringInfo(&sql, "start_time < %s", source_time_literal(usage->as_of + 1));
 	if (names.user && names.user[0] != '\0')
 		appendStringInfo(&sql, " AND user_name = %s", quote_literal_cstr(names.user));
-	else if (itemizer->site->viewer)
+	else if (usage->site->viewer)
 		appendStringInfo(&sql, " AND %s",
-						 viewer_condition(itemizer->site->viewer, itemizer->site->cluster));
-	else if (!itemizer->chosen[0] && !names.partition)
+						 viewer_condition(usage->site->viewer, usage->site->cluster));
+	else if (!usage->chosen[0] && !names.partition)
 	{
 		/* This includes accounts that have left the tree, whose usage has stayed behind. */
 		appendStringInfoString(&sql, " AND account IN (NULL");
 		for (int slot = 0; slot < ledger->count; slot++)
 			if (ledger->slots[slot].user == NULL &&
-				itemizer->chosen[forest_node_of(itemizer->site->forest, slot)])
+				usage->chosen[forest_node_of(usage->site->forest, slot)])
 				appendStringInfo(&sql, ", %s", quote_literal_cstr(ledger->slots[slot].account));
 		appendStringInfoChar(&sql, ')');
 	}
@@ -85,14 +85,14 @@ scan_condition(const Itemizer *itemizer, Names names)
 }
 
 static Datum
-key_of(Itemizer *itemizer, int index)
+key_of(JobUsage *usage, int index)
 {
-	const TreeNode *node = &itemizer->tree->nodes[index];
+	const TreeNode *node = &usage->tree->nodes[index];
 
-	if (itemizer->keys[index] == NULL)
-		itemizer->keys[index] = association_key(CurrentMemoryContext, itemizer->site->cluster,
-												node->account, node->user, node->partition);
-	return PointerGetDatum(itemizer->keys[index]);
+	if (usage->keys[index] == NULL)
+		usage->keys[index] = association_key(CurrentMemoryContext, usage->site->cluster,
+											 node->account, node->user, node->partition);
+	return PointerGetDatum(usage->keys[index]);
 }
 
 static void
@@ -100,44 +100,44 @@ write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	static const RunColumn copied[] = {RUN_ACCOUNT, RUN_USER_NAME, RUN_PARTITION, RUN_QOS,
 									   RUN_START_TIME};
-	Itemizer *itemizer = arg;
-	ResultSet *result = itemizer->result;
-	RunValue value = valuer_value(itemizer->valuer, run);
+	JobUsage *usage = arg;
+	ResultSet *result = usage->result;
+	RunValue value = valuer_value(usage->valuer, run);
 
-	if (!itemizer->chosen[value.node] || !site_sees(itemizer->site, run->account, run->user))
+	if (!usage->chosen[value.node] || !site_sees(usage->site, run->account, run->user))
 		return;
-	itemizer->explained[value.node] += value.remains;
+	usage->explained[value.node] += value.remains;
 
-	result_datum(result, itemizer->kind, false);
+	result_datum(result, usage->kind, false);
 	result_datum(result, values[RUN_JOB_ID], nulls[RUN_JOB_ID]);
-	result_datum(result, itemizer->cluster, false);
+	result_datum(result, usage->cluster, false);
 	for (size_t i = 0; i < lengthof(copied); i++)
 		result_datum(result, values[copied[i]], nulls[copied[i]]);
-	result_datum(result, values[RUN_END_TIME], run->end > itemizer->as_of);
+	result_datum(result, values[RUN_END_TIME], run->end > usage->as_of);
 	result_float8(result, value.rate);
 	result_float8(result, value.factor);
 	result_float8(result, value.charged);
 	result_float8(result, value.remains);
-	result_datum(result, key_of(itemizer, value.node), false);
+	result_datum(result, key_of(usage, value.node), false);
 	result_end_row(result);
 }
 
 static void
-write_balance(Itemizer *itemizer, int index)
+write_balance(JobUsage *usage, int index)
 {
-	const Tree *tree = itemizer->tree;
+	const Tree *tree = usage->tree;
 	const TreeNode *node = &tree->nodes[index];
-	ResultSet *result = itemizer->result;
-	LongDouble rest = tree_own_usage(tree, index, itemizer->explained[index]);
+	ResultSet *result = usage->result;
+	LongDouble rest = tree_own_usage(tree, index, usage->explained[index]);
 	Seconds time;
 
 	if (rest == 0)
 		return;
 
-	time = valuer_balance_time(itemizer->valuer, index);
+	time = valuer_balance_time(usage->valuer, index);
 	result_text(result, "balance");
 	result_null(result);
-	result_names(result, itemizer->site, node);
+	result_names(result, usage->site, node);
 	result_null(result);
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), time == SECONDS_MIN);
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), time == SECONDS_MIN);
@@ -145,7 +145,7 @@ write_balance(Itemizer *itemizer, int index)
 	result_null(result);
 	result_null(result);
 	result_float8(result, rest);
-	result_datum(result, key_of(itemizer, index), false);
+	result_datum(result, key_of(usage, index), false);
 	result_end_row(result);
 }
 
@@ -155,10 +155,10 @@ Datum
 fairshare_job_usage(PG_FUNCTION_ARGS)
 {
 	Names names = {ARG_STRING(ARG_USER_NAME), ARG_STRING(ARG_ACCOUNT), ARG_STRING(ARG_PARTITION)};
-	Itemizer itemizer = {.result = result_begin(fcinfo), .as_of = time_argument(fcinfo, ARG_AS_OF)};
+	JobUsage usage = {.result = result_begin(fcinfo), .as_of = time_argument(fcinfo, ARG_AS_OF)};
 	Site *site = check_what_if(site_open(&(SiteRequest){.cluster = ARG_STRING(ARG_CLUSTER),
 														.what_if = ARG_STRING(ARG_WHAT_IF),
-														.as_of = itemizer.as_of}));
+														.as_of = usage.as_of}));
 
 	if (site == NULL)
 		return (Datum) 0;
@@ -166,18 +166,18 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 	if (site_only_user(site))
 		names.user = site_only_user(site);
 
-	itemizer.site = site;
-	itemizer.valuer = valuer_create(site, itemizer.as_of, true);
-	itemizer.tree = valuer_tree(itemizer.valuer);
-	itemizer.chosen = choose_nodes(site, itemizer.tree, names);
-	itemizer.explained = palloc0(itemizer.tree->count * sizeof(LongDouble));
-	itemizer.kind = CStringGetTextDatum("run");
-	itemizer.cluster = CStringGetTextDatum(site->cluster);
-	itemizer.keys = palloc0(itemizer.tree->count * sizeof(text *));
+	usage.site = site;
+	usage.valuer = valuer_create(site, usage.as_of, true);
+	usage.tree = valuer_tree(usage.valuer);
+	usage.chosen = choose_nodes(site, usage.tree, names);
+	usage.explained = palloc0(usage.tree->count * sizeof(LongDouble));
+	usage.kind = CStringGetTextDatum("run");
+	usage.cluster = CStringGetTextDatum(site->cluster);
+	usage.keys = palloc0(usage.tree->count * sizeof(text *));
 
-	source_scan(site, scan_condition(&itemizer, names), write_run, &itemizer);
-	for (int i = 0; i < itemizer.tree->count; i++)
-		if (itemizer.chosen[i])
-			write_balance(&itemizer, i);
+	source_scan(site, scan_condition(&usage, names), write_run, &usage);
+	for (int i = 0; i < usage.tree->count; i++)
+		if (usage.chosen[i])
+			write_balance(&usage, i);
 	return (Datum) 0;
 }

@@ -4,14 +4,12 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
 #include "base/compat.h"
 #include "base/prefetch.h"
-#include "pg/answers/rank.h"
+#include "pg/answers/rank_columns.h"
 #include "pg/engine/sites.h"
 #include "pg/engine/usage.h"
 #include "pg/runs/user_table/unknown_users.h"
@@ -22,10 +20,6 @@
 #include "pg/site/visibility.h"
 #include "policy/policy_keys.h"
 
-#define RANK_COLUMNS 16
-#define COLUMNS_BEFORE_USAGE 3 /* depth to norm_shares */
-#define COLUMNS_AFTER_USAGE 6  /* norm_usage to user_count */
-
 enum
 {
 	ARG_AS_OF,
@@ -35,108 +29,6 @@ enum
 	ARG_ASSOCIATIONS,
 	ARG_LIVE
 };
-
-text *
-association_key(MemoryContext context, const char *cluster, const char *account, const char *user,
-				const char *partition)
-{
-	const char *names[] = {cluster, account, user, user ? partition : NULL, NULL};
-	size_t room = VARHDRSZ;
-	text *key;
-	char *end;
-
-	for (const char **name = names; *name; name++)
-		room += 2 * strlen(*name) + 1;
-	key = MemoryContextAlloc(context, room);
-	end = VARDATA(key);
-	for (const char **name = names; *name; name++)
-	{
-		for (const char *c = *name; *c; c++)
-		{
-			if (*c == '/' || *c == '\\')
-				*end++ = '\\';
-			*end++ = *c;
-		}
-		*end++ = '/';
-	}
-	SET_VARSIZE(key, end - 1 - (char *) key);
-	return key;
-}
-
-PG_FUNCTION_INFO_V1(fairshare_association_key);
-Datum
-fairshare_association_key(PG_FUNCTION_ARGS)
-{
-	const char *names[4];
-
-	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
-		PG_RETURN_NULL();
-	for (int i = 0; i < 4; i++)
-	{
-		names[i] = ARG_STRING(i);
-		if (i >= 2 && names[i] && *names[i] == '\0')
-			names[i] = NULL;
-	}
-	PG_RETURN_TEXT_P(association_key(CurrentMemoryContext, names[0], names[1], names[2], names[3]));
-}
-
-void
-result_association_key(ResultSet *result, const Site *site, const TreeNode *node)
-{
-	result_datum(result,
-				 PointerGetDatum(association_key(result->scratch, site->cluster, node->account,
-												 node->user, node->partition)),
-				 false);
-}
-
-void
-result_names(ResultSet *result, const Site *site, const TreeNode *node)
-{
-	result_text(result, site->cluster);
-	result_text(result, node->account);
-	result_text(result, node->user);
-	result_text(result, node->partition);
-}
-
-void
-result_shares(ResultSet *result, const TreeNode *node)
-{
-	result_datum(result, Int64GetDatum(node->shares),
-				 node->parent == NO_NODE || node->shares == SHARES_PARENT);
-}
-
-void
-result_ranked_node(ResultSet *result, const Site *site, const Tree *tree, const TreeNode *node)
-{
-	const TreeNode *root = tree->nodes;
-
-	result_names(result, site, node);
-	result_text(result, node == root ? NULL : root[node->parent].account);
-	result_datum(result, Int32GetDatum(node->depth), false);
-	result_shares(result, node);
-	result_float8(result, node->norm_shares);
-	result_float8(result, node->usage);
-	result_float8(result, node == root ? NAN : usage_ratio(node->usage, root->usage));
-	result_float8(result, node->effective_usage);
-	result_float8(result, node->level_fs);
-	result_float8(result, node->fairshare);
-	result_datum(result, Int32GetDatum(node->rank), node->user == NULL);
-	result_datum(result, Int32GetDatum(root->user_count), false);
-	result_association_key(result, site, node);
-}
-
-static void
-result_unranked_user(ResultSet *result, const Site *site, const TreeNode *user)
-{
-	result_names(result, site, user);
-	result_text(result, user->account);
-	for (int i = 0; i < COLUMNS_BEFORE_USAGE; i++)
-		result_null(result);
-	result_float8(result, user->usage);
-	for (int i = 0; i < COLUMNS_AFTER_USAGE; i++)
-		result_null(result);
-	result_association_key(result, site, user);
-}
 
 typedef struct Ranking
 {
@@ -213,7 +105,7 @@ next_row(void *state, Datum *values, bool *nulls)
 		{
 			ResultSet row = result_row(values, nulls, RANK_COLUMNS);
 
-			/* Names lie in no useful order. */
+			/* The names are scattered in memory. */
 			if (rows->node + 2 < tree->count)
 			{
 				prefetch(&tree->nodes[rows->node + 2], sizeof(TreeNode));

@@ -12,7 +12,7 @@
 #include "pg/engine/check_what_if.h"
 #include "pg/replay/replay_totals.h"
 #include "pg/server/access.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 
 /* Each side is replayed with jitter until this many jobs have been, within these bounds. */
 #define JITTERED_JOBS 200000

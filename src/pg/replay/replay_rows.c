@@ -13,7 +13,7 @@
 #include "pg/replay/replay_totals.h"
 #include "pg/server/access.h"
 #include "pg/server/row_stream.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 
 #define REPLAYED_RUN_COLUMNS 13
 

@@ -13,12 +13,12 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/server/statement.h"
 #include "pg/site/visibility.h"
 #include "pg/views/days.h"
 
-/* More are not computed for a single query. */
+/* A query of a cluster that no refresh has stored computes at most this many. */
 #define MOST_LIVE_ROWS 5000000
 
 /* Three usual rows of daily_block fill a page, and the largest possible one fits. */
@@ -31,7 +31,7 @@ typedef struct DailyStore
 {
 	Calendar *calendar;
 	Datum cluster;
-	bool *current; /* by day: it is stored, and its print has not changed */
+	bool *current; /* by day: it is stored, and its fingerprint has not changed */
 	List *stale;   /* the dates of the other stored days */
 	int *place_of_slot;
 	int place_count;
@@ -54,7 +54,7 @@ check_day(const Datum *values, const bool *nulls, void *arg)
 	int64 index = (int64) DatumGetDateADT(values[0]) - calendar->first_date;
 
 	if (index >= 0 && index < calendar->count &&
-		calendar->prints[index] == (uint64) DatumGetInt64(values[1]))
+		calendar->fingerprints[index] == (uint64) DatumGetInt64(values[1]))
 		store->current[index] = true;
 	else
 		store->stale = lappend_int(store->stale, DatumGetDateADT(values[0]));
@@ -63,7 +63,7 @@ check_day(const Datum *values, const bool *nulls, void *arg)
 static void
 delete_stale_days(DailyStore *store)
 {
-	static Statement days = {"SELECT day, print FROM fairshare.daily_day WHERE cluster = $1",
+	static Statement days = {"SELECT day, fingerprint FROM fairshare.daily_day WHERE cluster = $1",
 							 {TEXTOID}};
 	static Statement forget = {"DELETE FROM fairshare.daily_day WHERE cluster = $1 AND day = $2",
 							   {TEXTOID, DATEOID}};
@@ -239,7 +239,7 @@ static void
 store_day(const Day *day, void *arg)
 {
 	static Statement add = {
-		"INSERT INTO fairshare.daily_day (cluster, day, as_of, total_usage, user_count, print) VALUES ($1, $2, $3, $4, $5, $6)",
+		"INSERT INTO fairshare.daily_day (cluster, day, as_of, total_usage, user_count, fingerprint) VALUES ($1, $2, $3, $4, $5, $6)",
 		{TEXTOID, DATEOID, TIMESTAMPTZOID, FLOAT8OID, INT4OID, INT8OID}};
 	DailyStore *store = arg;
 	MemoryContext old = MemoryContextSwitchTo(store->scratch);
@@ -250,7 +250,7 @@ store_day(const Day *day, void *arg)
 		TimestampTzGetDatum(seconds_to_timestamp(calendar_as_of(store->calendar, day->index))),
 		Float8GetDatum(to_float8(day->tree->nodes[0].usage)),
 		Int32GetDatum(day->tree->nodes[0].user_count),
-		Int64GetDatum((int64) store->calendar->prints[day->index])};
+		Int64GetDatum((int64) store->calendar->fingerprints[day->index])};
 
 	statement_write(&add, args, NULL, NULL);
 	write_blocks(store, day, date);

@@ -1,10 +1,10 @@
 /*
  * day_fingerprints.c
- *	  For each day, a hash of all that its rows depend on. A stored day is right while its print is.
+ *	  For each day, a hash of all that its rows depend on. It tells whether a stored day is right.
  *
- * An attached table has no triggers, so a change must show in the data itself. A print is a sum,
- * modulo 2^64, of a term for each association in force, and for each era, balance and run so far.
- * Each term is added on the day that it begins to count, and a running sum gives all prints.
+ * An attached table has no triggers, so a change must show in the data itself. A fingerprint is a
+ * sum, modulo 2^64, of a term for each association in force, and for each era, balance and run so
+ * far. Each term is added on the day that it begins to count, and a running sum gives every day's.
  *
  * A run's term at time t is h * (min(end, t)^2 - start^2), where h hashes its names and resources.
  * So the end of a long run changes none of the days through which it was known to be running.
@@ -20,7 +20,7 @@
 #include "pg/runs/source.h"
 #include "pg/views/days.h"
 
-typedef struct Printer
+typedef struct Hasher
 {
 	const Calendar *calendar;
 	Seconds begin;
@@ -35,9 +35,8 @@ typedef struct Printer
 	/* Of the dictionary in use */
 	uint64 *users;
 	uint64 *shapes;
-} Printer;
+} Hasher;
 
-/* NULL and "" are alike. */
 #define HASH_NUMBERS(seed, ...)                                                                    \
 	hash_bytes_extended((const unsigned char *) (double[]){__VA_ARGS__},                           \
 						sizeof((double[]){__VA_ARGS__}), seed)
@@ -48,7 +47,7 @@ day_of(const Calendar *calendar, Seconds time)
 {
 	int day = (int) Max(0, Min((time - calendar->bounds[0]) / SECS_PER_DAY, calendar->count - 1));
 
-	/* Summer time makes that a guess. */
+	/* With summer time, not all days have 24 hours. */
 	while (day > 0 && time < calendar->bounds[day])
 		day--;
 	while (day < calendar->count && time > calendar_as_of(calendar, day))
@@ -57,21 +56,21 @@ day_of(const Calendar *calendar, Seconds time)
 }
 
 static void
-add_term(Printer *printer, Seconds from, uint64 term)
+add_term(Hasher *hasher, Seconds from, uint64 term)
 {
-	printer->terms[day_of(printer->calendar, from)] += term;
+	hasher->terms[day_of(hasher->calendar, from)] += term;
 }
 
 /* The hour at which an account moves decides how that one day's hours are divided. */
 static void
-add_moment(Printer *printer, Seconds time, uint64 term)
+add_moment(Hasher *hasher, Seconds time, uint64 term)
 {
-	int day = day_of(printer->calendar, time);
+	int day = day_of(hasher->calendar, time);
 
-	if (day < printer->calendar->count && time > printer->calendar->bounds[day])
+	if (day < hasher->calendar->count && time > hasher->calendar->bounds[day])
 	{
-		printer->terms[day] += term * (uint64) time;
-		printer->terms[day + 1] -= term * (uint64) time;
+		hasher->terms[day] += term * (uint64) time;
+		hasher->terms[day + 1] -= term * (uint64) time;
 	}
 }
 
@@ -82,29 +81,29 @@ square(Seconds time)
 }
 
 static void
-add_run(Printer *printer, uint64 hash, Seconds start, Seconds end)
+add_run(Hasher *hasher, uint64 hash, Seconds start, Seconds end)
 {
 	int first;
 	int last;
 
 	if (start >= end)
 		return;
-	first = day_of(printer->calendar, start);
-	last = day_of(printer->calendar, end);
-	printer->terms[first] -= hash * square(start);
-	printer->running[first] += hash;
-	printer->terms[last] += hash * square(end);
-	printer->running[last] -= hash;
-	printer->begin = Min(printer->begin, start);
+	first = day_of(hasher->calendar, start);
+	last = day_of(hasher->calendar, end);
+	hasher->terms[first] -= hash * square(start);
+	hasher->running[first] += hash;
+	hasher->terms[last] += hash * square(end);
+	hasher->running[last] -= hash;
+	hasher->begin = Min(hasher->begin, start);
 }
 
 /* Until an account joins the tree, its runs are charged to the parent that it will have. */
 static uint64
-hash_user(const Printer *printer, const char *account, const char *user)
+hash_user(const Hasher *hasher, const char *account, const char *user)
 {
-	int slot = ledger_find(printer->calendar->site->ledger, account, NULL, NULL);
+	int slot = ledger_find(hasher->calendar->site->ledger, account, NULL, NULL);
 
-	return hash_text(user, hash_text(account, slot == NO_SLOT ? 0 : printer->parents[slot])) | 1;
+	return hash_text(user, hash_text(account, slot == NO_SLOT ? 0 : hasher->parents[slot])) | 1;
 }
 
 /* The order of the list does not matter. "counts" replace its values, unless NULL. */
@@ -123,15 +122,15 @@ hash_shape(uint64 seed, const TresList *tres, const double *counts)
 static void
 add_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
-	Printer *printer = arg;
-	const Calendar *calendar = printer->calendar;
+	Hasher *hasher = arg;
+	const Calendar *calendar = hasher->calendar;
 	uint64 seed = hash_text(run->qos, hash_text(run->partition, 0));
 	TresList tres;
 
 	if (!isnan(run->billing) || !isnan(run->usage_factor))
 		seed = HASH_NUMBERS(seed, run->billing, run->usage_factor);
 	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
-	add_run(printer, hash_user(printer, run->account, run->user) * hash_shape(seed, &tres, NULL),
+	add_run(hasher, hash_user(hasher, run->account, run->user) * hash_shape(seed, &tres, NULL),
 			run->start,
 			run_charged_until(run, calendar->site->eras, calendar->bounds[calendar->count]));
 }
@@ -139,14 +138,14 @@ add_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 static void
 hash_dictionary(const Dictionary *dictionary, void *arg)
 {
-	Printer *printer = arg;
+	Hasher *hasher = arg;
 	const double *counts = dictionary->counts;
-	uint64 *shape = printer->shapes = palloc(dictionary->shape_count * sizeof(uint64));
+	uint64 *shape = hasher->shapes = palloc(dictionary->shape_count * sizeof(uint64));
 
-	printer->users = palloc(dictionary->users.count * sizeof(uint64));
+	hasher->users = palloc(dictionary->users.count * sizeof(uint64));
 	for (int i = 0; i < dictionary->users.count; i++)
-		printer->users[i] =
-			hash_user(printer, dictionary->users.accounts[i], dictionary->users.names[i]);
+		hasher->users[i] =
+			hash_user(hasher, dictionary->users.accounts[i], dictionary->users.names[i]);
 	for (int i = 0; i < dictionary->class_count; i++)
 	{
 		const ShapeClass *shapes = &dictionary->classes[i];
@@ -163,23 +162,23 @@ hash_dictionary(const Dictionary *dictionary, void *arg)
 static void
 add_packed(const PackedRun *runs, int count, void *arg)
 {
-	Printer *printer = arg;
-	const Calendar *calendar = printer->calendar;
+	Hasher *hasher = arg;
+	const Calendar *calendar = hasher->calendar;
 	Seconds since = 0;
 	Seconds through = SECONDS_MIN;
 	int day = 0;
 
 	for (const PackedRun *run = runs; run < runs + count; run++)
 	{
-		uint64 hash = printer->users[run->user] * printer->shapes[run->shape];
+		uint64 hash = hasher->users[run->user] * hasher->shapes[run->shape];
 		Seconds start = (Seconds) run->end - run->length;
 
 		if (likely(start >= since && run->end <= through))
 		{
-			printer->terms[day] += hash * (square(run->end) - square(start));
+			hasher->terms[day] += hash * (square(run->end) - square(start));
 			continue;
 		}
-		add_run(printer, hash, start, run->end);
+		add_run(hasher, hash, start, run->end);
 		if (run->end > through)
 		{
 			day = day_of(calendar, run->end);
@@ -187,44 +186,44 @@ add_packed(const PackedRun *runs, int count, void *arg)
 			through = day < calendar->count ? calendar_as_of(calendar, day) : SECONDS_MAX;
 		}
 		/* Only add_run() notes an earlier beginning. */
-		since = Max(since, printer->begin);
+		since = Max(since, hasher->begin);
 	}
 }
 
 /* Slots are numbered anew by each call; their names are what lasts. */
 static void
-add_tree(Printer *printer, const Forest *forest)
+add_tree(Hasher *hasher, const Forest *forest)
 {
 	const Ledger *ledger = forest->ledger;
 	Seconds *joined = palloc(ledger->count * sizeof(Seconds));
 
-	printer->names = palloc(ledger->count * sizeof(uint64));
-	printer->parents = palloc0(ledger->count * sizeof(uint64));
+	hasher->names = palloc(ledger->count * sizeof(uint64));
+	hasher->parents = palloc0(ledger->count * sizeof(uint64));
 	for (int i = 0; i < ledger->count; i++)
 	{
 		const Slot *slot = &ledger->slots[i];
 
-		printer->names[i] =
+		hasher->names[i] =
 			hash_text(slot->partition, hash_text(slot->user, hash_text(slot->account, 0)));
 		joined[i] = SECONDS_MAX;
 		if (forest->count == 0)
-			printer->terms[0] += printer->names[i];
+			hasher->terms[0] += hasher->names[i];
 	}
 	for (int i = 0; i < forest->count; i++)
 	{
 		const Membership *row = &forest->memberships[i];
-		uint64 parent = printer->names[row->parent];
-		uint64 place = hash_combine64(printer->names[row->slot], parent);
+		uint64 parent = hasher->names[row->parent];
+		uint64 place = hash_combine64(hasher->names[row->slot], parent);
 		uint64 term = HASH_NUMBERS(place, (double) row->shares);
 
-		add_term(printer, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, term);
-		add_term(printer, row->until, -term);
-		add_moment(printer, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, place);
-		add_moment(printer, row->until, -place);
+		add_term(hasher, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, term);
+		add_term(hasher, row->until, -term);
+		add_moment(hasher, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, place);
+		add_moment(hasher, row->until, -place);
 		if (row->from < joined[row->slot])
 		{
 			joined[row->slot] = row->from;
-			printer->parents[row->slot] = parent;
+			hasher->parents[row->slot] = parent;
 		}
 	}
 }
@@ -242,16 +241,16 @@ hash_policy(const Policy *policy)
 static void
 add_event(const Datum *values, const bool *nulls, void *arg)
 {
-	Printer *printer = arg;
+	Hasher *hasher = arg;
 	Seconds time = seconds_from_timestamp(DatumGetTimestampTz(values[0]));
 
-	add_term(printer, time, HASH_NUMBERS(DatumGetInt64(values[1]), (double) time));
+	add_term(hasher, time, HASH_NUMBERS(DatumGetInt64(values[1]), (double) time));
 	if (DatumGetBool(values[2]))
-		printer->begin = Min(printer->begin, time);
+		hasher->begin = Min(hasher->begin, time);
 }
 
 Seconds
-calendar_take_prints(Calendar *calendar)
+calendar_take_fingerprints(Calendar *calendar)
 {
 	static Statement events = {
 		"SELECT at, hashfloat8extended(raw_usage + 1, hashtextextended(concat_ws('/', account, user_name, partition), 0)),"
@@ -261,29 +260,29 @@ calendar_take_prints(Calendar *calendar)
 		{TEXTOID}};
 	const Site *site = calendar->site;
 	size_t size = (calendar->count + 1) * sizeof(uint64);
-	Printer printer = {calendar, SECONDS_MAX, palloc0(size), palloc0(size)};
+	Hasher hasher = {calendar, SECONDS_MAX, palloc0(size), palloc0(size)};
 	uint64 terms = hash_text(FAIRSHARE_VERSION, 0); /* it may have mended the arithmetic */
 	uint64 running = 0;
 
-	add_tree(&printer, site->forest);
+	add_tree(&hasher, site->forest);
 	for (int i = 0; i < site->eras->count; i++)
 	{
 		const Policy *era = &site->eras->policies[i];
 
 		if (i == 0 || hash_policy(era) != hash_policy(era - 1))
-			add_term(&printer, era->from, HASH_NUMBERS(hash_policy(era), (double) era->from));
+			add_term(&hasher, era->from, HASH_NUMBERS(hash_policy(era), (double) era->from));
 	}
-	statement_read(&events, (Datum[]){CStringGetTextDatum(site->cluster)}, add_event, &printer);
-	run_source(site)->visit(site, &(RunVisitor){hash_dictionary, add_packed, add_row}, &printer);
+	statement_read(&events, (Datum[]){CStringGetTextDatum(site->cluster)}, add_event, &hasher);
+	run_source(site)->visit(site, &(RunVisitor){hash_dictionary, add_packed, add_row}, &hasher);
 
-	calendar->prints = palloc(size);
+	calendar->fingerprints = palloc(size);
 	for (int i = 0; i < calendar->count; i++)
 	{
-		terms += printer.terms[i];
-		running += printer.running[i];
-		calendar->prints[i] =
+		terms += hasher.terms[i];
+		running += hasher.running[i];
+		calendar->fingerprints[i] =
 			HASH_NUMBERS(terms + running * square(calendar->bounds[i + 1]),
 						 (double) calendar->bounds[i], (double) calendar_as_of(calendar, i));
 	}
-	return printer.begin;
+	return hasher.begin;
 }

@@ -8,6 +8,7 @@
 
 #include "pg/engine/usage.h"
 #include "pg/views/days.h"
+#include "pg/views/current_tree.h"
 #include "pg/views/held_time.h"
 
 /* Ten years */
@@ -39,7 +40,7 @@ drop_first_day(Calendar *calendar)
 {
 	calendar->first_date++;
 	calendar->bounds++;
-	calendar->prints++;
+	calendar->fingerprints++;
 	calendar->count--;
 }
 
@@ -60,7 +61,7 @@ calendar_open(const char *cluster, Seconds as_of)
 		calendar->bounds[i] = midnight(calendar->first_date + i, site->zone);
 	calendar->bounds[count] = as_of;
 
-	begin = calendar_take_prints(calendar);
+	begin = calendar_take_fingerprints(calendar);
 	while (calendar->count > 0 && calendar_as_of(calendar, 0) < begin)
 		drop_first_day(calendar);
 	/* The days before a purge cannot be computed any more, nor the day that it cut in two. */

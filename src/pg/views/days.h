@@ -15,8 +15,8 @@ typedef struct Calendar
 	Site *site;
 	DateADT first_date;
 	int count;
-	Seconds *bounds; /* day i lies between bounds i and i + 1; the last ends at the moment */
-	uint64 *prints;	 /* by day: a hash of all that its rows depend on */
+	Seconds *bounds;	  /* day i lies between bounds i and i + 1; the last ends at the moment */
+	uint64 *fingerprints; /* by day: a hash of all that its rows depend on */
 } Calendar;
 
 typedef struct Day
@@ -43,7 +43,7 @@ calendar_as_of(const Calendar *calendar, int index)
 extern void calendar_compute(const Calendar *calendar, int first, int end, DayCallback callback,
 							 void *arg);
 
-/* day_fingerprints.c: sets the prints, and returns the time of the first run or balance. */
-extern Seconds calendar_take_prints(Calendar *calendar);
+/* day_fingerprints.c: sets the fingerprints, and returns the time of the first run or balance. */
+extern Seconds calendar_take_fingerprints(Calendar *calendar);
 
 #endif

@@ -13,13 +13,14 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/check_what_if.h"
 #include "pg/runs/source.h"
 #include "pg/server/text_buffer.h"
 #include "pg/site/known_usage.h"
 #include "pg/site/visibility.h"
 #include "pg/views/health.h"
+#include "pg/views/current_tree.h"
 #include "pg/views/held_time.h"
 #include "pg/views/waiting_time.h"
 
@@ -55,7 +56,9 @@ typedef struct Report
 	Seconds since;
 	Seconds until;
 	Places *places;
-	BySlot entitled; /* share times seconds; NaN for one that has only ever been a "parent" user */
+	int entitled_count;
+	double *entitled; /* by slot, share times seconds; NaN for one that has only ever been a
+						 "parent" user */
 	PlaceTotals totals;
 	WaitingTime *waiting;
 	Wait *waits;
@@ -72,13 +75,15 @@ add_entitlements(const Tree *tree, Seconds length, void *arg)
 {
 	Report *report = arg;
 	double *shares = entitled_shares(tree);
-	int count = report->site->ledger->count;
 
-	if (report->entitled.amounts == NULL)
-		report->entitled = (BySlot){count, palloc0(count * sizeof(double))};
+	if (report->entitled == NULL)
+	{
+		report->entitled_count = report->site->ledger->count;
+		report->entitled = palloc0(report->entitled_count * sizeof(double));
+	}
 	for (int i = 0; i < tree->count; i++)
 	{
-		double *sum = &report->entitled.amounts[tree->nodes[i].slot];
+		double *sum = &report->entitled[tree->nodes[i].slot];
 
 		if (!isnan(shares[i]))
 			*sum = (isnan(*sum) ? 0 : *sum) + shares[i] * (double) length;
@@ -287,8 +292,9 @@ write_line(ResultSet *result, const Report *report, int slot)
 	int parent = line->place->parent;
 	double share =
 		ratio_or_nan(report->hours[slot][HOURS_BILLING], report->hours[ROOT_SLOT][HOURS_BILLING]);
-	double entitled =
-		slot_amount(report->entitled, slot) / (double) (report->until - report->since);
+	double entitled = slot < report->entitled_count
+						  ? report->entitled[slot] / (double) (report->until - report->since)
+						  : 0;
 	Interval wait = {.time = (TimeOffset) (line->median_wait * USECS_PER_SEC)};
 
 	/* Under another policy other jobs would have run, and only a replay can tell which. */

@@ -1,7 +1,6 @@
 /*
  * held_time.h
- *	  What the runs held during a period, piece by piece. All totals of hours by place come from
- *here.
+ *	  What the runs held during a period, piece by piece: the source of every total of hours.
  */
 #ifndef FAIRSHARE_HELD_TIME_H
 #define FAIRSHARE_HELD_TIME_H

@@ -10,11 +10,12 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/run_charges.h"
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/schema_version.h"
+#include "pg/server/statement.h"
 #include "pg/site/visibility.h"
 #include "pg/views/hours.h"
 
@@ -43,41 +44,41 @@ typedef struct OpenCluster
 } OpenCluster;
 
 /* Kept from one row to the next. */
-typedef struct Cashier
+typedef struct CallState
 {
 	Oid role;
 	TupleDesc columns;
 	List *clusters;
 	StringInfo strings;
-} Cashier;
+} CallState;
 
-static Cashier *
-cashier_for(FunctionCallInfo fcinfo)
+static CallState *
+call_state(FunctionCallInfo fcinfo)
 {
-	Cashier *cashier = fcinfo->flinfo->fn_extra;
+	CallState *state = fcinfo->flinfo->fn_extra;
 
 	/* A cursor, or an expression in PL/pgSQL, can outlive a SET ROLE. */
-	if (cashier == NULL || cashier->role != GetUserId())
+	if (state == NULL || state->role != GetUserId())
 	{
 		(void) access_viewer();
-		cashier = palloc(sizeof(Cashier));
-		*cashier = (Cashier){.role = GetUserId(), .strings = makeStringInfo()};
-		if (get_call_result_type(fcinfo, NULL, &cashier->columns) != TYPEFUNC_COMPOSITE ||
-			cashier->columns->natts != CHARGE_COLUMNS)
+		state = palloc(sizeof(CallState));
+		*state = (CallState){.role = GetUserId(), .strings = makeStringInfo()};
+		if (get_call_result_type(fcinfo, NULL, &state->columns) != TYPEFUNC_COMPOSITE ||
+			state->columns->natts != CHARGE_COLUMNS)
 			report_other_layout();
-		BlessTupleDesc(cashier->columns);
-		fcinfo->flinfo->fn_extra = cashier;
+		BlessTupleDesc(state->columns);
+		fcinfo->flinfo->fn_extra = state;
 	}
-	return cashier;
+	return state;
 }
 
 static OpenCluster *
-open_cluster(Cashier *cashier, const char *name)
+open_cluster(CallState *state, const char *name)
 {
 	OpenCluster *cluster;
 	ListCell *cell;
 
-	foreach(cell, cashier->clusters)
+	foreach(cell, state->clusters)
 		if (strcmp(((OpenCluster *) lfirst(cell))->site->cluster, name) == 0)
 			return lfirst(cell);
 
@@ -86,7 +87,7 @@ open_cluster(Cashier *cashier, const char *name)
 		site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
 	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
 	cluster->periods = price_periods(cluster->site);
-	cashier->clusters = lappend(cashier->clusters, cluster);
+	state->clusters = lappend(state->clusters, cluster);
 	return cluster;
 }
 
@@ -155,8 +156,8 @@ fairshare_charge_of(PG_FUNCTION_ARGS)
 {
 	const char *name = ARG_STRING(0);
 	MemoryContext old = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-	Cashier *cashier = cashier_for(fcinfo);
-	OpenCluster *cluster = name ? open_cluster(cashier, name) : NULL;
+	CallState *state = call_state(fcinfo);
+	OpenCluster *cluster = name ? open_cluster(state, name) : NULL;
 	Datum values[RUN_COLUMN_COUNT];
 	bool nulls[RUN_COLUMN_COUNT];
 	Run run;
@@ -169,10 +170,10 @@ fairshare_charge_of(PG_FUNCTION_ARGS)
 		nulls[i] = i + 1 >= PG_NARGS() || PG_ARGISNULL(i + 1);
 		values[i] = nulls[i] ? 0 : PG_GETARG_DATUM(i + 1);
 	}
-	run_from_values(&run, values, nulls, RUN_COLUMN_COUNT, cashier->strings);
+	run_from_values(&run, values, nulls, RUN_COLUMN_COUNT, state->strings);
 
 	/* The key would tell whether another user exists. */
 	if (!site_sees(cluster->site, run.account, run.user))
 		PG_RETURN_NULL();
-	return charge_of(cluster, &run, cashier->columns);
+	return charge_of(cluster, &run, state->columns);
 }

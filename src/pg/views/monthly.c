@@ -8,9 +8,10 @@
 #include "utils/datetime.h"
 
 #include "base/bytes_map.h"
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/server/statement.h"
 #include "pg/site/visibility.h"
+#include "pg/views/current_tree.h"
 #include "pg/views/held_time.h"
 
 typedef struct MonthlyRow

@@ -9,7 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "pg/views/hours.h"
+#include "pg/views/current_tree.h"
 #include "pg/views/places.h"
 
 typedef struct Tracer

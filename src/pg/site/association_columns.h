@@ -1,18 +1,14 @@
 /*
- * rank.h
- *	  The columns of fairshare_rank(), for every function that returns them.
+ * association_columns.h
+ *	  The columns that name an association, for every function that returns one.
  */
-#ifndef FAIRSHARE_RANK_H
-#define FAIRSHARE_RANK_H
+#ifndef FAIRSHARE_ASSOCIATION_COLUMNS_H
+#define FAIRSHARE_ASSOCIATION_COLUMNS_H
 
 #include "pg/server/result.h"
 #include "pg/site/site.h"
 
-/* Writes the 16 columns of a ranked node, from cluster to association_key. */
-extern void result_ranked_node(ResultSet *result, const Site *site, const Tree *tree,
-							   const TreeNode *node);
-
-/* Some of them. The names are cluster, account, user_name and partition. */
+/* The names are cluster, account, user_name and partition. */
 extern void result_names(ResultSet *result, const Site *site, const TreeNode *node);
 extern void result_shares(ResultSet *result, const TreeNode *node);
 

@@ -1,60 +1,136 @@
 /*
- * members.c
- *	  Today's associations, as the flattened tree and the audits of members need them.
+ * audit_members.c
+ *	  What the audits of members judge: today's associations, their last runs, and unmatched usage.
  */
 #include "postgres.h"
 
 #include "utils/timestamp.h"
 
-#include "pg/answers/rank.h"
+#include "pg/site/association_columns.h"
 #include "pg/engine/usage.h"
 #include "pg/server/statement.h"
-#include "pg/site/visibility.h"
+#include "pg/runs/source.h"
+#include "pg/views/audit.h"
+#include "pg/views/current_tree.h"
 #include "pg/views/hours.h"
+
+/* Any pass over the runs can add slots to the ledger; those have 0 here. */
+typedef struct BySlot
+{
+	int count;
+	double *amounts;
+} BySlot;
+
+static inline double
+slot_amount(BySlot by_slot, int slot)
+{
+	return slot < by_slot.count ? by_slot.amounts[slot] : 0;
+}
+
+static void
+copy_slot_usage(Site *site, Tree *tree, int index, void *arg)
+{
+	const Forest *forest = site->forest;
+	BySlot *usage = arg;
+
+	*usage = (BySlot){forest->slot_usage_count, palloc(forest->slot_usage_count * sizeof(double))};
+	for (int slot = 0; slot < usage->count; slot++)
+		usage->amounts[slot] = (double) forest->slot_usage[slot];
+}
+
+/* Each slot's usage now, without what lies below it. */
+static BySlot
+usage_by_slot(Site *site, Measure measure)
+{
+	Seconds until = transaction_time();
+	BySlot usage = {0};
+
+	usage_compute(site, &(UsageQuery){.times = &until,
+									  .count = 1,
+									  .measure = measure,
+									  .callback = copy_slot_usage,
+									  .arg = &usage});
+	return usage;
+}
+
+typedef struct LastRuns
+{
+	const Site *site;
+	Seconds as_of;
+	BySlot times;
+
+	const Dictionary *dictionary;
+	int *slots; /* by its users */
+} LastRuns;
+
+/* A name that the ledger lacks is not in the tree either. */
+static int
+user_slot(const LastRuns *last, const char *account, const char *user)
+{
+	int slot = ledger_find(last->site->ledger, account, user, NULL);
+
+	return slot == NO_SLOT ? ROOT_SLOT : slot;
+}
+
+static inline void
+note(LastRuns *last, int slot, const char *partition, Seconds start, Seconds end)
+{
+	Ledger *ledger = last->site->ledger;
+
+	if (unlikely(ledger->slots[slot].has_partitions))
+		slot = ledger_narrow(ledger, slot, partition);
+	end = Min(end, last->as_of);
+	if (start < end)
+		last->times.amounts[slot] = Max(last->times.amounts[slot], (double) end);
+}
+
+static void
+note_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
+{
+	LastRuns *last = arg;
+
+	note(last, user_slot(last, run->account, run->user), run->partition, run->start,
+		 run_charged_until(run, last->site->eras, last->as_of));
+}
+
+static void
+note_packed(const PackedRun *runs, int count, void *arg)
+{
+	LastRuns *last = arg;
+
+	for (const PackedRun *run = runs; run < runs + count; run++)
+		note(last, last->slots[run->user], shape_partition(last->dictionary, run->shape),
+			 (Seconds) run->end - run->length, run->end);
+}
+
+static void
+read_dictionary(const Dictionary *dictionary, void *arg)
+{
+	LastRuns *last = arg;
+	const UserList *users = &dictionary->users;
+
+	last->dictionary = dictionary;
+	last->slots = palloc(users->count * sizeof(int));
+	for (int i = 0; i < users->count; i++)
+		last->slots[i] = user_slot(last, users->accounts[i], users->names[i]);
+}
+
+/* When each slot last ran, or 0. Root has the runs of names that the ledger lacks. */
+static BySlot
+last_run_times(const Site *site, Seconds as_of)
+{
+	int count = site->ledger->count;
+	LastRuns last = {site, as_of, {count, palloc0(count * sizeof(double))}};
+
+	run_source(site)->visit(site, &(RunVisitor){read_dictionary, note_packed, note_row}, &last);
+	return last.times;
+}
 
 static void
 result_known_time(ResultSet *result, Seconds time)
 {
 	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)),
 				 time <= 0 || time >= SECONDS_MAX);
-}
-
-PG_FUNCTION_INFO_V1(fairshare_tree_rows);
-Datum
-fairshare_tree_rows(PG_FUNCTION_ARGS)
-{
-	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(0), .as_of = transaction_time()});
-	ResultSet *result = result_begin(fcinfo);
-	const Tree *tree = current_tree(site);
-	const bool *visible = site_visible_nodes(site, tree);
-	const double *entitled = entitled_shares(tree);
-	const char *levels[LEVEL_COLUMNS + 1] = {0};
-
-	for (int i = 0; i < tree->count; i++)
-	{
-		const TreeNode *node = &tree->nodes[i];
-		const TreeNode *parent = i > 0 ? &tree->nodes[node->parent] : NULL;
-		int account_depth = node->user ? node->depth - 1 : node->depth;
-
-		if (account_depth <= LEVEL_COLUMNS)
-			levels[account_depth] = node->account;
-		if (!visible[i])
-			continue;
-		result_association_key(result, site, node);
-		if (parent)
-			result_association_key(result, site, parent);
-		else
-			result_null(result);
-		result_names(result, site, node);
-		result_text(result, parent ? parent->account : NULL);
-		result_datum(result, Int32GetDatum(node->depth), false);
-		result_shares(result, node);
-		result_float8(result, entitled[i]);
-		for (int level = 1; level <= Min(account_depth, LEVEL_COLUMNS); level++)
-			result_text(result, levels[level]);
-		result_end_row(result);
-	}
-	return (Datum) 0;
 }
 
 PG_FUNCTION_INFO_V1(fairshare_ranked_members);
@@ -148,7 +224,7 @@ fairshare_unmatched_usage(PG_FUNCTION_ARGS)
 {
 	Site *site = audited_site(fcinfo, false);
 	ResultSet *result = result_begin(fcinfo);
-	BySlot charged = usage_by_slot(site, hour_measures[HOURS_BILLING], 0, transaction_time());
+	BySlot charged = usage_by_slot(site, hour_measures[HOURS_BILLING]);
 	BySlot remains = {0};
 	const Seconds *joined = joining_times(site->forest);
 
@@ -161,7 +237,7 @@ fairshare_unmatched_usage(PG_FUNCTION_ARGS)
 		if (charged.amounts[i] == 0 || node->slot == i || node->user)
 			continue;
 		if (remains.amounts == NULL)
-			remains = usage_by_slot(site, (Measure){0}, 0, transaction_time());
+			remains = usage_by_slot(site, (Measure){0});
 		node = &site->forest->tree->nodes[index];
 		slot = &site->ledger->slots[i];
 		result_text(result, slot->account);

@@ -1,6 +1,6 @@
 /*
- * facts.c
- *	  The facts that audits judge: the clusters, today's policy with overrides, and the jobs' reach.
+ * audit_policy.c
+ *	  What the audit of the policy judges: today's settings with overrides, and the jobs' reach.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
-#include "pg/views/hours.h"
+#include "pg/views/audit.h"
 #include "policy/policy_keys.h"
 
 /* The lowest and highest of the numbers that one priority factor is made from. */
