@@ -153,11 +153,11 @@ split_pair(char *line, char **hosts, char **cpus)
 	return *cpus && strtok_r(NULL, SEPARATORS, &rest) == NULL;
 }
 
-/* Or the title that -M prints. After "sort" either can stand anywhere. */
+/* After "sort" it can stand anywhere. */
 static bool
 is_header(const char *hosts)
 {
-	return key_is_one_of(hosts, columns[COLUMN_NODES]) || strcmp(hosts, "CLUSTER:") == 0;
+	return key_is_one_of(hosts, columns[COLUMN_NODES]);
 }
 
 static bool
