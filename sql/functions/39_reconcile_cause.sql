@@ -1,23 +1,19 @@
 -- The likely cause of each difference from sshare. Slurm never rebuilds usage from its job
 -- database, so these are inferences from the direction and extent of a difference.
 
--- A run whose billing= does not follow from the weights is charged that count, which has lost its
--- fraction. Slurm then has more, by at most one part in that count. A sample of the runs will do.
-CREATE OR REPLACE FUNCTION fairshare.weights_could_explain(cluster text, account text, user_name text, ours float8, theirs float8)
-RETURNS boolean LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
-    SELECT coalesce(bool_or(CASE WHEN j.alloc_tres !~ 'billing=' THEN p.name IS NULL
-                                 ELSE $5 > $4 AND $5 * recorded <= greatest($4, 1) * (recorded + 1)
-                                      AND floor(@extschema@.fairshare_billing(j.alloc_tres, p.billing_weights, flags.value)) <> floor(recorded)
-                            END), false)
-    FROM (SELECT DISTINCT s.partition, s.alloc_tres
-          -- Asked by user alone, the index on users is taken even before there are statistics.
-          FROM (SELECT * FROM fairshare.job r WHERE r.user_name = $3 LIMIT 100) s
-          WHERE s.cluster = $1 AND s.account = $2 AND s.alloc_tres <> '') j
-    CROSS JOIN @extschema@.fairshare_tres(j.alloc_tres, 'billing') recorded
-    LEFT JOIN fairshare.partition p ON p.cluster = $1 AND p.name = j.partition AND p.valid_until = 'infinity'
-    LEFT JOIN fairshare.setting flags ON flags.cluster = $1 AND flags.name = 'PriorityFlags' AND flags.valid_until = 'infinity'
+CREATE OR REPLACE FUNCTION fairshare.price_runs(as_of timestamptz, cluster text, partitions text[], alloc_tres text[])
+RETURNS TABLE (rate float8, is_recorded_rate boolean, has_partition boolean)
+AS 'MODULE_PATHNAME', 'fairshare_price_runs' LANGUAGE C STABLE STRICT;
+COMMENT ON FUNCTION fairshare.price_runs IS 'The rate of each run under the policy of that time, whether that is its billing= for want of fitting weights, and whether its partition is known';
+
+CREATE OR REPLACE FUNCTION fairshare.sample_runs(cluster text, account text, user_name text) RETURNS TABLE (partition text, alloc_tres text)
+LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
+    SELECT DISTINCT s.partition, s.alloc_tres
+    -- Asked by user alone, the index on users is taken even before there are statistics.
+    FROM (SELECT * FROM fairshare.job r WHERE r.user_name = $3 LIMIT 100) s
+    WHERE s.cluster = $1 AND s.account = $2 AND s.alloc_tres <> ''
 $$;
-COMMENT ON FUNCTION fairshare.weights_could_explain IS 'Whether unknown or changed billing weights could turn our usage of a user into theirs';
+COMMENT ON FUNCTION fairshare.sample_runs IS 'The partitions and sizes of some of a user''s runs';
 
 CREATE OR REPLACE FUNCTION fairshare.describe_cause(cause text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE cause
@@ -48,10 +44,25 @@ LANGUAGE sql STABLE SET jit = off AS $$
     ), below AS (
         SELECT CASE WHEN p.user_name IS NULL THEN p.parent_account ELSE p.account END AS account, sum(p.excess) AS excess
         FROM pair p GROUP BY 1
+    ), suspect AS MATERIALIZED (
+        -- Where hundreds of users differ, they have one cause. The others get the cause of most of these.
+        SELECT * FROM pair WHERE verdict = 'usage' AND user_name IS NOT NULL ORDER BY abs(excess) DESC, line LIMIT 200
+    ), sample AS MATERIALIZED (
+        SELECT u.line, r.partition, r.alloc_tres, row_number() OVER () AS n
+        FROM suspect u, fairshare.sample_runs($1, u.account, u.user_name) r
+    ), priced AS MATERIALIZED (
+        SELECT s.line, s.alloc_tres, p.rate, p.is_recorded_rate, p.has_partition
+        FROM (SELECT array_agg(partition ORDER BY n) AS partitions, array_agg(alloc_tres ORDER BY n) AS lists FROM sample) a
+        CROSS JOIN fairshare.price_runs($2, $1, a.partitions, a.lists) WITH ORDINALITY p (rate, is_recorded_rate, has_partition, n)
+        JOIN sample s USING (n)
     ), probe AS MATERIALIZED (
-        -- Where hundreds of users differ they have one cause, so the rest go with most of these.
-        SELECT p.line, fairshare.weights_could_explain($1, p.account, p.user_name, p.raw_usage, p.reported_raw_usage) AS by_weights
-        FROM (SELECT * FROM pair WHERE verdict = 'usage' AND user_name IS NOT NULL ORDER BY abs(excess) DESC, line LIMIT 200) p
+        -- A recorded rate has lost its fraction. Slurm then has more usage, by at most one part in that rate.
+        SELECT u.line, bool_or(CASE WHEN p.alloc_tres !~ 'billing=' THEN NOT p.has_partition
+                                    ELSE p.is_recorded_rate AND u.excess < 0
+                                         AND u.reported_raw_usage * p.rate <= greatest(u.raw_usage, 1) * (p.rate + 1)
+                               END) IS TRUE AS by_weights
+        FROM suspect u LEFT JOIN priced p USING (line)
+        GROUP BY u.line
     ), site AS MATERIALIZED (
         SELECT bool_or(p.verdict IN ('usage', 'tree')) AS inputs_differ,
                count(*) FILTER (WHERE p.user_name IS NOT NULL) <> (

@@ -1,6 +1,6 @@
 /*
  * health.c
- *	  What fairshare.health and the comparison with sshare must ask the engine about a site's data.
+ *	  What fairshare.health must ask the engine about a site's data.
  */
 #include "postgres.h"
 
@@ -9,7 +9,6 @@
 
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
-#include "pg/site/known_usage.h"
 #include "pg/views/health.h"
 
 typedef struct RunawayCount
@@ -88,24 +87,4 @@ fairshare_count_runaways(PG_FUNCTION_ARGS)
 
 	source_scan(site, "end_time IS NULL AND start_time IS NOT NULL", count_runaway, &runaways);
 	PG_RETURN_INT64(runaways.count);
-}
-
-PG_FUNCTION_INFO_V1(fairshare_last_calculation);
-Datum
-fairshare_last_calculation(PG_FUNCTION_ARGS)
-{
-	Seconds time = time_argument(fcinfo, 0);
-	const Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(1), .as_of = time});
-
-	PG_RETURN_TIMESTAMPTZ(seconds_to_timestamp(eras_last_tick(site->eras, time)));
-}
-
-PG_FUNCTION_INFO_V1(fairshare_first_known_time);
-Datum
-fairshare_first_known_time(PG_FUNCTION_ARGS)
-{
-	Seconds time = time_argument(fcinfo, 0);
-	const Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(1), .as_of = time});
-
-	PG_RETURN_TIMESTAMPTZ(seconds_to_timestamp(site_first_known_time(site, time)));
 }
