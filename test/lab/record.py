@@ -15,9 +15,11 @@ from workload import work_off
 
 SACCT_FIELDS = ("JobID,JobIDRaw,Cluster,Account,User,Partition,QOS,State,Submit,Eligible,"
                 "Start,End,Elapsed,Suspended,Timelimit,ReqTRES,AllocTRES,NodeList,Flags,Reservation")
-GROUP_LIMITS = "GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs"
-ASSOC_FIELDS = f"ID,Cluster,Account,User,Partition,ParentName,Share,Priority,{GROUP_LIMITS},MaxJobs,QOS"
-QOS_FIELDS = f"Name,Priority,UsageFactor,Flags,{GROUP_LIMITS},MaxTRESPU,MaxJobsPU"
+SHARED_LIMITS = ("GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs,GrpSubmitJobs,GrpJobsAccrue,"
+                 "MaxWall,MaxTRESMins,MaxTRES,MaxTRESPerNode")
+ASSOC_FIELDS = f"ID,Cluster,Account,User,Partition,ParentName,Share,Priority,{SHARED_LIMITS},MaxJobs,MaxSubmitJobs,MaxJobsAccrue,QOS"
+QOS_FIELDS = f"Name,Priority,UsageFactor,LimitFactor,Flags,{SHARED_LIMITS},MinTRES," + ",".join(
+    f"Max{what}Per{holder}" for what in ("TRES", "Jobs", "SubmitJobs", "JobsAccrue", "TRESRunMins") for holder in ("User", "Account"))
 SQUEUE_FORMAT = ",".join(f"{field}:|" for field in (
     "JobID Account UserName Partition QOS State Reason SubmitTime EligibleTime "
     "AccrueTime TimeLimit Nice tres-alloc PriorityLong StartTime").split())
