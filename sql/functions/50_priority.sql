@@ -1,3 +1,8 @@
+CREATE OR REPLACE FUNCTION fairshare.is_pending(state text) RETURNS boolean
+AS 'MODULE_PATHNAME', 'fairshare_is_pending' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+
+COMMENT ON FUNCTION fairshare.is_pending IS 'Whether a job in this state of squeue waits to start; NULL counts as pending';
+
 CREATE OR REPLACE FUNCTION fairshare.priority_rows(as_of timestamptz, cluster text, what_if text)
 RETURNS SETOF fairshare.priority_row
 AS 'MODULE_PATHNAME', 'fairshare_priority_rows' LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 5000;

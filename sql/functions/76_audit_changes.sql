@@ -4,9 +4,12 @@ CREATE OR REPLACE VIEW fairshare.audit_changes AS
 WITH version (cluster, kind, name, account, user_name, partition, began, ended, attributes, vals) AS (
     SELECT a.cluster, CASE WHEN a.user_name IS NULL THEN 'account' ELSE 'user' END, coalesce(a.user_name, a.account),
         a.account, a.user_name, a.partition, nullif(a.valid_from, first.at), a.valid_until,
-        '{Fairshare,Parent,Priority,GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs,MaxJobs,QOS}'::text[],
+        '{Fairshare, Parent, Priority, GrpTRESMins, GrpTRESRunMins, GrpTRES, GrpJobs, MaxJobs, MaxWall, MaxTRESMins,
+            MaxTRES, MaxTRESPerNode, GrpSubmitJobs, MaxSubmitJobs, GrpJobsAccrue, MaxJobsAccrue, QOS}'::text[],
         ARRAY[coalesce(a.shares::text, 'parent'), a.parent_account, a.priority::text, a.grp_tres_mins,
-            a.grp_tres_run_mins, a.grp_tres, a.grp_jobs::text, a.max_jobs::text, a.qos]
+            a.grp_tres_run_mins, a.grp_tres, a.grp_jobs::text, a.max_jobs::text, a.max_wall::text, a.max_tres_mins,
+            a.max_tres, a.max_tres_per_node, a.grp_submit_jobs::text, a.max_submit_jobs::text, a.grp_jobs_accrue::text,
+            a.max_jobs_accrue::text, a.qos]
     FROM fairshare.association a
     JOIN (SELECT cluster, min(valid_from) AS at FROM fairshare.association GROUP BY 1) first USING (cluster)
     WHERE a.valid_from > first.at OR a.valid_until < 'infinity'
@@ -17,15 +20,23 @@ WITH version (cluster, kind, name, account, user_name, partition, began, ended, 
     UNION ALL
     SELECT cluster, 'partition', name, NULL, NULL, name,
         nullif(valid_from, min(valid_from) OVER (PARTITION BY cluster)), valid_until,
-        '{TRESBillingWeights,MaxTime,PriorityJobFactor,PriorityTier,QOS,TRES}',
-        ARRAY[billing_weights, max_time::text, priority_job_factor::text, priority_tier::text, qos, total_tres]
+        '{TRESBillingWeights, MaxTime, PriorityJobFactor, PriorityTier, QOS, TRES, MaxNodes, MinNodes}',
+        ARRAY[billing_weights, max_time::text, priority_job_factor::text, priority_tier::text, qos, total_tres,
+            max_nodes::text, min_nodes::text]
     FROM fairshare.partition
     UNION ALL
     SELECT cluster, 'qos', name, NULL, NULL, NULL,
         nullif(valid_from, min(valid_from) OVER (PARTITION BY cluster)), valid_until,
-        '{UsageFactor,Priority,Flags,GrpTRESMins,GrpTRESRunMins,GrpTRES,GrpJobs,MaxTRESPerUser,MaxJobsPerUser}',
+        '{UsageFactor, Priority, Flags, GrpTRESMins, GrpTRESRunMins, GrpTRES, GrpJobs, MaxTRESPerUser, MaxJobsPerUser,
+            MaxWall, MaxTRESMins, MaxTRES, MaxTRESPerNode, MinTRES, MaxTRESPerAccount, MaxJobsPerAccount, GrpSubmitJobs,
+            MaxSubmitJobsPerUser, MaxSubmitJobsPerAccount, GrpJobsAccrue, MaxJobsAccruePerUser, MaxJobsAccruePerAccount,
+            MaxTRESRunMinsPerUser, MaxTRESRunMinsPerAccount, LimitFactor}',
         ARRAY[usage_factor::text, priority::text, flags, grp_tres_mins, grp_tres_run_mins, grp_tres, grp_jobs::text,
-            max_tres_per_user, max_jobs_per_user::text]
+            max_tres_per_user, max_jobs_per_user::text, max_wall::text, max_tres_mins, max_tres, max_tres_per_node,
+            min_tres, max_tres_per_account, max_jobs_per_account::text, grp_submit_jobs::text,
+            max_submit_jobs_per_user::text, max_submit_jobs_per_account::text, grp_jobs_accrue::text,
+            max_jobs_accrue_per_user::text, max_jobs_accrue_per_account::text, max_tres_run_mins_per_user,
+            max_tres_run_mins_per_account, limit_factor::text]
     FROM fairshare.qos
 ), event AS (
     SELECT v.cluster, edge.at, v.kind, v.name, v.account, v.user_name, v.partition, v.attributes,

@@ -71,7 +71,7 @@ SELECT pg_catalog.pg_extension_config_dump('fairshare.setting', '');
 
 COMMENT ON TABLE fairshare.setting IS 'Settings as slurm.conf writes them, with the periods in which they were in force';
 COMMENT ON COLUMN fairshare.setting.cluster IS 'The cluster''s name';
-COMMENT ON COLUMN fairshare.setting.name IS 'The key of slurm.conf, or BOOT_TIME, SLURM_VERSION, ClusterCPUs, ClusterNodes or NoNormalFlags (what scontrol''s NO_NORMAL_ALL stands for)';
+COMMENT ON COLUMN fairshare.setting.name IS 'The key of slurm.conf, or BOOT_TIME, SLURM_VERSION, ClusterCPUs, ClusterNodes, ClusterTRES or NoNormalFlags (what scontrol''s NO_NORMAL_ALL stands for)';
 COMMENT ON COLUMN fairshare.setting.value IS 'The value in the syntax of slurm.conf; BOOT_TIME is in Unix seconds';
 COMMENT ON COLUMN fairshare.setting.valid_from IS 'When this came into force, as far as is known';
 COMMENT ON COLUMN fairshare.setting.valid_until IS 'When it was replaced or removed';

@@ -1,6 +1,6 @@
 -- With these, an answer and a load read only the rows that they need of a long history. The queries in
 -- src/pg/site/read_policy.c and price_changes.c repeat the conditions and the expression.
-CREATE INDEX setting_history ON fairshare.setting (cluster) WHERE name NOT IN ('ClusterCPUs', 'ClusterNodes');
+CREATE INDEX setting_history ON fairshare.setting (cluster) WHERE name NOT IN ('ClusterCPUs', 'ClusterNodes', 'ClusterTRES');
 CREATE INDEX partition_terms ON fairshare.partition (cluster, name,
     pg_catalog.hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, ''),
                                 pg_catalog.interval_hash_extended(coalesce(max_time, '-1 second'), 0)),

@@ -27,7 +27,7 @@ COMMENT ON COLUMN fairshare.pending_row.user_name IS 'The job''s user';
 COMMENT ON COLUMN fairshare.pending_row.partition IS 'The job''s partitions; with priority, the one in which it stands best';
 COMMENT ON COLUMN fairshare.pending_row.priority IS 'Its priority there; NULL unless it only waits for its turn';
 COMMENT ON COLUMN fairshare.pending_row.jobs_ahead IS 'How many pending jobs go before it there';
-COMMENT ON COLUMN fairshare.pending_row.deciding_term IS 'What puts those jobs, or the first of it and versus_job, ahead: a column of fairshare_priority(), submit_time or job_id';
+COMMENT ON COLUMN fairshare.pending_row.deciding_term IS 'What puts those jobs, or the first of it and versus_job, ahead: a column of fairshare_priority(), expedited, submit_time or job_id';
 COMMENT ON COLUMN fairshare.pending_row.limit_name IS 'The limit that holds the job, in sacctmgr''s word';
 COMMENT ON COLUMN fairshare.pending_row.freed_by_job IS 'The running job whose end makes room, if jobs run to their time limits';
 COMMENT ON COLUMN fairshare.pending_row.freed_at IS 'When the time limit of that job is up';

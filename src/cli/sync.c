@@ -36,8 +36,7 @@
 #define PRIORITY_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
 
 static const char association_format[] = "format=ID," SACCTMGR_ASSOC_FIELDS;
-static const char qos_format[] = "format=Name,Priority,UsageFactor,Flags,GrpTRESMins,"
-								 "GrpTRESRunMins,GrpTRES,GrpJobs,MaxTRESPU,MaxJobsPU";
+static const char qos_format[] = "format=" SACCTMGR_QOS_FIELDS;
 static const char queue_fields[] =
 	"JobID:|,Account:|,UserName:|,Partition:|,QOS:|,State:|,Reason:|,SubmitTime:|,"
 	"EligibleTime:|,AccrueTime:|,StartTime:|,TimeLimit:|,Nice:|,tres-alloc:|,PriorityLong:|";

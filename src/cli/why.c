@@ -48,19 +48,33 @@ print_section(const char *title, PGresult *rows)
 	PQclear(rows);
 }
 
+/* For the columns of fairshare_priority(), in the order of their lines. */
+#define TERM_LABELS                                                                                        \
+	"unnest('{age,assoc,fairshare,job_size,partition_factor,qos,tres,site,nice,priority}'::text[],"        \
+	" '{Age,Association,Fair-share,Job size,Partition,QOS,TRES,Site,Nice (subtracted),Priority}'::text[])" \
+	" WITH ORDINALITY t(term, label, line)"
+
 /* A job's terms fit the line only if they run down the page. */
 static PGresult *
 query_terms(const PGresult *answer)
 {
 	return query(
-		"SELECT term AS \"Term\", round(points::numeric) AS \"Points\""
+		"SELECT label AS \"Term\", round(points) AS \"Points\""
 		" FROM (SELECT * FROM @extschema@.fairshare_priority(" AT_MOMENT ") WHERE job_id = $4::text"
-		"  AND partition IS NOT DISTINCT FROM $5::text ORDER BY position LIMIT 1) p,"
-		" unnest('{Age,Association,Fair-share,Job size,Partition,QOS,TRES,Site,Nice,Priority}'::text[],"
-		"  ARRAY[age, assoc, fairshare, job_size, partition_factor, qos, tres, site, -nice, priority])"
-		"  WITH ORDINALITY t(term, points, line)"
-		" WHERE points <> 0 ORDER BY line",
+		"  AND partition IS NOT DISTINCT FROM $5::text ORDER BY position LIMIT 1) p, " TERM_LABELS
+		", CAST(to_jsonb(p) ->> term AS numeric) points WHERE points <> 0 ORDER BY line",
 		PARAMS(MOMENT, field(answer, 0, "job_id"), field(answer, 0, "partition")));
+}
+
+static PGresult *
+query_versus(const PGresult *answer)
+{
+	return query("SELECT label AS \"Term\", round(points::numeric) AS \"This job\","
+				 " round(versus_points::numeric) AS \"The other\", round(lead::numeric) AS \"Lead\""
+				 " FROM @extschema@.fairshare_versus(" AT_MOMENT
+				 ", job_id => $4::text, versus_job => $5::text)"
+				 " JOIN " TERM_LABELS " USING (term) ORDER BY line",
+				 PARAMS(MOMENT, field(answer, 0, "job_id"), versus));
 }
 
 static void
@@ -75,7 +89,9 @@ print_one_job(const PGresult *job)
 {
 	print_job(job, 0);
 	give_no_more_warnings();
-	if (field(job, 0, "priority") && versus == NULL)
+	if (versus)
+		print_section("Their priorities", query_versus(job));
+	else if (field(job, 0, "priority"))
 		print_section("Its priority", query_terms(job));
 }
 

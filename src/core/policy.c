@@ -6,6 +6,8 @@
 
 #include "utils/datetime.h"
 
+#include "utils/formatting.h"
+
 #include "core/policy.h"
 
 /* For a site that has given no settings. Its tick phase is unknown, so it decays continuously. */
@@ -84,7 +86,17 @@ policy_partition(const Policy *policy, const char *name)
 QosPolicy *
 policy_qos(const Policy *policy, const char *name)
 {
-	return policy_qos_at(policy, number_of(name, policy->qos_versions, policy->qos_count));
+	int number = number_of(name, policy->qos_versions, policy->qos_count);
+
+	/* Slurm keeps the names in lower case. */
+	if (number == 0 && name && strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+	{
+		char *lower = asc_tolower(name, strlen(name));
+
+		number = number_of(lower, policy->qos_versions, policy->qos_count);
+		pfree(lower);
+	}
+	return policy_qos_at(policy, number);
 }
 
 bool

@@ -37,6 +37,7 @@
 #define QOS_PARTITION_TIME_LIMIT 0x8
 #define QOS_PARTITION_MAX_NODES 0x10
 #define QOS_PARTITION_MIN_NODES 0x20
+#define QOS_RELATIVE 0x40
 
 typedef enum Algorithm
 {
@@ -84,6 +85,7 @@ typedef struct Settings
 	int version;		/* 2311 for 23.11; 0 if unknown */
 	int64 cluster_cpus; /* 0 if unknown */
 	int64 cluster_nodes;
+	const char *cluster_tres; /* NULL if unknown */
 
 	/* Only a replay reads these. NULL if unknown. */
 	bool builtin_scheduler;
@@ -129,6 +131,7 @@ typedef struct QosPolicy
 	bool reprice; /* the factor is a what-if's: ignore a run's own */
 	int64 priority;
 	uint32 flags;
+	double limit_factor; /* 0 if it has none */
 	const char *limits[QOS_LIMIT_COUNT];
 } QosPolicy;
 
@@ -168,7 +171,8 @@ extern const Settings default_settings;
 
 extern Algorithm settings_algorithm(const Settings *settings);
 
-/* An unknown or NULL name gives the entry named "", which has the defaults. */
+/* An unknown or NULL name gives the entry named "", which has the defaults. As in Slurm, the name
+ * of a QOS may be typed in capitals. */
 extern PartitionPolicy *policy_partition(const Policy *policy, const char *name);
 extern QosPolicy *policy_qos(const Policy *policy, const char *name);
 

@@ -105,8 +105,9 @@ parse_value(Tres *tres, const char *start, const char *end, TresKind kind)
 	{
 		bool in_mib = tres_is(tres, "mem") || starts_with(tres, "bb/", 3);
 		int exponent = 10 * ((int) (suffix - suffixes) + (in_mib ? -1 : 1));
+		bool is_weight = kind == TRES_BILLING_WEIGHTS || kind == TRES_PRIORITY_WEIGHTS;
 
-		tres->value = ldexp(tres->value, kind == TRES_BILLING_WEIGHTS ? -exponent : exponent);
+		tres->value = ldexp(tres->value, is_weight ? -exponent : exponent);
 	}
 
 	/* Slurm prints -2, or 2^64 - 2, for an energy count that it does not know. */

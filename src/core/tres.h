@@ -14,7 +14,7 @@ typedef enum TresKind
 	TRES_COUNTS,		  /* AllocTRES: memory in MiB */
 	TRES_LIMITS,		  /* like counts, but -1 stands for no limit */
 	TRES_BILLING_WEIGHTS, /* per unit, so a suffix divides */
-	TRES_PRIORITY_WEIGHTS /* may be negative */
+	TRES_PRIORITY_WEIGHTS /* likewise, and may be negative */
 } TresKind;
 
 typedef struct Tres

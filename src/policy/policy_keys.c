@@ -49,6 +49,7 @@ static const PolicyKey keys[] = {
 	SETTING("PriorityWeightQOS", COUNT, weights[WEIGHT_QOS], EFFECT_QUEUE),
 	SETTING("PriorityWeightTRES", TRES_WEIGHTS, tres_weights, EFFECT_QUEUE),
 	SETTING("ClusterCPUs", COUNT, cluster_cpus, EFFECT_QUEUE),
+	SETTING("ClusterTRES", TOTAL_TRES, cluster_tres, EFFECT_QUEUE),
 	SETTING("ClusterNodes", COUNT, cluster_nodes, EFFECT_QUEUE),
 	SETTING("SchedulerType", SCHEDULER_TYPE, builtin_scheduler, EFFECT_REPLAY),
 	SETTING("SchedulerParameters", PARAMETERS, scheduler_parameters, EFFECT_REPLAY),
@@ -79,6 +80,7 @@ static const PolicyKey keys[] = {
 	NODE("State", NAME, state),
 
 	QOS("UsageFactor", FACTOR, usage_factor, EFFECT_CHARGE),
+	QOS("LimitFactor", LIMIT_FACTOR, limit_factor, EFFECT_QUEUE),
 	QOS("Priority", COUNT, priority, EFFECT_QUEUE),
 	QOS("Flags", QOS_FLAGS, flags, EFFECT_QUEUE),
 	QOS("Exists", YES_NO, exists, EFFECT_QUEUE),

@@ -66,7 +66,7 @@ static const Keyword qos_flags[] = {{"NoDecay", QOS_NO_DECAY},
 									{"PartitionMaxNodes", QOS_PARTITION_MAX_NODES},
 									{"PartitionMinNodes", QOS_PARTITION_MIN_NODES},
 									{"PartitionTimeLimit", QOS_PARTITION_TIME_LIMIT},
-									{"Relative"},
+									{"Relative", QOS_RELATIVE},
 									{"RequiresReservation"},
 									{NULL}};
 static const Keyword yes_no[] = {{"yes", true}, {"no"},		 {"true", true},
@@ -361,6 +361,9 @@ change_apply(const Change *change, void *target)
 			break;
 		case SYNTAX_SHARES:
 			*number = parse_shares(change);
+			break;
+		case SYNTAX_LIMIT_FACTOR:
+			*(double *) field = fmax(0, parse_number(change, -1, TRES_MAX_VALUE, false));
 			break;
 		case SYNTAX_FACTOR:
 			*(double *) field = parse_number(change, 0, TRES_MAX_VALUE, false);

@@ -46,7 +46,7 @@ load_with_queue priority 20260907T090000Z
 
 run fairshare why 7 --as-of 2026-09-07T09:00Z
 like "$out" '7 jobs are' 'the jobs ahead'
-like "$out" 'Fair-share +4000.*Nice +-300.*Priority +21170' 'and its own terms'
+like "$out" 'Fair-share +4000.*Nice .subtracted. +300.*Priority +21170' 'and its own terms'
 run fairshare why 7 --versus 6 --as-of 2026-09-07T09:00Z
 like "$out" 'PriorityTier' '--versus'
 

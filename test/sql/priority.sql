@@ -8,6 +8,9 @@ SET LOCAL DateStyle = 'ISO';
 SELECT count(fairshare_load(data, 'lab', NULL, as_of)) AS files
 FROM recorded_file WHERE name IN ('squeue.txt', 'sprio.txt') AND as_of = :'as_of' \gset
 
+SELECT term, round(points) AS points, round(versus_points) AS versus_points, round(lead) AS lead
+FROM fairshare_versus('7', '4', '2026-09-07 09:00');
+
 SELECT job_id, user_name, priority, round(age) AS age, fairshare, round(job_size) AS job_size, qos
 FROM fairshare_priority('2026-09-07 09:00') WHERE partition = 'cpu' LIMIT 4;
 

@@ -33,13 +33,20 @@ DECLARE
 BEGIN
     FOR at IN SELECT pg_temp.queue_times() LOOP
         PERFORM pg_temp.load_queue(at);
-        UPDATE fairshare.queue SET reason = NULL WHERE reason NOT IN ('AssocGrpNodeLimit', 'JobArrayTaskLimit');
+        UPDATE fairshare.queue SET reason = NULL WHERE reason NOT IN ('AssocGrpNodeLimit', 'JobArrayTaskLimit', 'BeginTime');
         RETURN NEXT bag_eq(
             format('SELECT job_id, reason, limit_name IS NOT NULL FROM fairshare_why_pending(as_of => %L)', at),
-            format($$ SELECT c[1] AS job_id, c[7] AS reason, true FROM pg_temp.recorded_rows('squeue.txt') WHERE as_of = %L $$, at),
+            format($$ SELECT c[1] AS job_id, c[7] AS reason, c[7] <> 'BeginTime' FROM pg_temp.recorded_rows('squeue.txt') WHERE as_of = %L $$, at),
             format('reasons of %s at %s', recording, at));
     END LOOP;
 END
+$body$;
+
+-- No limit may hold a job at the moment before Slurm started it.
+CREATE FUNCTION pg_temp.matches_running(recording text) RETURNS text LANGUAGE sql AS $body$
+    SELECT is_empty($$
+        SELECT j.job_id, w.explanation FROM fairshare.job j, fairshare_why_pending(j.job_id, as_of => j.start_time - interval '1 s') w
+        WHERE j.start_time > j.submit_time AND w.limit_name IS NOT NULL$$, format('in %s, the jobs that started fit', recording))
 $body$;
 
 -- The lab's scheduler had a turn five seconds after each calculation.
@@ -135,6 +142,42 @@ SELECT bag_eq(
 SELECT pg_temp.matches_reasons(:'recording');
 SELECT pg_temp.matches_starts(:'recording', '{4,5}');
 SELECT pg_temp.matches_counters(:'recording');
+
+\set recording ../queue-recordings/later-rules
+\i test/recording.sql
+SELECT pg_temp.matches_reasons(:'recording');
+SELECT pg_temp.matches_running(:'recording');
+SELECT bag_eq(
+    format($$SELECT qos, limit_name, tres, limit_value FROM fairshare_limits('ana', as_of => %L)
+             WHERE qos IN ('quarter', 'tenth', 'memory')$$, :'as_of'),
+    $$VALUES ('quarter', 'MaxTRESPerUser', 'cpu', 1024::float8), ('quarter', 'GrpTRESRunMins', 'cpu', 4096),
+             ('quarter', 'GrpJobs', NULL, 50), ('tenth', 'MaxTRES', 'cpu', 204), ('memory', 'GrpTRES', 'mem', 320000)$$,
+    'relative limits are those in the recorded qos-counters.txt');
+
+\set recording ../queue-recordings/job-limits
+\i test/recording.sql
+SELECT pg_temp.matches_reasons(:'recording');
+SELECT pg_temp.matches_running(:'recording');
+SELECT bag_eq(
+    format($$SELECT qos, limit_name, used FROM fairshare_limits(as_of => %L)
+             WHERE qos IS NOT NULL AND limit_name IN ('GrpSubmitJobs', 'GrpJobsAccrue')$$, :'as_of'),
+    $$SELECT substring(line FROM '^QOS=(\w+)'), m[1] AS limit_name, m[2]::float8
+      FROM recorded_file f, string_to_table(convert_from(f.data, 'UTF8'), E'\n') line,
+           regexp_matches(line, ' (GrpSubmitJobs|GrpJobsAccrue)=\d+\((\d+)\)', 'g') m
+      WHERE f.name = 'qos-counters.txt'$$,
+    'the counts of submitted and of accruing jobs');
+SELECT bag_eq(
+    format($$SELECT job_id FROM fairshare_why_pending(as_of => %L) WHERE explanation LIKE '%%gains no age%%'$$, :'as_of'),
+    $$SELECT job_id FROM fairshare.queue WHERE accrue_time IS NULL AND job_id <> '18'$$,
+    'the jobs that a limit keeps from accruing, but for array 18, whose one accruing task squeue does not show');
+SELECT count(*) AS loaded
+FROM recorded_file f, fairshare_load(convert_to(replace(convert_from(f.data, 'UTF8'), '''lab''', 'dump'), 'UTF8'), 'dump', 'UTC', f.as_of)
+WHERE f.name = 'sacctmgr-dump.cfg' \gset
+SELECT bag_eq(
+    format($$SELECT account, user_name, limit_name, tres, limit_value FROM fairshare_limits(as_of => %L, cluster => 'dump')$$, :'as_of'),
+    format($$SELECT account, user_name, limit_name, tres, limit_value FROM fairshare_limits(as_of => %L, cluster => 'lab')
+             WHERE qos IS NULL AND account IS NOT NULL$$, :'as_of'),
+    'users inherit from a dump what sacctmgr shows for them');
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -77,7 +77,8 @@ SELECT results_eq($$SELECT weight::int, valid_from FROM fairshare.node WHERE nam
 SELECT is(problems, '{}', 'cloud and FUTURE nodes may be left out') FROM printed, pg_temp.load('conf', split_part(nodes, 'NodeName=cl1', 1), 5);
 
 SELECT pg_temp.load('conf', E'Cluster|TRES\nconf|billing=1,cpu=130,mem=250G,node=4\nunborn|\n', 5);
-SELECT is(pg_temp.settings('conf', '^Cluster'), 'ClusterCPUs=130 ClusterNodes=4', 'the controller''s own totals win over a list of nodes');
+SELECT is(pg_temp.settings('conf', '^Cluster'), 'ClusterCPUs=130 ClusterNodes=4 ClusterTRES=billing=1,cpu=130,mem=250G,node=4',
+    'the controller''s own totals win over a list of nodes');
 
 SELECT pg_temp.load('printed', $$
 PartitionName=a

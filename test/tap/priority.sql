@@ -38,8 +38,10 @@ SELECT results_eq($$SELECT reason, jobs_ahead, deciding_term, explanation FROM p
 SELECT is((pg_temp.why('100')).deciding_term, 'submit_time', 'no term is blamed for a tie');
 SELECT is((pg_temp.why('10', 'PriorityWeightFairshare=0')).deciding_term, 'age', 'the term follows a what-if');
 SELECT matches((pg_temp.why('9', versus => '10')).explanation,
-    'Job 10 goes before job 9, most of all for its fair-share. This job has priority 3,500 against 6,100: '
-    'age 500 against 100; fair-share 3,000 against 6,000.$', 'two jobs, term by term');
+    'Job 10 goes before job 9, most of all for its fair-share. This job has priority 3,500 against 6,100.$', 'two jobs');
+SELECT results_eq(format($$SELECT * FROM fairshare_versus('9', '10', %L)$$, :'now'),
+    $$VALUES ('age', 500::float8, 100::float8, 400::float8), ('fairshare', 3000, 6000, -3000), ('priority', 3500, 6100, -2600)$$,
+    'and their terms');
 SELECT is((pg_temp.why('100', versus => '11')).deciding_term, 'job_id', 'two jobs alike');
 
 SAVEPOINT multifactor;
@@ -86,7 +88,7 @@ SELECT results_eq(
         ('JobHeldAdmin', 'JobHeldAdmin: an administrator has put it on hold.'),
         ('ReqNodeNotAvail, UnavailableNodes:n[1-2]', 'ReqNodeNotAvail, UnavailableNodes:n[1-2]: a node that it needs is not available.'),
         ('SomethingNew', 'SomethingNew.'),
-        ('QOSMaxGRESPerUser', 'QOSMaxGRESPerUser: it asks for more than its QOS allows for one job or one user. '
+        ('QOSMaxGRESPerUser', 'QOSMaxGRESPerUser: you have reached the limit MaxTRESPerUser of its QOS. '
                               'The loaded data has no numbers that show this.')) v$$,
     'other reasons are passed on, and none is made up');
 SELECT matches((pg_temp.why('9', versus => '21')).explanation, 'job 21 is not waiting for its turn', 'a held job has no turn');

@@ -18,7 +18,8 @@ BEGIN
         RETURN NEXT is_empty(format($sql$
             SELECT p, r.c
             FROM fairshare_priority(%L) p
-            FULL JOIN (SELECT c FROM pg_temp.recorded_rows('sprio.txt') WHERE as_of = %1$L) r
+            -- Later recordings have the account as a fourth column.
+            FULL JOIN (SELECT c[:3] || c[cardinality(c) - 9:] AS c FROM pg_temp.recorded_rows('sprio.txt') WHERE as_of = %1$L) r
                 ON (c[1], c[2]) = (p.job_id, p.partition)
             WHERE (concat_ws('|', site, round(age), round(assoc), round(job_size), round(partition_factor), round(qos), nice, tres_terms)
                     = array_to_string(c[5:7] || c[9:13], '|')
@@ -80,6 +81,10 @@ SELECT results_eq(
     $$VALUES (5361::bigint, 11265::bigint)$$, 'under INCR_ONLY the scheduler keeps the highest priority');
 
 \set recording ../queue-recordings/association-limits
+\i test/recording.sql
+SELECT pg_temp.matches_sprio(:'recording');
+
+\set recording ../queue-recordings/later-rules
 \i test/recording.sql
 SELECT pg_temp.matches_sprio(:'recording');
 

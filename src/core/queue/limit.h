@@ -53,7 +53,7 @@ typedef struct SlurmLimit
 	const LimitKind *kind;
 	const char *tres; /* in lower case; NULL for jobs and times */
 	int tres_number;
-	double value;
+	double value;		  /* NaN for a percentage of a total that is not known */
 	bool counts_reserved; /* Slurm sets aside what running and starting jobs may yet use */
 
 	/* Where it is set: at most one of these. */

@@ -9,6 +9,7 @@
 #include "lib/stringinfo.h"
 
 #include "base/bytes_map.h"
+#include "core/queue/cluster_total.h"
 #include "core/queue/limit_chain.h"
 #include "core/queue/priority_terms.h"
 #include "core/usage/billing.h"
@@ -213,6 +214,38 @@ limits_of_partition(LimitSet *set, const PartitionPolicy *partition)
 	return *limits;
 }
 
+/* The flag Relative makes percentages of the cluster's TRES, or of the partition's for its QOS. */
+static void
+resolve_percentages(const LimitSet *set, const QosPolicy *qos, List *limits)
+{
+	const Policy *policy = set->policy;
+	const TresVector *of_partition = NULL;
+	ListCell *cell;
+
+	for (int i = 0; i < policy->partition_count && of_partition == NULL; i++)
+	{
+		const PartitionPolicy *partition = policy_partition_at(policy, i);
+
+		if (partition->exists && policy_qos(policy, partition->qos) == qos)
+			of_partition = tres_vector(set->names, partition->total_tres);
+	}
+	foreach(cell, limits)
+	{
+		SlurmLimit *limit = lfirst(cell);
+		double total;
+
+		if (!limit->kind->is_list)
+			continue;
+		total = of_partition ? tres_at(of_partition, limit->tres_number)
+							 : cluster_total(policy, set->names, limit->tres_number);
+		/* A percentage of what is not known holds nobody. */
+		if (total == 0)
+			limit->value = NAN;
+		else
+			limit->value = floor(total * fmin(limit->value, 100) / 100);
+	}
+}
+
 static bool
 has_limits(const QosPolicy *qos, LimitScope scope)
 {
@@ -245,6 +278,8 @@ limits_of_qos(LimitSet *set, const QosPolicy *qos, LimitScope scope, const char 
 		if (qos_limit_kinds[i].scope == scope)
 			*limits =
 				list_concat(*limits, parse_limits(set, &qos_limit_kinds[i], qos->limits[i], model));
+	if (qos->flags & QOS_RELATIVE)
+		resolve_percentages(set, qos, *limits);
 	MemoryContextSwitchTo(old);
 	return *limits;
 }
@@ -322,6 +357,8 @@ chain_enforce(LimitChain *chain, SlurmLimit *limit)
 {
 	List **enforced = &chain->enforced[limit_stage(limit)];
 
+	if (isnan(limit->value))
+		return;
 	*enforced = lappend(*enforced, limit);
 	if (limit->kind->quantity == QUANTITY_WALL)
 		chain->most_minutes = fmin(chain->most_minutes, limit->value);
@@ -363,7 +400,8 @@ chain_build(LimitSet *set, LimitChain *chain, int node, const Run *run,
 	List *limits = accounting_limits(set, chain, node, run, order);
 	ListCell *cell;
 
-	chain->limit_factor = 1;
+	chain->limit_factor =
+		order[0]->limit_factor > 0 ? order[0]->limit_factor : order[1]->limit_factor;
 	chain->factor_safe = (qos->flags & QOS_USAGE_FACTOR_SAFE) != 0;
 	chain->most_minutes = UNLIMITED_MINUTES;
 	foreach(cell, limits_of_partition(set, partition))

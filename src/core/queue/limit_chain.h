@@ -29,7 +29,7 @@ typedef struct LimitChain
 {
 	List *enforced[STAGE_COUNT]; /* in the order in which Slurm meets them */
 	List *counted;				 /* all that the jobs count toward, even where a QOS replaces one */
-	double limit_factor;		 /* 1 if their QOS has none */
+	double limit_factor;		 /* 0 if their QOS has none */
 	bool factor_safe;			 /* their usage factor also applies to what they ask */
 	bool has_billing;			 /* some limit is on that TRES */
 	double most_minutes;		 /* that MaxWall and MaxTime allow */

@@ -97,7 +97,10 @@ limit_claim(const SlurmLimit *limit, const LimitedJob *job)
 {
 	Claim claim = {limit_held_by(limit, job), limit->value};
 
-	if (limit->kind->quantity == QUANTITY_WALL)
+	if (limit->kind->quantity == QUANTITY_TRES && limit->node != NO_NODE &&
+		job->chain->limit_factor > 0)
+		claim.allowed = floor(claim.allowed * job->chain->limit_factor);
+	else if (limit->kind->quantity == QUANTITY_WALL)
 		claim.asked = job->minutes;
 	else if (limit->kind->quantity == QUANTITY_NODE_TRES)
 		claim.asked = floor(claim.asked / Max(tres_at(job->tres, TRES_NODE), 1));

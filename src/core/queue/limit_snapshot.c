@@ -115,13 +115,13 @@ limit_queued_job(LimitSnapshot *snapshot, LimitedJob *limited, const QueuedJob *
 }
 
 void
-limit_snapshot_add_waiting(LimitSnapshot *snapshot, const QueuedJob *job)
+limit_snapshot_add_waiting(LimitSnapshot *snapshot, const QueuedJob *job, int tasks)
 {
 	LimitedJob limited;
 
 	limit_queued_job(snapshot, &limited, job, linitial(name_list(job->partitions)),
 					 linitial(name_list(job->qos)));
-	limited.tasks = job_task_count(job->id);
+	limited.tasks = tasks;
 	limit_counters_submit(snapshot->counters, &limited);
 	if (job->accrue <= snapshot->as_of)
 		limit_counters_accrue(snapshot->counters, &limited);

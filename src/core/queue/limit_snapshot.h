@@ -57,7 +57,7 @@ typedef struct Obstacle
 
 /* limit_snapshot.c */
 extern void limit_snapshot_open(LimitSnapshot *snapshot);
-extern void limit_snapshot_add_waiting(LimitSnapshot *snapshot, const QueuedJob *job);
+extern void limit_snapshot_add_waiting(LimitSnapshot *snapshot, const QueuedJob *job, int tasks);
 extern const Tree *limit_snapshot_tree(const LimitSnapshot *snapshot);
 
 /* Sets "used" and "running". No export tells which jobs share a node, so nodes may be overcounted.

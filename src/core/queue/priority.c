@@ -68,6 +68,8 @@ placements_create(PrioritySnapshot *snapshot, const QueuedJob *job)
 							.qos = policy_qos(snapshot->policy, lfirst(qos)),
 							.tres = tres,
 							.number = snapshot->placement_count++};
+			if (placement->qos->number > 0)
+				placement->qos_name = placement->qos->name; /* however it was typed */
 			placement->line = line_of(snapshot, placement);
 			placements = lappend(placements, placement);
 		}
@@ -139,7 +141,7 @@ job_priorities(PrioritySnapshot *snapshot, const QueuedJob *job, PriorityCallbac
 							  ((const Placement *) linitial(*job->placements))->partition_name);
 
 	priority.job = job;
-	priority.turn = (Turn){.submit = job->submit, .job_id = job->id};
+	priority.turn = (Turn){.expedited = job->expedited, .submit = job->submit, .job_id = job->id};
 	priority.competes = job_is_eligible(job, snapshot->as_of);
 	priority.basis = !snapshot->policy->settings.multifactor ? BASIS_ARRIVAL
 					 : job->fixed_priority == NO_PRIORITY	 ? BASIS_SUM

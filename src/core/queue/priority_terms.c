@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "core/queue/cluster_total.h"
 #include "core/queue/priority_terms.h"
 #include "core/tres.h"
 
@@ -77,23 +78,6 @@ scale_partitions(PriorityScale *scale)
 		if (policy_partition_at(policy, i)->exists || !any_known)
 			scale->highest_partition =
 				Max(scale->highest_partition, policy_partition_at(policy, i)->job_factor);
-}
-
-double
-cluster_total(const Policy *policy, TresNames *names, int tres)
-{
-	double largest = 0;
-
-	if (tres == TRES_CPU && policy->settings.cluster_cpus > 0)
-		return (double) policy->settings.cluster_cpus;
-	if (tres == TRES_NODE && policy->settings.cluster_nodes > 0)
-		return (double) policy->settings.cluster_nodes;
-	for (int i = 0; i < policy->partition_count; i++)
-		if (policy_partition_at(policy, i)->exists)
-			largest =
-				fmax(largest,
-					 tres_at(tres_vector(names, policy_partition_at(policy, i)->total_tres), tres));
-	return largest;
 }
 
 PriorityScale *

@@ -59,7 +59,9 @@ extern double priority_tres_term(const PriorityScale *scale, const PartitionPoli
 static inline double
 age_factor(const Settings *settings, Seconds accrue, Seconds tick)
 {
-	if (accrue >= tick || settings->max_age == 0)
+	if (settings->max_age == 0)
+		return accrue < SECONDS_MAX;
+	if (accrue >= tick)
 		return 0;
 	return Min((double) (tick - accrue) / (double) settings->max_age, 1);
 }
@@ -79,9 +81,6 @@ priority_at(const Settings *settings, double *terms, Seconds accrue, Seconds tic
 		sum += terms[term];
 	return (int64) Max(1, Min(sum, PG_UINT32_MAX));
 }
-
-/* The cluster's count of a TRES; where that is unknown, the largest partition's. */
-extern double cluster_total(const Policy *policy, TresNames *names, int tres);
 
 /* Slurm counts an unlimited time as this many minutes. */
 #define UNLIMITED_MINUTES ((double) PG_UINT32_MAX)

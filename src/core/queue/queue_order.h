@@ -27,9 +27,17 @@ typedef struct Turn
 {
 	const Placement *placement;
 	int64 priority; /* what the scheduler sorts by */
+	bool expedited;
 	Seconds submit;
 	const char *job_id;
 } Turn;
+
+/* The partition's PriorityTier. An expedited job is above every tier. */
+static inline int64
+turn_tier(const Turn *turn)
+{
+	return turn->expedited ? PG_INT64_MAX : turn->placement->partition->tier;
+}
 
 /* By number, and an array's tasks by theirs. */
 extern int job_id_compare(const char *a, const char *b);

@@ -16,8 +16,8 @@
 
 typedef struct Poll
 {
-	int votes[TERM_NONE + 1];
-	double points[TERM_NONE + 1];
+	int votes[TERM_EXPEDITED + 1];
+	double points[TERM_EXPEDITED + 1];
 } Poll;
 
 Term
@@ -26,6 +26,8 @@ leading_term(const Priority *first, const Priority *second)
 	Term leading = TERM_NONE;
 	double largest = 0;
 
+	if (first->turn.expedited && !second->turn.expedited)
+		return TERM_EXPEDITED;
 	if (first->turn.priority <= second->turn.priority)
 		return TERM_NONE;
 	for (Term term = 0; term < TERM_COUNT; term++)
@@ -43,7 +45,7 @@ poll_add(Poll *poll, const Priority *ahead, const Priority *own)
 	Term term = leading_term(ahead, own);
 
 	poll->votes[term]++;
-	if (term != TERM_NONE)
+	if (term < TERM_COUNT)
 		poll->points[term] += ahead->terms[term];
 }
 
@@ -51,7 +53,7 @@ static void
 poll_close(const Poll *poll, Place *place)
 {
 	place->term = 0;
-	for (Term term = 0; term <= TERM_NONE; term++)
+	for (Term term = 0; term <= TERM_EXPEDITED; term++)
 		if (poll->votes[term] > poll->votes[place->term])
 			place->term = term;
 	place->points = poll->points[place->term] / Max(poll->votes[place->term], 1);
@@ -110,9 +112,12 @@ survey_add(Survey *survey, const Priority *other)
 		Place *place = &survey->entries[i].place;
 		const Priority *own = place->priority;
 
-		if (priority_tier(other) > priority_tier(own))
-			place->in_higher_tiers++;
-		else if (turn_compare(&other->turn, &own->turn) < 0 && share_partition(other, own))
+		if (turn_compare(&other->turn, &own->turn) >= 0)
+			continue;
+		if (!share_partition(other, own))
+			place->in_higher_tiers +=
+				!other->turn.expedited && turn_tier(&other->turn) > turn_tier(&own->turn);
+		else
 		{
 			place->jobs_ahead++;
 			poll_add(&survey->entries[i].poll, other, own);
@@ -164,10 +169,10 @@ places_of_all(List *priorities, Place *places)
 		CHECK_FOR_INTERRUPTS();
 		if (!priority->competes)
 			continue;
-		if (priority_tier(priority) < tier)
+		if (turn_tier(&priority->turn) < tier)
 			in_higher_tiers = passed;
-		tier = priority_tier(priority);
-		passed++;
+		tier = turn_tier(&priority->turn);
+		passed += !priority->turn.expedited;
 
 		place = place_at_end(line_join(&lines, priority));
 		place.in_higher_tiers = in_higher_tiers;

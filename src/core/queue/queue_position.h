@@ -7,8 +7,10 @@
 
 #include "core/queue/priority.h"
 
-/* In place of a term: the priorities are equal, and the earlier job goes first. */
+/* In place of a term: the priorities are equal, and the earlier job goes first; or it is expedited.
+ */
 #define TERM_NONE TERM_COUNT
+#define TERM_EXPEDITED (TERM_COUNT + 1)
 
 /* The term in which "first" has its largest lead. */
 extern Term leading_term(const Priority *first, const Priority *second);

@@ -6,7 +6,20 @@
 
 #include <math.h>
 
+#include "base/key_names.h"
 #include "core/queue/queued_job.h"
+
+JobState
+job_state(const char *state)
+{
+	if (state == NULL ||
+		key_is_one_of(state,
+					  "PENDING|PD|REQUEUED|REQUEUE_FED|REQUEUE_HOLD|SPECIAL_EXIT|RESV_DEL_HOLD"))
+		return STATE_PENDING;
+	if (key_is_one_of(state, "EXPEDITING"))
+		return STATE_EXPEDITING;
+	return key_is_one_of(state, "RUNNING|R|SUSPENDED|S|CONFIGURING") ? STATE_RUNNING : STATE_GONE;
+}
 
 bool
 job_is_eligible(const QueuedJob *job, Seconds as_of)

@@ -12,6 +12,14 @@
 #define NO_PRIORITY (-1)
 #define THROTTLE_REASON "JobArrayTaskLimit"
 
+typedef enum JobState
+{
+	STATE_PENDING,
+	STATE_EXPEDITING, /* pending again after a failure, and ahead of all others */
+	STATE_RUNNING,	  /* or suspended */
+	STATE_GONE
+} JobState;
+
 typedef struct QueuedJob
 {
 	/* Any of these but the id may be NULL. */
@@ -26,8 +34,9 @@ typedef struct QueuedJob
 	/* Where priority.c keeps its Placements. Jobs may share it if they have the same last four. */
 	List **placements;
 
-	int index;		/* in the list that it was read with */
-	bool pending;	/* else it is running or suspended */
+	int index;	  /* in the list that it was read with */
+	bool pending; /* else it is running or suspended */
+	bool expedited;
 	bool held;		/* by a person, or after a failure */
 	bool dependent; /* on other jobs, or on its array's throttle */
 
@@ -45,6 +54,9 @@ typedef struct QueuedJob
 	int64 reported_priority; /* squeue's, or NO_PRIORITY */
 	int64 fixed_priority;	 /* set with scontrol, or NO_PRIORITY */
 } QueuedJob;
+
+/* What squeue's state comes to. NULL counts as pending. */
+extern JobState job_state(const char *state);
 
 /* Whether the scheduler considers a job at all. */
 extern bool job_is_eligible(const QueuedJob *job, Seconds as_of);

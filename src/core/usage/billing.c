@@ -116,8 +116,8 @@ usage_factor(const Policy *policy, const Measure *measure, const char *partition
 	{
 		const char *partition_qos = policy_partition(policy, partition)->qos;
 
-		if (!(qos && strcmp(qos, measure->qos) == 0) &&
-			!(partition_qos && strcmp(partition_qos, measure->qos) == 0))
+		if (!(qos && pg_strcasecmp(qos, measure->qos) == 0) &&
+			!(partition_qos && pg_strcasecmp(partition_qos, measure->qos) == 0))
 			return 0;
 	}
 	if (measure->without_factor)

@@ -33,13 +33,17 @@ extern void say_reason(StringInfo text, const Site *site, const QueuedJob *job);
 /* limit_text.c */
 extern const char *limit_unit(const SlurmLimit *limit);
 extern void say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle);
+extern void say_not_accruing(StringInfo text, const Obstacle *obstacle);
 extern void say_clears_at(StringInfo text, const Site *site, const LimitSnapshot *snapshot,
 						  const Obstacle *obstacle, Seconds clears_at);
 
 /* "ended" counts this job and those that must end before it. */
 extern void say_freed_by(StringInfo text, const Site *site, const RunningJob *job, int ended);
 
-/* priority_text.c. Both return the name of what decides, or NULL. */
+/* priority_text.c */
+extern const char *term_column(Term term); /* of fairshare_priority() */
+
+/* Both return the name of what decides, or NULL. */
 extern const char *say_place(StringInfo text, const Site *site, const Place *place);
 extern const char *say_versus(StringInfo text, const Priority *own, const Priority *other);
 

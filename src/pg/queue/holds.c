@@ -197,3 +197,17 @@ say_hold(StringInfo text, const Site *site, LimitSnapshot *snapshot, const Hold 
 		release.freed_by = NULL;
 	return release;
 }
+
+void
+say_accrual(StringInfo text, LimitSnapshot *snapshot, const QueuedJob *job)
+{
+	List *obstacles;
+
+	if (job->accrue < SECONDS_MAX || !job_is_eligible(job, snapshot->as_of) ||
+		(snapshot->policy->settings.flags & FLAG_ACCRUE_ALWAYS))
+		return;
+	obstacles = job_obstacles(snapshot, job, linitial(name_list(job->partitions)),
+							  linitial(name_list(job->qos)), STAGE_ACCRUE);
+	if (obstacles != NIL)
+		say_not_accruing(text, linitial(obstacles));
+}

@@ -32,6 +32,9 @@ extern Hold hold_of_job(const Site *site, LimitSnapshot *snapshot, const QueuedJ
 /* squeue's word for the limit that it named, or else for the first; NULL if there is none. */
 extern const char *hold_reason(const Hold *hold, const char *reported, const char **limit_name);
 
+/* Tells of a limit that keeps an eligible job from gaining age, if there is one. */
+extern void say_accrual(StringInfo text, LimitSnapshot *snapshot, const QueuedJob *job);
+
 extern Release say_hold(StringInfo text, const Site *site, LimitSnapshot *snapshot,
 						const Hold *hold);
 

@@ -13,6 +13,7 @@
 #include "base/bytes_map.h"
 #include "pg/queue/job_reader.h"
 #include "pg/runs/source.h"
+#include "pg/server/arguments.h"
 #include "pg/server/text_buffer.h"
 #include "policy/policy_keys.h"
 
@@ -42,6 +43,8 @@ typedef enum Column
 	"eligible_time, accrue_time, start_time, time_limit, nice, tres, priority, as_of "             \
 	"FROM fairshare.queue WHERE cluster = $1 "
 
+PG_FUNCTION_INFO_V1(fairshare_is_pending);
+
 /* A job has a priority for each pair of its partitions and QOS. */
 #define MOST_CHOICES 10000
 
@@ -55,8 +58,7 @@ typedef struct JobKind
 	const char *qos;
 	const char *reason;
 	const char *tres;
-	bool pending;
-	bool running;
+	JobState state;
 	bool held;
 	bool dependent;
 	bool begins_later;
@@ -90,21 +92,6 @@ reader_begin(JobReader *reader, const JobScan *scan, bool has_ends)
 	initStringInfo(&reader->names);
 }
 
-static bool
-state_is_pending(const char *state)
-{
-	return state == NULL || strcmp(state, "PENDING") == 0 || strcmp(state, "PD") == 0 ||
-		   starts_with(state, "REQUEUE") || strcmp(state, "SPECIAL_EXIT") == 0 ||
-		   strcmp(state, "RESV_DEL_HOLD") == 0;
-}
-
-static bool
-state_is_running(const char *state)
-{
-	return strcmp(state, "RUNNING") == 0 || strcmp(state, "SUSPENDED") == 0 ||
-		   strcmp(state, "CONFIGURING") == 0 || strcmp(state, "R") == 0 || strcmp(state, "S") == 0;
-}
-
 static int64
 count_names(const char *list)
 {
@@ -125,11 +112,10 @@ static pg_noinline JobKind *
 add_kind(KeyMap *kinds, const char *key, int length)
 {
 	JobKind *kind = key_map_add(kinds, &key, length);
-	const char *state;
 
 	kind->partitions = null_if_empty(step_over_string(&key));
 	kind->qos = null_if_empty(step_over_string(&key));
-	state = null_if_empty(step_over_string(&key));
+	kind->state = job_state(null_if_empty(step_over_string(&key)));
 	kind->reason = null_if_empty(step_over_string(&key));
 	kind->tres = null_if_empty(step_over_string(&key));
 	if (count_names(kind->partitions) * count_names(kind->qos) > MOST_CHOICES)
@@ -138,8 +124,6 @@ add_kind(KeyMap *kinds, const char *key, int length)
 			errmsg("a queued job has more than %d pairs of partition and QOS", MOST_CHOICES),
 			errhint("Look for long lists in the columns partition and qos of fairshare.queue."));
 
-	kind->pending = state_is_pending(state);
-	kind->running = !kind->pending && state_is_running(state);
 	kind->held = starts_with(kind->reason, "JobHeld");
 	kind->dependent =
 		starts_with(kind->reason, "Dependency") || starts_with(kind->reason, THROTTLE_REASON);
@@ -205,8 +189,7 @@ read_job(const Datum *values, const bool *nulls, void *arg)
 	QueuedJob *job = &reader->job;
 
 	read_times(job, values, nulls, reader->has_ends);
-	if (!(kind->pending || kind->running) ||
-		(job->submit != SECONDS_MAX && job->submit > scan->as_of))
+	if (kind->state == STATE_GONE || (job->submit != SECONDS_MAX && job->submit > scan->as_of))
 		return;
 	read_names(job, &reader->names, values, nulls);
 	job->partitions = kind->partitions;
@@ -218,7 +201,8 @@ read_job(const Datum *values, const bool *nulls, void *arg)
 	job->nice = nulls[COLUMN_NICE] ? 0 : DatumGetInt64(values[COLUMN_NICE]);
 	job->reported_priority =
 		nulls[COLUMN_PRIORITY] ? NO_PRIORITY : DatumGetInt64(values[COLUMN_PRIORITY]);
-	job->pending = kind->pending;
+	job->pending = kind->state != STATE_RUNNING;
+	job->expedited = kind->state == STATE_EXPEDITING;
 	job->held = kind->held || job->reported_priority == 0;
 	job->dependent = kind->dependent || (kind->begins_later && job->eligible == SECONDS_MAX);
 
@@ -315,4 +299,12 @@ collect_job(const QueuedJob *job, void *arg)
 	copy->user = job->user ? pstrdup(job->user) : NULL;
 	copy->index = list_length(*list);
 	*list = lappend(*list, copy);
+}
+
+Datum
+fairshare_is_pending(PG_FUNCTION_ARGS)
+{
+	JobState state = job_state(ARG_STRING(0));
+
+	PG_RETURN_BOOL(state == STATE_PENDING || state == STATE_EXPEDITING);
 }

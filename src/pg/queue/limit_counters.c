@@ -92,19 +92,47 @@ read_usage(const SlurmLimit *limit, void *arg)
 					  : read_counter(arg, limit->tres, NULL)[limit->node];
 }
 
-static void
-add_waiting(const QueuedJob *job, void *arg)
+typedef struct WaitingJobs
 {
-	if (job->pending)
-		limit_snapshot_add_waiting(arg, job);
+	LimitSnapshot *snapshot;
+	KeyMap *task_counts; /* by an array's number */
+} WaitingJobs;
+
+static void
+note_task_count(const QueuedJob *job, void *arg)
+{
+	const WaitingJobs *waiting = arg;
+	const char *number = job->id;
+	int length = (int) strcspn(number, "_");
+
+	if (key_map_find(waiting->task_counts, number, length) == NULL)
+		*(int *) key_map_add(waiting->task_counts, &number, length) = job_task_count(job->id);
 }
 
 static void
+add_waiting(const QueuedJob *job, void *arg)
+{
+	const WaitingJobs *waiting = arg;
+	const int *tasks = key_map_find(waiting->task_counts, job->id, (int) strlen(job->id));
+
+	if (job->pending)
+		limit_snapshot_add_waiting(waiting->snapshot, job,
+								   tasks ? *tasks : job_task_count(job->id));
+}
+
+/* "squeue -O JobID" gives an array's waiting tasks as one plain number. Accounting has their range.
+ */
+static void
 read_waiting(LimitSnapshot *snapshot)
 {
-	const Counters *counters = snapshot->arg;
+	const Site *site = ((const Counters *) snapshot->arg)->site;
+	WaitingJobs waiting = {snapshot, key_map_create(sizeof(int))};
 
-	scan_queue(&(JobScan){counters->site, snapshot->as_of, NULL, add_waiting, snapshot});
+	if (run_source(site)->is_loaded)
+		scan_accounting(&(JobScan){site, snapshot->as_of, NULL, note_task_count, &waiting},
+						"job_id <> raw_job_id AND job_id LIKE '%[%' AND start_time IS NULL "
+						"AND end_time IS NULL ORDER BY submit_time DESC");
+	scan_queue(&(JobScan){site, snapshot->as_of, NULL, add_waiting, &waiting});
 }
 
 typedef struct Census

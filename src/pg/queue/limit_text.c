@@ -190,6 +190,16 @@ say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle)
 }
 
 void
+say_not_accruing(StringInfo text, const Obstacle *obstacle)
+{
+	const SlurmLimit *limit = obstacle->limit;
+
+	say(text, "It gains no age yet: %s may have %s waiting job%s gaining age at once (%s).",
+		limit->user ? "you" : holder_words(limit), number_words(limit->value),
+		limit->value == 1 ? "" : "s", setting_words(limit));
+}
+
+void
 say_clears_at(StringInfo text, const Site *site, const LimitSnapshot *snapshot,
 			  const Obstacle *obstacle, Seconds clears_at)
 {

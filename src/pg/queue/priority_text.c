@@ -21,10 +21,16 @@ static const TermName term_names[TERM_COUNT] = {
 	[TERM_QOS] = {"qos", "QOS"},
 	[TERM_TRES] = {"tres", "TRES"},
 	[TERM_SITE] = {"site", "site factor"},
-	[TERM_NICE] = {"nice", "nice"},
+	[TERM_NICE] = {"nice", "nice value"},
 	[TERM_MANUAL] = {"queue_priority",
 					 "a priority that an administrator set, or that INCR_ONLY kept"},
 };
+
+const char *
+term_column(Term term)
+{
+	return term_names[term].column;
+}
 
 static const char *
 partition_words(const Priority *priority)
@@ -40,6 +46,12 @@ say_lead(StringInfo text, const Site *site, const Place *place)
 	Term term = place->term;
 	bool several = place->jobs_ahead > 1;
 
+	if (term == TERM_EXPEDITED)
+	{
+		say(text, "%s requeued as expedited, which goes before any priority.",
+			several ? "Most often they were" : "That job was");
+		return "expedited";
+	}
 	if (place->priority->basis == BASIS_ARRIVAL)
 	{
 		say(text, "Under priority/basic, jobs go in the order of their submission.");
@@ -53,7 +65,10 @@ say_lead(StringInfo text, const Site *site, const Place *place)
 	}
 	say(text, "What %s there is %s", several ? "most often puts them" : "puts that job",
 		term_names[term].words);
-	if (site->viewer)
+	if (term == TERM_NICE)
+		appendStringInfo(text, ": this job's is %s, and is subtracted from its priority.",
+						 number_words((double) place->priority->job->nice));
+	else if (site->viewer)
 		appendStringInfo(text, ", in which this job has %s points.",
 						 number_words(place->priority->terms[term]));
 	else
@@ -72,7 +87,9 @@ say_place(StringInfo text, const Site *site, const Place *place)
 	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
 		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
 		partition_words(priority), number_words((double) priority->turn.priority));
-	if (priority->basis == BASIS_FIXED)
+	if (priority->turn.expedited)
+		say(text, "It was requeued as expedited, which goes before any priority.");
+	else if (priority->basis == BASIS_FIXED)
 		say(text, "That priority was set by an administrator.");
 	else if (count > 0)
 		decider = say_lead(text, site, place);
@@ -90,7 +107,12 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 	Term term = leading_term(first, second);
 
 	say(text, "Job %s goes before job %s", first->job->id, second->job->id);
-	if (priority_tier(first) != priority_tier(second))
+	if (term == TERM_EXPEDITED)
+	{
+		appendStringInfoString(text, " whatever their priorities: it was requeued as expedited.");
+		return "expedited";
+	}
+	if (turn_tier(&first->turn) != turn_tier(&second->turn))
 	{
 		appendStringInfo(text,
 						 " whatever their priorities: %s has PriorityTier " INT64_FORMAT
@@ -128,18 +150,9 @@ say_versus(StringInfo text, const Priority *own, const Priority *other)
 	const Priority *first = turn_compare(&own->turn, &other->turn) < 0 ? own : other;
 	const Priority *second = first == own ? other : own;
 	const char *decider = say_winner(text, first, second);
-	const char *joint = ": ";
 
-	say(text, "This job has priority %s against %s", number_words((double) own->turn.priority),
+	say(text, "This job has priority %s against %s.", number_words((double) own->turn.priority),
 		number_words((double) other->turn.priority));
-	for (Term term = 0; term < TERM_MANUAL; term++)
-		if (own->terms[term] != 0 || other->terms[term] != 0)
-		{
-			appendStringInfo(text, "%s%s %s against %s", joint, term_names[term].words,
-							 number_words(own->terms[term]), number_words(other->terms[term]));
-			joint = "; ";
-		}
-	appendStringInfoChar(text, '.');
 	if (second->basis == BASIS_FIXED)
 		say(text, "The priority of job %s was set by an administrator.", second->job->id);
 	if (!share_partition(own, other))

@@ -15,14 +15,8 @@ typedef struct Meaning
 
 static const Meaning meanings[] = {
 	{"AccountNotAllowed", "its account may not use the partition"},
-	{"AssocGrpSubmitJobs", "you or an account above you has queued as many jobs as allowed"},
 	{"AssocGrpWall", "you or an account above you has used up a limit on running time"},
-	{"AssocGrp", "you or an account above you has reached a limit"},
-	{"AssocMaxJobs", "you run as many jobs as allowed"},
-	{"AssocMaxSubmitJob", "you have queued as many jobs as allowed"},
-	{"AssocMaxWall", "its time limit is longer than your association allows"},
-	{"AssocMax", "it asks for more than your association allows for one job"},
-	{"Association", "your association has reached a limit"},
+	{"Assoc", "your association has reached a limit"},
 	{"BadConstraints", "no nodes have the features that it asks for"},
 	{"BeginTime", "the time at which it may begin has not come"},
 	{"BurstBuffer", "its burst buffer is not ready"},
@@ -37,8 +31,7 @@ static const Meaning meanings[] = {
 	{"JobHeldUser", "it was put on hold, and \"scontrol release\" lets it go on"},
 	{"JobHoldMaxRequeue", "it is on hold because it was requeued too often"},
 	{"Licenses", "it waits for a license"},
-	{"MaxJobsPerAccount", "its account runs as many jobs as the QOS allows"},
-	{"Max", "its account has reached a limit of the QOS"},
+	{"MaxMemPerLimit", "it asks for more memory for each CPU or node than is allowed"},
 	{"NodeDown", "a node that it needs is down"},
 	{"Nodes required for job are DOWN",
 	 "the nodes that it needs are down, drained or kept for other partitions"},
@@ -47,13 +40,8 @@ static const Meaning meanings[] = {
 	{"PartitionDown", "its partition is down"},
 	{"PartitionInactive", "its partition is inactive"},
 	{"PartitionNodeLimit", "it asks for a number of nodes that its partition cannot give"},
-	{"PartitionTimeLimit", "its time limit is longer than its partition allows"},
 	{"Priority", "other jobs go first"},
 	{"Prolog", "its prolog is still running"},
-	{"QOSMaxJobsPerUser", "you run as many jobs as its QOS allows"},
-	{"QOSMaxWall", "its time limit is longer than its QOS allows"},
-	{"QOSMax", "it asks for more than its QOS allows for one job or one user"},
-	{"QOSMin", "it asks for less than its QOS requires"},
 	{"QOSNotAllowed", "its QOS may not use the partition"},
 	{"QOSUsageThreshold", "your usage is too high for its QOS"},
 	{"QOS", "its QOS has reached a limit"},
@@ -70,8 +58,36 @@ static const Meaning meanings[] = {
 };
 
 static const char *
+meaning_of_limit(const LimitKind *kind, const char *reason)
+{
+	static const char *const holders[] = {
+		[SCOPE_ACCOUNT] = "its account has", [SCOPE_USER] = "you have"};
+	const char *setter = starts_with(reason, "Assoc")		? "your association"
+						 : starts_with(reason, "Partition") ? "its partition"
+															: "its QOS";
+
+	if (kind->quantity == QUANTITY_WALL)
+		return psprintf("its time limit is longer than %s allows", setter);
+	if (kind->quantity == QUANTITY_MIN_TRES)
+		return psprintf("it asks for less than %s requires", setter);
+	if (kind->scope == SCOPE_JOB)
+		return psprintf("it asks for more than %s allows for one job (%s)", setter, kind->name);
+	if (kind->scope != SCOPE_GROUP)
+		return psprintf("%s reached the limit %s of %s", holders[kind->scope], kind->name, setter);
+	return psprintf("%s has reached its limit %s",
+					starts_with(reason, "Assoc") ? "your association or an account above it"
+												 : setter,
+					kind->name);
+}
+
+static const char *
 meaning_of(const char *reason)
 {
+	const LimitKind *kind = limit_kind_of_reason(reason);
+
+	/* PartitionNodeLimit has other causes besides MaxNodes. */
+	if (kind && kind->quantity != QUANTITY_NODES)
+		return meaning_of_limit(kind, reason);
 	for (size_t i = 0; i < lengthof(meanings); i++)
 		if (starts_with(reason, meanings[i].prefix))
 			return meanings[i].words;

@@ -13,6 +13,7 @@
 #include "pg/queue/format.h"
 #include "pg/queue/holds.h"
 #include "pg/queue/job_reader.h"
+#include "pg/queue/versus.h"
 #include "pg/runs/source.h"
 #include "pg/server/access.h"
 #include "pg/server/result.h"
@@ -35,8 +36,7 @@ typedef struct Inquiry
 	Site *stored_site;			  /* without the what-if */
 	LimitSnapshot *stored_limits; /* its limits when squeue was taken */
 
-	PrioritySnapshot *priorities;
-	Adjustments *adjustments;
+	QueueRanking ranking;
 	Survey *survey; /* if one job is asked for */
 	Place *places;	/* by job index, if all jobs are asked for */
 } Inquiry;
@@ -70,7 +70,7 @@ static bool
 is_about_a_limit(const char *reason)
 {
 	return starts_with(reason, "Assoc") || starts_with(reason, "QOS") ||
-		   is_reason(reason, THROTTLE_REASON);
+		   is_reason(reason, THROTTLE_REASON) || (reason && limit_kind_of_reason(reason));
 }
 
 /* Whether the data bears out squeue's reason at the time that it was given. */
@@ -142,30 +142,6 @@ find_cause(Inquiry *inquiry, Answer *answer)
 }
 
 static void
-rank_once(Inquiry *inquiry)
-{
-	if (inquiry->priorities)
-		return;
-	inquiry->priorities = site_priority_snapshot(inquiry->site, inquiry->as_of);
-	inquiry->adjustments = adjustments_read(inquiry->site);
-}
-
-/* Those under which the job waits for its turn, best first. */
-static List *
-competing_priorities(Inquiry *inquiry, QueuedJob *job)
-{
-	List *priorities;
-
-	if (!job_is_eligible(job, inquiry->as_of))
-		return NIL;
-	rank_once(inquiry);
-	adjustments_apply(inquiry->adjustments, job);
-	priorities = priorities_of(inquiry->priorities, list_make1(job));
-	turns_sort(priorities);
-	return priorities;
-}
-
-static void
 survey_priority(const Priority *priority, void *arg)
 {
 	survey_add(arg, priority);
@@ -176,15 +152,16 @@ survey_job(const QueuedJob *job, void *arg)
 {
 	const Inquiry *inquiry = arg;
 
-	job_priorities(inquiry->priorities, job, survey_priority, inquiry->survey);
+	job_priorities(inquiry->ranking.priorities, job, survey_priority, inquiry->survey);
 }
 
 /* A job that squeue did not see is set against those that waited then by accounting. */
 static Place
 survey_queue(Inquiry *inquiry, QueuedJob *job)
 {
-	List *own = competing_priorities(inquiry, job);
-	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->adjustments, survey_job, inquiry};
+	List *own = competing_priorities(&inquiry->ranking, job);
+	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->ranking.adjustments, survey_job,
+					inquiry};
 
 	inquiry->survey = survey_begin(own);
 	if (own != NIL && job->seen != SECONDS_MAX)
@@ -226,7 +203,9 @@ explain_pending(Inquiry *inquiry, QueuedJob *job)
 		say(&answer.text, "The loaded data shows no %scause.", answer.text.len > 0 ? "other " : "");
 		answer.reason = "None";
 	}
-	if (job->seen == SECONDS_MAX)
+	if (job->seen != SECONDS_MAX)
+		say_accrual(&answer.text, inquiry->limits, job);
+	else
 		say(&answer.text, "The loaded squeue does not have this job, so this is from accounting.");
 	return answer;
 }
@@ -249,35 +228,16 @@ explain_gone(const Inquiry *inquiry, QueuedJob *job)
 	return answer;
 }
 
-/* In a partition where both wait, if there is one; else each where it comes first. */
-static const char *
-say_best_match(StringInfo text, List *own, List *other)
-{
-	ListCell *a;
-	ListCell *b;
-
-	foreach(a, own)
-		foreach(b, other)
-			if (share_partition(lfirst(a), lfirst(b)))
-				return say_versus(text, lfirst(a), lfirst(b));
-	return say_versus(text, linitial(own), linitial(other));
-}
-
 static void
 compare_with(Inquiry *inquiry, Answer *answer, const char *versus)
 {
-	QueuedJob *rival = queue_find(inquiry->site, versus, inquiry->as_of);
-	List *own = competing_priorities(inquiry, answer->job);
-	List *other = competing_priorities(inquiry, rival);
+	Comparison comparison = compare_jobs(&inquiry->ranking, answer->job, versus);
 
-	if (strcmp(rival->id, answer->job->id) == 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("job \"%s\" cannot be compared with itself", rival->id));
-	if (own != NIL && other != NIL)
-		answer->deciding_term = say_best_match(&answer->text, own, other);
+	if (comparison.not_competing == NULL)
+		answer->deciding_term = say_versus(&answer->text, comparison.job, comparison.rival);
 	else
 		say(&answer->text, "There is nothing to compare: job %s is not waiting for its turn.",
-			own != NIL ? rival->id : answer->job->id);
+			comparison.not_competing->id);
 }
 
 static void
@@ -327,7 +287,7 @@ answer_one(Inquiry *inquiry, const char *id, const char *versus)
 		/* Then the ranking is likely to be needed, and may spare the pass for a counter. */
 		if (is_about_its_turn(job->reason))
 		{
-			rank_once(inquiry);
+			queue_ranking_prepare(&inquiry->ranking);
 			limit_snapshot_note_usage(inquiry->site, inquiry->limits);
 		}
 		answer = explain_pending(inquiry, job);
@@ -340,7 +300,7 @@ answer_one(Inquiry *inquiry, const char *id, const char *versus)
 }
 
 static int
-compare_jobs(const ListCell *a, const ListCell *b)
+compare_owners(const ListCell *a, const ListCell *b)
 {
 	const QueuedJob *x = lfirst(a);
 	const QueuedJob *y = lfirst(b);
@@ -366,7 +326,7 @@ answer_all(Inquiry *inquiry)
 				  inquiry->places);
 	inquiry->limits = site_limit_snapshot(inquiry->site, inquiry->as_of);
 
-	list_sort(jobs, compare_jobs);
+	list_sort(jobs, compare_owners);
 	foreach(cell, jobs)
 	{
 		QueuedJob *job = lfirst(cell);
@@ -405,6 +365,7 @@ fairshare_why_pending(PG_FUNCTION_ARGS)
 	inquiry.site = check_what_if(id ? lookup_site(&request) : site_open(&request));
 	if (inquiry.site == NULL)
 		return (Datum) 0;
+	inquiry.ranking = (QueueRanking){inquiry.site, inquiry.as_of};
 	inquiry.reach = queue_reach(inquiry.site);
 	if (id)
 		answer_one(&inquiry, id, versus);

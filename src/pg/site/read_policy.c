@@ -179,7 +179,7 @@ date_settings(const PolicyReader *reader)
 }
 
 /* The settings that change with the cluster's size. The index setting_history leaves them out. */
-#define SIZES "'ClusterCPUs', 'ClusterNodes'"
+#define SIZES "'ClusterCPUs', 'ClusterNodes', 'ClusterTRES'"
 
 /* For a name n: its rows that are in force from "since" through "through", or else its first. */
 #define ROWS_DURING(table, since, through)                                                         \
@@ -307,12 +307,12 @@ read_qos(PolicyReader *reader, Datum cluster)
 		" LATERAL (SELECT valid_from, valid_until, usage_factor FROM fairshare.qos"
 		"          WHERE cluster = $1 AND name = n.name OFFSET 0) q ORDER BY name, valid_from",
 		{TEXTOID}};
-	static const char *const keys[] = {"UsageFactor", "Priority", "Flags",
+	static const char *const keys[] = {"UsageFactor", "Priority", "Flags", "LimitFactor",
 									   QOS_LIMITS(LIMIT_NAME) NULL};
 	/* clang-format off */
 	static Statement all = {
 		"SELECT name, valid_from, valid_until, valid_from = earliest,"
-		" usage_factor::text, priority::text, flags" QOS_LIMITS(LIMIT_SQL)
+		" usage_factor::text, priority::text, flags, limit_factor::text" QOS_LIMITS(LIMIT_SQL)
 		" FROM (SELECT *, min(valid_from) OVER () AS earliest, lead(valid_from) OVER w AS next_from,"
 		"        (usage_factor, flags) IS DISTINCT FROM (lag(usage_factor) OVER w, lag(flags) OVER w) AS charges_differ"
 		"       FROM fairshare.qos WHERE cluster = $1 WINDOW w AS (PARTITION BY name ORDER BY valid_from)) q"

@@ -26,22 +26,27 @@ accepts_header(const bool *present)
 }
 
 static void
+add_setting(Input *input, const TableRow *row, const char *name, const char *value)
+{
+	Record record = record_make(TOPIC_SETTING, input->line);
+
+	record.cluster = table_value(row, COLUMN_CLUSTER);
+	record.values[SETTING_NAME] = name;
+	record.values[SETTING_VALUE] = value;
+	record_add(input, &record);
+}
+
+static void
 add_total(Input *input, const TableRow *row, const TresList *totals, const char *tres,
 		  const char *setting)
 {
 	const Tres *total = tres_find(totals, tres, (int) strlen(tres));
-	Record record = record_make(TOPIC_SETTING, input->line);
 
 	if (total == NULL || total->value > PG_UINT32_MAX)
 		input_reject(input, "TRES \"%.200s\" has no valid count for %s", row->cells[COLUMN_TRES],
 					 tres);
 	else
-	{
-		record.cluster = table_value(row, COLUMN_CLUSTER);
-		record.values[SETTING_NAME] = setting;
-		record.values[SETTING_VALUE] = psprintf("%.0f", total->value);
-		record_add(input, &record);
-	}
+		add_setting(input, row, setting, psprintf("%.0f", total->value));
 }
 
 static void
@@ -63,6 +68,7 @@ read_row(Input *input, const TableRow *row)
 	tres_parse(text, TRES_COUNTS, &totals);
 	add_total(input, row, &totals, "cpu", "ClusterCPUs");
 	add_total(input, row, &totals, "node", "ClusterNodes");
+	add_setting(input, row, "ClusterTRES", text);
 }
 
 const Reader sacctmgr_cluster_reader = {

@@ -8,6 +8,8 @@
 
 #include "slurm/formats/policy_readers.h"
 
+#define LIMIT_PATH(column, name, others, scope, quantity, reason, path) path,
+
 static const char *const assoc_paths[ASSOC_FIELDS] = {
 	[ASSOC_ACCOUNT] = "account",
 	[ASSOC_USER] = "user",
@@ -15,12 +17,8 @@ static const char *const assoc_paths[ASSOC_FIELDS] = {
 	[ASSOC_PARENT] = "parent_account",
 	[ASSOC_SHARES] = "shares_raw",
 	[ASSOC_PRIORITY] = "priority",
-	[ASSOC_GRP_TRES_MINS] = "max.tres.group.minutes",
-	[ASSOC_GRP_TRES_RUN_MINS] = "max.tres.group.active",
-	[ASSOC_GRP_TRES] = "max.tres.total",
-	[ASSOC_GRP_JOBS] = "max.jobs.per.count",
-	[ASSOC_MAX_JOBS] = "max.jobs.active",
-	[ASSOC_QOS] = "qos",
+	ASSOCIATION_LIMITS(LIMIT_PATH) /* from ASSOC_FIRST_LIMIT on */
+		[ASSOC_QOS] = "qos",
 };
 
 static const char *const qos_paths[QOS_FIELDS] = {
@@ -28,12 +26,8 @@ static const char *const qos_paths[QOS_FIELDS] = {
 	[QOS_USAGE_FACTOR] = "usage_factor",
 	[QOS_PRIORITY] = "priority",
 	[QOS_FLAGS] = "flags",
-	[QOS_GRP_TRES_MINS] = "limits.max.tres.minutes.total",
-	[QOS_GRP_TRES_RUN_MINS] = "limits.max.tres.minutes.per.qos",
-	[QOS_GRP_TRES] = "limits.max.tres.total",
-	[QOS_GRP_JOBS] = "limits.max.active_jobs.count",
-	[QOS_MAX_TRES_PER_USER] = "limits.max.tres.per.user",
-	[QOS_MAX_JOBS_PER_USER] = "limits.max.jobs.active_jobs.per.user",
+	QOS_LIMITS(LIMIT_PATH) /* from QOS_FIRST_LIMIT on */
+		[QOS_LIMIT_FACTOR] = "limits.factor",
 };
 
 /* The flags of a QOS, in JSON and as sacctmgr prints them */

@@ -11,6 +11,7 @@
 
 #define JOB_COLUMNS "JobID|JobIDRaw|Start|End|Elapsed"
 #define SSHARE_COLUMNS "RawShares|RawUsage|NormShares|EffectvUsage|LevelFS|GrpTRESRaw|TRESRunMins"
+#define LIMIT_HEADINGS(column, name, others, ...) (name others),
 
 enum
 {
@@ -25,12 +26,8 @@ static const char *const assoc_columns[] = {
 	[ASSOC_PARENT] = "ParentName|Par Name|Parent",
 	[ASSOC_SHARES] = "Share|Shares|Fairshare",
 	[ASSOC_PRIORITY] = "Priority",
-	[ASSOC_GRP_TRES_MINS] = "GrpTRESMins",
-	[ASSOC_GRP_TRES_RUN_MINS] = "GrpTRESRunMins",
-	[ASSOC_GRP_TRES] = "GrpTRES",
-	[ASSOC_GRP_JOBS] = "GrpJobs",
-	[ASSOC_MAX_JOBS] = "MaxJobs",
-	[ASSOC_QOS] = "QOS",
+	ASSOCIATION_LIMITS(LIMIT_HEADINGS) /* from ASSOC_FIRST_LIMIT on */
+		[ASSOC_QOS] = "QOS",
 	[COLUMN_CLUSTER] = "Cluster",
 	[COLUMN_OF_OTHER_TABLE] = (JOB_COLUMNS "|" SSHARE_COLUMNS),
 	NULL,
@@ -159,12 +156,8 @@ static const char *const qos_columns[] = {
 	[QOS_USAGE_FACTOR] = "UsageFactor",
 	[QOS_PRIORITY] = "Priority",
 	[QOS_FLAGS] = "Flags",
-	[QOS_GRP_TRES_MINS] = "GrpTRESMins",
-	[QOS_GRP_TRES_RUN_MINS] = "GrpTRESRunMins",
-	[QOS_GRP_TRES] = "GrpTRES",
-	[QOS_GRP_JOBS] = "GrpJobs",
-	[QOS_MAX_TRES_PER_USER] = "MaxTRESPU|MaxTRESPerUser",
-	[QOS_MAX_JOBS_PER_USER] = "MaxJobsPU|MaxJobsPerUser",
+	QOS_LIMITS(LIMIT_HEADINGS) /* from QOS_FIRST_LIMIT on */
+		[QOS_LIMIT_FACTOR] = "LimitFactor",
 	[QOS_FIELDS] = "JobID|Account|User",
 	NULL,
 };

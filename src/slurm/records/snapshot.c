@@ -6,6 +6,16 @@
 
 #include "slurm/records/snapshot.h"
 
+StaticAssertDecl(
+	(int) RECORD_MAX_FIELDS >= (int) ASSOC_FIELDS && RECORD_MAX_FIELDS < 32,
+	"a record must hold every topic's fields, and SiteSnapshot.carried a bit for each");
+
+#define KIND_NUMBER FIELD_COUNT
+#define KIND_DURATION FIELD_DURATION
+#define KIND_LIST FIELD_TRES_LIMITS
+#define LIMIT_FIELD(column, name, others, scope, quantity, ...)                                    \
+	{#column, name others, FORM_OF_##quantity(KIND)},
+
 static const Field association_fields[ASSOC_FIELDS] = {
 	{"account", "Account", FIELD_NAME},
 	{"user_name", "User", FIELD_NAME},
@@ -13,12 +23,8 @@ static const Field association_fields[ASSOC_FIELDS] = {
 	{"parent_account", "ParentName", FIELD_NAME},
 	{"shares", "Fairshare|Share|Shares", FIELD_SHARES, "1"},
 	{"priority", "Priority", FIELD_COUNT},
-	{"grp_tres_mins", "GrpTRESMins", FIELD_TRES_LIMITS},
-	{"grp_tres_run_mins", "GrpTRESRunMins", FIELD_TRES_LIMITS},
-	{"grp_tres", "GrpTRES", FIELD_TRES_LIMITS},
-	{"grp_jobs", "GrpJobs", FIELD_COUNT},
-	{"max_jobs", "MaxJobs", FIELD_COUNT},
-	{"qos", "QOS|QOSLevel", FIELD_TEXT},
+	ASSOCIATION_LIMITS(LIMIT_FIELD) /* from ASSOC_FIRST_LIMIT on */
+		[ASSOC_QOS] = {"qos", "QOS|QOSLevel", FIELD_TEXT},
 };
 
 static const Field setting_fields[SETTING_FIELDS] = {
@@ -41,6 +47,7 @@ static const Field partition_fields[PARTITION_FIELDS] = {
 	{"def_mem_per_cpu", "DefMemPerCPU", FIELD_COUNT},
 	{"def_mem_per_node", "DefMemPerNode", FIELD_COUNT},
 	{"lln", "LLN", FIELD_NAME, "NO"},
+	PARTITION_LIMITS(LIMIT_FIELD) /* from PARTITION_FIRST_LIMIT on */
 };
 
 static const Field qos_fields[QOS_FIELDS] = {
@@ -48,12 +55,8 @@ static const Field qos_fields[QOS_FIELDS] = {
 	{"usage_factor", "UsageFactor", FIELD_AMOUNT, "1"},
 	{"priority", "Priority", FIELD_COUNT, "0"},
 	{"flags", "Flags", FIELD_TEXT},
-	{"grp_tres_mins", "GrpTRESMins", FIELD_TRES_LIMITS},
-	{"grp_tres_run_mins", "GrpTRESRunMins", FIELD_TRES_LIMITS},
-	{"grp_tres", "GrpTRES", FIELD_TRES_LIMITS},
-	{"grp_jobs", "GrpJobs", FIELD_COUNT},
-	{"max_tres_per_user", "MaxTRESPerUser|MaxTRESPU", FIELD_TRES_LIMITS},
-	{"max_jobs_per_user", "MaxJobsPerUser|MaxJobsPU", FIELD_COUNT},
+	QOS_LIMITS(LIMIT_FIELD) /* from QOS_FIRST_LIMIT on */
+		[QOS_LIMIT_FACTOR] = {"limit_factor", "LimitFactor", FIELD_AMOUNT},
 };
 
 static const Field node_fields[NODE_FIELDS] = {

@@ -1,0 +1,1 @@
+\ir ../../types/53_versus.sql
