@@ -13,6 +13,7 @@
 #include "pg/replay/replay_totals.h"
 #include "pg/server/access.h"
 #include "pg/site/association_columns.h"
+#include "pg/views/current_tree.h"
 
 /* Each side is replayed with jitter until this many jobs have been, within these bounds. */
 #define JITTERED_JOBS 200000
