@@ -3,20 +3,23 @@
  *	  Which of the nodes that have room a job gets.
  *
  * Nodes of a lower Weight go first. Among equal ones Slurm keeps a job on neighbours: it takes the
- * smallest row of consecutive nodes that is long enough, or else the longest rows until one is. A
- * job's last node is the fullest of its row. This gives 378 of the 380 choices of the main
- * scheduler in the busy recordings.
+ * smallest row of consecutive nodes that is long enough, or else the longest rows until one is.
+ * Slurm 22.05 measures a row by its free CPUs, and gives a job the fullest node of the row. Slurm
+ * 24.11 counts a row's nodes, and gives the first. Both rules were read off the busy recordings.
  */
 #include "postgres.h"
 
 #include "core/replay/room.h"
+
+/* The first release that is taken to choose as 24.11 does. */
+#define FIRST_FIT_VERSION 2311
 
 /* Consecutive nodes that all have room. */
 typedef struct Row
 {
 	int first;
 	int length;
-	int64 size; /* its free CPUs; for a job that takes whole nodes, its length */
+	int64 size; /* its free CPUs or its length */
 } Row;
 
 struct NodeChooser
@@ -27,6 +30,7 @@ struct NodeChooser
 	int row_count;
 	const Room *room;
 	const NodeDemand *demand;
+	bool by_cpus;
 };
 
 #define ST_SORT sort_longest_first
@@ -70,7 +74,7 @@ find_rows(NodeChooser *chooser, const NodeWord *nodes)
 			if (end == chooser->rows || end[-1].first + end[-1].length != first)
 				*end++ = (Row){first};
 			end[-1].length += stop - first;
-			if (demand->whole)
+			if (!chooser->by_cpus)
 				end[-1].size = end[-1].length;
 			else
 				for (int node = first; node < stop; node++)
@@ -107,7 +111,7 @@ take_from_one_row(NodeChooser *chooser, const Row *rows, int count, int wanted)
 	if (best == NULL)
 		return false;
 	first = best->first;
-	if (wanted == 1 && !chooser->demand->whole)
+	if (wanted == 1 && chooser->by_cpus)
 		for (int node = first + 1; node < best->first + best->length; node++)
 			if (free_cpus(chooser->room, node) < free_cpus(chooser->room, first))
 				first = node;
@@ -148,11 +152,13 @@ const NodeWord *
 choose_nodes(NodeChooser *chooser, const Room *room, const NodeDemand *demand,
 			 const NodeWord *candidates)
 {
+	int version = room->machine->policy->settings.version;
 	int wanted = demand->node_count;
 	ListCell *cell;
 
 	chooser->room = room;
 	chooser->demand = demand;
+	chooser->by_cpus = !demand->whole && version > 0 && version < FIRST_FIT_VERSION;
 	memset(chooser->chosen, 0, room->machine->words * sizeof(NodeWord));
 	foreach(cell, room->machine->weight_sets)
 	{
