@@ -111,6 +111,14 @@ is "$(sql "SELECT string_agg(name, '' ORDER BY name) FROM fairshare.partition WH
 	'... by pattern and in order, and relative to slurm.conf'
 like "$(sql "SELECT value FROM fairshare.setting WHERE name = 'PriorityDecayHalfLife'")" '^3-0' '... with %c for the cluster'
 
+printf '%s\n' 'Include /no/such/slurm/more/d' 'Include /no/such/slurm/more/*.conf' >"$etc/c.conf"
+mkdir "$etc/more"
+echo 'PartitionName=d' >"$etc/more/d"
+echo 'PartitionName=e' >"$etc/more/e.conf"
+run fairshare load --force "$etc/slurm.conf"
+like "$status|$err" '^0.*"more/d" was taken from beside' 'an absolute path is looked for in a copied folder'
+is "$(sql "SELECT count(*) FROM fairshare.partition WHERE name IN ('d', 'e')")" 2 '... and so is a pattern'
+
 # include_refused REGEX NAME, with c.conf on standard input
 include_refused() {
 	cat >"$etc/c.conf"

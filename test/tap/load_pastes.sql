@@ -41,6 +41,11 @@ SELECT pg_temp.refuses(E'CLUSTER: east\nCLUSTER: west\nn1 8\nn2 4\n', '%which li
 SELECT pg_temp.refuses(E'CLUSTER: east\n\033[1mJOBID  USER\n7  ana\nCLUSTER: west\nJOBID  USER  ST\n', '%no header that is understood%',
                        'a table that is not understood does not pass for a title');
 
+\set json '{"jobs": [{"job_id": 5, "job_state": "PENDING", "user_name": "cy"}]}\n'
+SELECT is((cluster, warnings)::text, '(south,0)', 'the line names the cluster of JSON too')
+FROM pg_temp.load(NULL, E'[cy@login ~]$ squeue -M south --json\nCLUSTER: south\n' || :'json' || E'[cy@login ~]$ \n');
+SELECT pg_temp.refuses(E'CLUSTER: a\n' || :'json' || E'CLUSTER: b\n' || :'json', '%another cluster%', '... of one only');
+
 SELECT fairshare_load($$Thu Jan 01 10:00:00 2026
   JOBID  USER ST
       1   ana PD

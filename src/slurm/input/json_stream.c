@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "slurm/input/field.h"
 #include "slurm/input/json_stream.h"
 #include "slurm/input/surroundings.h"
 
@@ -123,6 +124,8 @@ choose_reader(JsonStream *stream, const Json *first, bool guess)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg("the JSON is not an export that can be loaded"),
 				errdetail("It has no array of Slurm's jobs, associations, QOS or shares."));
+	if (cluster == NULL)
+		cluster = input->identity.cluster;
 	if (cluster == NULL)
 		cluster = json_string(input->document, "meta.slurm.cluster");
 	input->identity.cluster = cluster ? MemoryContextStrdup(input->context, cluster) : NULL;
@@ -237,18 +240,35 @@ open_in_document(JsonStream *stream, char bracket)
 		}
 }
 
-/* A line outside any document. It never refuses the file, whose reader may not be known yet. */
+static void
+note_cluster_line(JsonStream *stream, const char *name)
+{
+	Input *input = stream->input;
+
+	if (stream->reader == NULL)
+		replace_value(input->context, &input->identity.cluster, name);
+	else if (input->identity.cluster == NULL || pg_strcasecmp(input->identity.cluster, name) != 0)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("the JSON of another cluster, \"%s\", begins here", name),
+				errhint("Save each cluster's JSON in a file of its own."));
+}
+
+/* A line outside any document. The file's reader may not be known yet. */
 static void
 end_text(JsonStream *stream)
 {
 	Input *input = stream->input;
 	MemoryContext old = MemoryContextSwitchTo(stream->scratch);
 	Span text = {stream->document.data, stream->document.len};
+	Span value;
+	LineKind kind = line_kind(text, &value);
 
 	set_place(input, stream->line, &stream->document);
-	if (text.length > 0 && !(stream->reader && line_report_message(input, text)))
-		input_warn(input, "text outside the JSON was skipped: %s",
-				   input_text(input, text.start, text.length));
+	if (kind == LINE_CLUSTER)
+		note_cluster_line(stream, span_text(input, value));
+	else if (kind == LINE_DATA && text.length > 0 &&
+			 !(stream->reader && line_report_message(input, text)))
+		input_warn(input, "text outside the JSON was skipped: %s", span_text(input, text));
 	set_place(input, 0, NULL);
 	resetStringInfo(&stream->document);
 	MemoryContextSwitchTo(old);
