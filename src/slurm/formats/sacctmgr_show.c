@@ -35,7 +35,7 @@ static const char *const assoc_columns[] = {
 
 typedef struct AssocTable
 {
-	Outline outline;
+	IndentedTree tree;
 	bool has_shares;
 	bool has_parents; /* in a column, or as indentation */
 	int accounts;	  /* other than root */
@@ -87,7 +87,7 @@ place_account(Input *input, const TableRow *row, Record *record)
 	AssocTable *table = input->state;
 	const char *account = record->values[ASSOC_ACCOUNT];
 	bool is_root = strcmp(account, ROOT_ACCOUNT) == 0;
-	const char *above = outline_parent(&table->outline, is_root ? 0 : row->indent[ASSOC_ACCOUNT]);
+	const char *above = indented_parent(&table->tree, is_root ? 0 : row->indent[ASSOC_ACCOUNT]);
 
 	record->values[ASSOC_PARTITION] = NULL;
 	if (!is_root && row->cells[ASSOC_PARENT] == NULL)
@@ -96,14 +96,14 @@ place_account(Input *input, const TableRow *row, Record *record)
 		 * Names that are aligned to the right only look indented. In a tree, root stands at the
 		 * margin.
 		 */
-		bool indented = above && linitial_int(table->outline.indents) == 0 &&
-						strcmp(linitial(table->outline.accounts), ROOT_ACCOUNT) == 0;
+		bool indented = above && linitial_int(table->tree.indents) == 0 &&
+						strcmp(linitial(table->tree.accounts), ROOT_ACCOUNT) == 0;
 
 		record_set(input, record, ASSOC_PARENT, indented ? above : ROOT_ACCOUNT);
 		table->has_parents |= indented;
 		table->accounts++;
 	}
-	outline_enter(input, &table->outline, row->indent[ASSOC_ACCOUNT], account);
+	indented_enter(input, &table->tree, row->indent[ASSOC_ACCOUNT], account);
 }
 
 static void

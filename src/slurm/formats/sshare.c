@@ -117,8 +117,8 @@ static void
 read_row(Input *input, const TableRow *row)
 {
 	Shares *shares = input->records;
-	Outline *outline = input->state;
-	const char *above = outline_parent(outline, row->indent[SHARE_ACCOUNT]);
+	IndentedTree *tree = input->state;
+	const char *above = indented_parent(tree, row->indent[SHARE_ACCOUNT]);
 	const char *account = row->cells[SHARE_ACCOUNT];
 	const char *texts[SHARE_FIELDS];
 	const char *values[SHARE_FIELDS];
@@ -142,7 +142,7 @@ read_row(Input *input, const TableRow *row)
 	if (values[SHARE_USER] == NULL)
 	{
 		values[SHARE_PARENT] = above;
-		outline_enter(input, outline, row->indent[SHARE_ACCOUNT], account);
+		indented_enter(input, tree, row->indent[SHARE_ACCOUNT], account);
 		shares->has_gaps |= above == NULL && strcmp(account, ROOT_ACCOUNT) != 0;
 	}
 	else if (above == NULL)
@@ -160,7 +160,7 @@ read_row(Input *input, const TableRow *row)
 
 const Reader sshare_reader = {
 	.name = "sshare",
-	.state_size = sizeof(Outline),
+	.state_size = sizeof(IndentedTree),
 	.columns = columns,
 	.short_rows = true,
 	.accepts_header = accepts_table,

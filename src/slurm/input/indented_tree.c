@@ -7,23 +7,23 @@
 #include "slurm/input/indented_tree.h"
 
 const char *
-outline_parent(Outline *outline, int indent)
+indented_parent(IndentedTree *tree, int indent)
 {
-	while (outline->indents != NIL && llast_int(outline->indents) >= indent)
+	while (tree->indents != NIL && llast_int(tree->indents) >= indent)
 	{
-		outline->indents = list_delete_last(outline->indents);
-		pfree(llast(outline->accounts));
-		outline->accounts = list_delete_last(outline->accounts);
+		tree->indents = list_delete_last(tree->indents);
+		pfree(llast(tree->accounts));
+		tree->accounts = list_delete_last(tree->accounts);
 	}
-	return outline->accounts != NIL ? llast(outline->accounts) : NULL;
+	return tree->accounts != NIL ? llast(tree->accounts) : NULL;
 }
 
 void
-outline_enter(Input *input, Outline *outline, int indent, const char *account)
+indented_enter(Input *input, IndentedTree *tree, int indent, const char *account)
 {
 	MemoryContext old = MemoryContextSwitchTo(input->context);
 
-	outline->indents = lappend_int(outline->indents, indent);
-	outline->accounts = lappend(outline->accounts, pstrdup(account));
+	tree->indents = lappend_int(tree->indents, indent);
+	tree->accounts = lappend(tree->accounts, pstrdup(account));
 	MemoryContextSwitchTo(old);
 }

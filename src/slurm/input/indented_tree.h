@@ -10,16 +10,16 @@
 #include "slurm/input/reader.h"
 
 /* Starts as zeroes. */
-typedef struct Outline
+typedef struct IndentedTree
 {
 	List *accounts; /* the path to the latest one */
 	List *indents;
-} Outline;
+} IndentedTree;
 
 /* The account under which a row with this indentation stands, or NULL. Lasts for that row. */
-extern const char *outline_parent(Outline *outline, int indent);
+extern const char *indented_parent(IndentedTree *tree, int indent);
 
-/* After outline_parent(), if the row is an account. */
-extern void outline_enter(Input *input, Outline *outline, int indent, const char *account);
+/* After indented_parent(), if the row is an account. */
+extern void indented_enter(Input *input, IndentedTree *tree, int indent, const char *account);
 
 #endif
