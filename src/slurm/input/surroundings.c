@@ -42,7 +42,7 @@ is_date(Span text)
 		if (!(isalpha(pattern[i]) ? isalpha(c)
 			  : pattern[i] == '0' ? isdigit(c)
 			  : pattern[i] == '_' ? isdigit(c) || c == ' '
-								  : c == pattern[i]))
+								  : text.start[i] == pattern[i]))
 			return false;
 	}
 	return true;
