@@ -43,6 +43,8 @@ SELECT is((added, changed), (0::bigint, 1::bigint), 'a later export ends an outa
 SELECT is(added + changed, 0::bigint, '... and the earlier one does not open it again') FROM file, pg_temp.load(NULL, events, 4);
 SELECT is(pg_temp.outages('a'), ARRAY['c2 01T09 02T10 DRAIN ana''s job | a disk'], '... so that it has the later end and reason');
 
+SELECT pg_temp.refuses(E'NodeName|TimeStart|TimeEnd\nc1|1767225600|1767225700\n', '%no header%known export%', 'events without their State');
+
 SELECT is((format, added), ('sacctmgr show reservation'::text, 3::bigint), 'reservations load') FROM file, pg_temp.load(NULL, reservations, 1);
 SELECT is((added, changed), (1::bigint, 2::bigint), 'a later export revises them') FROM file, pg_temp.load(NULL, later_reservations, 3);
 SELECT is(pg_temp.reservations('a'), ARRAY['ana_1 01T08 02T09 c[1-2] cpu=64 SPEC_NODES', 'ana_1 02T09 09T00 c1 cpu=32 SPEC_NODES',

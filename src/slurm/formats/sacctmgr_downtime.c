@@ -33,7 +33,7 @@ static const char *const event_columns[] = {"NodeName", "TimeStart", "TimeEnd", 
 											"Reason",	"Cluster",	 NULL};
 
 static bool
-accepts_header(const bool *present)
+has_name_and_period(const bool *present)
 {
 	return present[DOWNTIME_NAME] && present[DOWNTIME_START] && present[DOWNTIME_END];
 }
@@ -113,10 +113,17 @@ const Reader sacctmgr_reservation_reader = {
 	.name = "sacctmgr show reservation",
 	.lenient = true,
 	.columns = reservation_columns,
-	.accepts_header = accepts_header,
+	.accepts_header = has_name_and_period,
 	.header = read_reservation_header,
 	.row = read_reservation,
 };
+
+/* Without State, the rows could be reservations, or nodes that are only powered down. */
+static bool
+accepts_events(const bool *present)
+{
+	return has_name_and_period(present) && present[OUTAGE_STATE];
+}
 
 /* A sign such as "~" may follow the state. */
 static bool
@@ -141,6 +148,6 @@ const Reader sacctmgr_event_reader = {
 	.name = "sacctmgr show event",
 	.lenient = true,
 	.columns = event_columns,
-	.accepts_header = accepts_header,
+	.accepts_header = accepts_events,
 	.row = read_event,
 };
