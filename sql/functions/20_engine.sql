@@ -36,6 +36,10 @@ UNION SELECT name FROM with_tree WHERE name IS NOT NULL;
 COMMENT ON VIEW fairshare.known_cluster IS 'Every cluster that has a row in cluster, job or association';
 COMMENT ON COLUMN fairshare.known_cluster.name IS 'ClusterName';
 
+CREATE OR REPLACE FUNCTION fairshare.settings_in_force(cluster text, as_of timestamptz DEFAULT NULL) RETURNS TABLE (name text, value text)
+    AS 'MODULE_PATHNAME', 'fairshare_settings_in_force' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 25;
+COMMENT ON FUNCTION fairshare.settings_in_force IS 'The loaded settings with the overrides applied, as answers use them; without defaults';
+
 CREATE OR REPLACE FUNCTION fairshare.only_cluster(cluster text DEFAULT NULL) RETURNS text
     AS 'MODULE_PATHNAME', 'fairshare_only_cluster' LANGUAGE C STABLE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION fairshare.only_cluster IS 'The named cluster, or for NULL the only one; an error lists them';

@@ -1,15 +1,8 @@
-CREATE OR REPLACE FUNCTION fairshare.loaded_settings(cluster text) RETURNS TABLE (name text, value text)
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT DISTINCT ON (1) lower(s.name) AS name, s.value FROM fairshare.setting s
-    WHERE s.cluster = $1 AND s.valid_until > now() ORDER BY 1, s.valid_from
-$$;
-COMMENT ON FUNCTION fairshare.loaded_settings IS 'The stored settings in force now, by lower-case name, without defaults or overrides';
-
 CREATE OR REPLACE FUNCTION fairshare.health_of_queue(cluster text)
 RETURNS TABLE (severity text, topic text, message text, hint text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WITH setting AS (
-        SELECT * FROM fairshare.loaded_settings($1)
+        SELECT lower(name) AS name, value FROM fairshare.settings_in_force($1)
     ), weighted AS (
         SELECT name FROM setting WHERE name LIKE 'priorityweight%' AND value ~ '[1-9]'
     ), queue AS (

@@ -5,7 +5,7 @@ COMMENT ON FUNCTION fairshare.count_runaways IS 'How many open runs cannot still
 CREATE OR REPLACE FUNCTION fairshare.health_of_inputs(cluster text) RETURNS SETOF fairshare.health_row
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WITH setting AS (
-        SELECT * FROM fairshare.loaded_settings($1)
+        SELECT lower(name) AS name, value FROM fairshare.settings_in_force($1)
     ), known AS (
         SELECT c.*, fairshare.has_settings($1) AS has_settings,
             EXISTS (SELECT FROM setting WHERE name = 'prioritycalcperiod') AS has_period,

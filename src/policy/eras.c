@@ -299,3 +299,23 @@ eras_build(List *changes, Origin last)
 	pfree(settings.values);
 	return eras;
 }
+
+const char *
+changes_text_at(List *changes, const PolicyKey *key, const char *name, Seconds time)
+{
+	const char *text = NULL;
+	ListCell *cell;
+
+	foreach(cell, changes)
+	{
+		const Change *change = lfirst(cell);
+
+		if (change->key->subject != key->subject || change->key->offset != key->offset ||
+			time < change->from || time >= change->until ||
+			(name && strcmp(change->name, name) != 0 && strcmp(change->name, ANY_NAME) != 0))
+			continue;
+		text = change->origin == ORIGIN_STORED ? change->value : change_apply_to_text(change, text);
+		text = text ? text : "";
+	}
+	return text;
+}

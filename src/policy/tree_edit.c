@@ -140,6 +140,22 @@ changes_add_associations(List *changes)
 	return false;
 }
 
+bool
+changes_reshape_tree(List *changes)
+{
+	ListCell *cell;
+
+	foreach(cell, changes)
+	{
+		const PolicyKey *key = ((const Change *) lfirst(cell))->key;
+
+		if (key->subject == SUBJECT_ASSOCIATION && key->effect == EFFECT_RANKING &&
+			key->syntax != SYNTAX_SHARES)
+			return true;
+	}
+	return false;
+}
+
 static void
 add_association(Forest *forest, Change *change, bool in_force)
 {

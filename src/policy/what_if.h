@@ -20,8 +20,16 @@ what_if_is_blank(const char *text)
 /* eras.c: applies Changes in their order, leaving out those of a later origin than "last". */
 extern Eras *eras_build(List *changes, Origin last);
 
+/*
+ * eras.c: the value that the Changes give a setting, or a key of the named partition or QOS, at
+ * that time. It is "" if they clear it, and NULL if they say nothing.
+ */
+extern const char *changes_text_at(List *changes, const PolicyKey *key, const char *name,
+								   Seconds time);
+
 /* tree_edit.c: makes the forest apply these Changes to associations. */
 extern void forest_set_edits(Forest *forest, List *changes, Origin last);
 extern bool changes_add_associations(List *changes);
+extern bool changes_reshape_tree(List *changes); /* by Add, Remove or Parent */
 
 #endif

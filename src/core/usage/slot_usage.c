@@ -49,6 +49,21 @@ slot_usage_reset(SlotUsage *slots)
 }
 
 void
+slot_usage_apply_resets(SlotUsage *slots, const Resets *resets, Seconds after, Seconds through)
+{
+	for (int slot = 0; slot < slots->count; slot++)
+	{
+		Seconds reset = resets_last(resets, slot, through);
+
+		if (reset > after)
+		{
+			slots->usage[slot] = 0;
+			slots->replaced_at[slot] = reset;
+		}
+	}
+}
+
+void
 slot_usage_carry(SlotUsage *slots, LongDouble carry, const Sum *charges, int count)
 {
 	LongDouble *usage = slots->usage;

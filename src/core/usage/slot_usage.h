@@ -9,6 +9,7 @@
 
 #include "base/seconds.h"
 #include "base/sum.h"
+#include "core/usage/resets.h"
 
 /* Usage stops decaying here, with room left to divide by it. */
 #define LEAST_USAGE (LDBL_MIN * 0x1p128L)
@@ -34,6 +35,10 @@ extern void slot_usage_grow(SlotUsage *slots, int count);
 extern SlotUsage slot_usage_copy(const SlotUsage *slots);
 extern void slot_usage_free(SlotUsage *slots);
 extern void slot_usage_reset(SlotUsage *slots);
+
+/* Clears the slots that have a reset at after < time <= through. */
+extern void slot_usage_apply_resets(SlotUsage *slots, const Resets *resets, Seconds after,
+									Seconds through);
 
 /* Passes a window: all usage is multiplied by "carry", and the first "count" slots are charged. */
 extern void slot_usage_carry(SlotUsage *slots, LongDouble carry, const Sum *charges, int count);

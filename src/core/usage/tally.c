@@ -51,6 +51,15 @@ tally_grow(Tally *tally, int window)
 	return tally->sums[window];
 }
 
+static inline double
+charge_to_slot(const Window *window, int slot, Seconds start, Seconds end)
+{
+	return window->resets
+			   ? window_charge_since(window, resets_last(window->resets, slot, window->through),
+									 start, end)
+			   : window_charge(window, start, end);
+}
+
 /* Inlined below, where the rate function is known. */
 static pg_attribute_always_inline void
 add_to_windows(Tally *tally, int slot, Seconds start, Seconds end, RateFunction rate,
@@ -66,7 +75,7 @@ add_to_windows(Tally *tally, int slot, Seconds start, Seconds end, RateFunction 
 		const Window *window = &tally->windows[i];
 
 		sum_add(&tally_sums(tally, i)[slot],
-				window_charge(window, start, end) * rate(window->prices, arg));
+				charge_to_slot(window, slot, start, end) * rate(window->prices, arg));
 	}
 }
 
@@ -134,7 +143,8 @@ tally_add_head(Tally *tally, int slot, const Run *run, Seconds from)
 		const Window *window = &tally->windows[i];
 
 		sum_add(&tally_sums(tally, i)[slot],
-				(window_charge(window, from, end) - window_charge(window, run->start, end)) *
+				(charge_to_slot(window, slot, from, end) -
+				 charge_to_slot(window, slot, run->start, end)) *
 					rate_of_run(window->prices, &(TalliedRun){tally, run}));
 	}
 }

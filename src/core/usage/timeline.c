@@ -160,6 +160,15 @@ timeline_windows(const Eras *eras, const Seconds *cuts, int count)
 	return windows;
 }
 
+void
+timeline_add_resets(Window *windows, int count, const Resets *resets)
+{
+	for (Window *window = windows; window < windows + count; window++)
+		if (resets_count_through(resets, window->through) >
+			resets_count_through(resets, window->after))
+			window->resets = resets;
+}
+
 int
 timeline_find(const Window *windows, int count, Seconds start)
 {
@@ -212,4 +221,17 @@ window_charge(const Window *window, Seconds start, Seconds end)
 	}
 	discount = decay_power(decay, window_ticks_after(window, end, &tick));
 	return charge + discount * decay_run(decay, end - start, end - tick);
+}
+
+/* A reset leaves what has not been charged yet: the time since the last tick. */
+double
+window_charge_since(const Window *window, Seconds reset, Seconds start, Seconds end)
+{
+	Seconds tick = window->previous_tick;
+
+	if (end <= reset)
+		return 0;
+	if (reset >= window->first_tick)
+		window_ticks_after(window, reset, &tick);
+	return window_charge(window, Max(start, tick), end);
 }

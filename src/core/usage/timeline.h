@@ -3,13 +3,14 @@
  *	  Time, cut into windows that each have one policy.
  *
  * Usage at the end of a window is the usage before it, times the window's "carry", plus what the
- * window charges. Eras, resets, balances and the times asked for are therefore all just cuts.
+ * window charges. Eras, periodic resets, balances and the times asked for are therefore just cuts.
  */
 #ifndef FAIRSHARE_TIMELINE_H
 #define FAIRSHARE_TIMELINE_H
 
 #include "core/usage/billing.h"
 #include "core/usage/decay.h"
+#include "core/usage/resets.h"
 
 /*
  * Time is also cut at landmarks: a stop's time with more and more of its binary digits kept, down
@@ -29,6 +30,7 @@ typedef struct Window
 	LongDouble carry;
 	Decay *decay;
 	const Policy *prices; /* windows that price alike have the same pointer */
+	const Resets *resets; /* NULL unless one of them falls in it */
 } Window;
 
 /* The eras as a measure sees them: without decay, say. */
@@ -44,11 +46,17 @@ extern int timeline_cut(const Eras *eras, Seconds start, const Seconds *stops, i
 extern Window timeline_window(const Eras *eras, Seconds after, Seconds through, Decay *decay);
 extern Window *timeline_windows(const Eras *eras, const Seconds *cuts, int count);
 
+/* Gives the resets to the windows in which some fall. */
+extern void timeline_add_resets(Window *windows, int count, const Resets *resets);
+
 /* The first window that can charge a run that starts then; "count" if there is none. */
 extern int timeline_find(const Window *windows, int count, Seconds start);
 
 /* The seconds that a window charges for a run, at their worth when the window ends. */
 extern double window_charge(const Window *window, Seconds start, Seconds end);
+
+/* The same for a slot that was last cleared at "reset", which is not after the window. */
+extern double window_charge_since(const Window *window, Seconds reset, Seconds start, Seconds end);
 
 /*
  * For a time from its first tick on: the tick at or before it, and how many the window has

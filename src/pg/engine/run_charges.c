@@ -91,7 +91,8 @@ sum_charges(Valuer *valuer, const UsageTrace *trace, const LongDouble *carries, 
 		if (known.prices->from != window->prices->from)
 			known = (KnownRate){window->prices, rate_cache_get(valuer->rates, run, window->prices) *
 													run_factor(run, window->prices, &raw_usage)};
-		sum += window_charge(window, start, end) * known.rate * (carries ? carries[i] : 1);
+		sum += window_charge_since(window, after, start, end) * known.rate *
+			   (carries ? carries[i] : 1);
 	}
 	return sum;
 }

@@ -29,13 +29,14 @@ typedef struct Renewal
 } Renewal;
 
 static void
-keep_window(const Eras *eras, const Measure *measure, const Seconds *cuts, void *arg)
+keep_window(const Eras *eras, const Measure *measure, const Resets *resets, const Seconds *cuts,
+			void *arg)
 {
 	static Statement insert = {"INSERT INTO fairshare.pack_total VALUES ($1, $2, $3, $4)",
 							   {INT8OID, TEXTOID, BYTEAOID, BYTEAOID}};
 	const Renewal *renewal = arg;
-	int64 signature =
-		window_signature(eras, measure, renewal->ledger, renewal->segments, cuts[0], cuts[1]);
+	int64 signature = window_signature(eras, measure, resets, renewal->ledger, renewal->segments,
+									   cuts[0], cuts[1]);
 	StoredTotals totals;
 	bool found;
 
@@ -46,7 +47,8 @@ keep_window(const Eras *eras, const Measure *measure, const Seconds *cuts, void 
 		return;
 
 	pack_cache_make_room();
-	totals = totals_compute(eras, measure, renewal->ledger, renewal->segments, cuts[0], cuts[1]);
+	totals =
+		totals_compute(eras, measure, resets, renewal->ledger, renewal->segments, cuts[0], cuts[1]);
 	statement_write(&insert,
 					(Datum[]){Int64GetDatum(signature), renewal->cluster,
 							  PointerGetDatum(totals.names), PointerGetDatum(totals.sums)},
@@ -75,7 +77,13 @@ keep_windows(Renewal *renewal, const char *cluster)
 		" FROM fairshare.association WHERE cluster = $1 AND grp_tres_mins IS NOT NULL) a,"
 		" string_to_table(grp_tres_mins, ',') item ORDER BY 1 LIMIT " MOST_TRES_KEPT,
 		{TEXTOID}};
-	Site *site = site_open(&(SiteRequest){cluster, .cluster_is_known = true, .only_policy = true});
+	/* Only these need the tree. */
+	static Statement account_resets = {
+		"SELECT FROM fairshare.balance WHERE cluster = $1 AND user_name IS NULL AND raw_usage = 0 LIMIT 1",
+		{TEXTOID}};
+	Site *site = site_open(&(SiteRequest){
+		cluster, .cluster_is_known = true,
+		.only_policy = statement_read(&account_resets, &renewal->cluster, NULL, NULL) == 0});
 	List *tres_names = list_make1(NULL);
 	Seconds since = SECONDS_MAX;
 	Seconds until = transaction_time();
@@ -89,7 +97,7 @@ keep_windows(Renewal *renewal, const char *cluster)
 	statement_read(&partitions, &renewal->cluster, add_partition_slot, renewal->ledger);
 	statement_read(&limited, &renewal->cluster, collect_strings, &tres_names);
 	foreach(cell, tres_names)
-		usage_shared_windows(site, &(Measure){.tres = lfirst(cell)}, since,
+		usage_shared_windows(site, renewal->ledger, &(Measure){.tres = lfirst(cell)}, since,
 							 until + LANDMARK_SECONDS, keep_window, renewal);
 }
 

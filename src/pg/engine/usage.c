@@ -126,6 +126,7 @@ usage_charges(Site *site, const UsageQuery *query, ChargeCallback callback)
 {
 	UsagePass *pass = begin_query(site, query, SECONDS_MIN);
 
+	pass_plan(pass, NIL); /* what was charged stays charged after a reset */
 	for (int i = 0, count; i < pass->window_count; i++)
 	{
 		const Sum *charges = pass_next_charges(pass, &count);
@@ -141,8 +142,9 @@ usage_trace(Site *site, Seconds as_of)
 {
 	UsageQuery query = {&as_of, 1};
 	UsagePass *pass = begin_query(site, &query, SECONDS_MIN);
-	Tree *tree = pass->sheets || site->forest->count == 0 ? deliver_result(pass, 0)
-														  : forest_tree_at(site->forest, as_of);
+	Tree *tree = pass->sheets || pass->resets || site->forest->count == 0
+					 ? deliver_result(pass, 0)
+					 : forest_tree_at(site->forest, as_of);
 
 	forest_roll_up(site->forest, pass->slots.usage, pass->slots.count);
 	pass_end(pass);

@@ -2,8 +2,8 @@
  * usage_pass.c
  *	  One pass over a site's runs, which carries every slot's usage forward to a query's times.
  *
- * Time is cut into windows at each reset, balance and result. The runs are tallied into the
- * windows, and each slot's usage is then carried from one window to the next.
+ * Time is cut into windows at each periodic reset, balance and result. The runs are tallied into
+ *the windows, and each slot's usage is then carried from one window to the next.
  */
 #include "postgres.h"
 
@@ -13,6 +13,8 @@
 #include "pg/engine/resized_runs.h"
 #include "pg/engine/usage_pass.h"
 #include "pg/runs/source.h"
+#include "core/tree/plan_resets.h"
+#include "policy/what_if.h"
 
 /* Windows are tallied in batches whose sums take no more than this. */
 #define BATCH_BYTES (40 * 1024 * 1024)
@@ -71,14 +73,47 @@ plan_cuts(const UsagePass *pass, Seconds **cuts)
 	return count;
 }
 
+/*
+ * Sorts the sheets into resets and the rest. A reset between a result's tick and its time stays a
+ * sheet, since it is applied to that result ahead of the windows.
+ */
+static void
+take_sheets(UsagePass *pass, List *sheets)
+{
+	const UsageQuery *query = pass->query;
+	bool knows_parents = !changes_reshape_tree(pass->site->stored->changes);
+	List *resets = NIL;
+	int next = 0; /* the first result that is not before the sheet */
+	ListCell *cell;
+
+	pass->sheets = NIL;
+	foreach(cell, sheets)
+	{
+		BalanceSheet *sheet = lfirst(cell);
+		bool follows_handover =
+			pass->sheets && ((BalanceSheet *) llast(pass->sheets))->at == sheet->at;
+
+		while (next < query->count && query->times[next] < sheet->at)
+			next++;
+		if (knows_parents && !follows_handover && next < query->count &&
+			sheet->at <= pass_result_time(pass, next) &&
+			sheet_is_plain_reset(sheet, pass->site->ledger))
+			resets = lappend(resets, sheet);
+		else
+			pass->sheets = lappend(pass->sheets, sheet);
+	}
+	pass->resets = plan_resets(resets, pass->site->stored_forest);
+}
+
 void
 pass_plan(UsagePass *pass, List *sheets)
 {
 	Seconds *cuts;
 
-	pass->sheets = sheets;
+	take_sheets(pass, sheets);
 	pass->window_count = plan_cuts(pass, &cuts);
 	pass->windows = timeline_windows(pass->eras, cuts, pass->window_count);
+	timeline_add_resets(pass->windows, pass->window_count, pass->resets);
 }
 
 static double
@@ -135,12 +170,14 @@ carry_to(UsagePass *pass, Seconds time)
 {
 	while (pass->next_window < pass->window_count && pass->windows[pass->next_window].after < time)
 	{
-		LongDouble carry = pass->windows[pass->next_window].carry;
+		const Window *window = &pass->windows[pass->next_window];
 		int count;
 		const Sum *charges = pass_next_charges(pass, &count);
 
 		CHECK_FOR_INTERRUPTS();
-		slot_usage_carry(&pass->slots, carry, charges, count);
+		if (window->resets)
+			slot_usage_apply_resets(&pass->slots, window->resets, window->after, window->through);
+		slot_usage_carry(&pass->slots, window->carry, charges, count);
 	}
 }
 
@@ -176,13 +213,16 @@ pass_end(UsagePass *pass)
 }
 
 void
-usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds until,
-					 WindowCallback callback, void *arg)
+usage_shared_windows(Site *site, Ledger *ledger, const Measure *measure, Seconds since,
+					 Seconds until, WindowCallback callback, void *arg)
 {
-	UsagePass pass = {site, .eras = eras_for_measure(site->eras, measure),
-					  .sheets =
-						  site_read_balances(site, measure, SECONDS_MIN, until + LANDMARK_SECONDS)};
+	Seconds last = until + LANDMARK_SECONDS;
+	UsagePass pass = {site, &(UsageQuery){&last, 1, .live = true},
+					  .eras = eras_for_measure(site->eras, measure)};
+	const Resets *resets;
 
+	take_sheets(&pass, site_read_balances(site, measure, SECONDS_MIN, last));
+	resets = resets_in_ledger(pass.resets, ledger);
 	for (Seconds landmark = since & -LANDMARK_SECONDS; landmark <= until;
 		 landmark += LANDMARK_SECONDS)
 	{
@@ -193,7 +233,7 @@ usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds 
 		pass.query = &query;
 		pass.cleared = eras_last_reset(pass.eras, landmark, site->zone);
 		for (int i = 0, count = plan_cuts(&pass, &cuts); i < count; i++)
-			callback(pass.eras, measure, &cuts[i], arg);
+			callback(pass.eras, measure, resets, &cuts[i], arg);
 		pfree(cuts);
 	}
 }

@@ -19,7 +19,8 @@ typedef struct UsagePass
 	Origin origin; /* the last that the eras include */
 	const Eras *eras;
 	TallyRules rules;
-	List *sheets;
+	List *sheets;	/* each of which cuts a window */
+	Resets *resets; /* the other balances; may be NULL */
 	Window *windows;
 	int window_count;
 
@@ -37,7 +38,7 @@ typedef struct UsagePass
 /* A pass under the what-if, or with ORIGIN_OVERRIDE under the stored policy. It reads nothing. */
 extern UsagePass *pass_create(Site *site, const UsageQuery *query, Origin origin);
 
-/* Cuts the time into windows, with a stop at each of these balances. */
+/* Cuts the time into windows, for a pass that applies these balances. */
 extern void pass_plan(UsagePass *pass, List *sheets);
 
 /* The time whose usage answers the query's times[index]. */
@@ -53,11 +54,12 @@ extern const Sum *pass_next_charges(UsagePass *pass, int *count);
 extern void pass_end(UsagePass *pass);
 
 /* Gets a window's two cuts. */
-typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const Seconds *cuts,
-							   void *arg);
+typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const Resets *resets,
+							   const Seconds *cuts, void *arg);
 
-/* The windows up to each landmark between two times. Most come several times. */
-extern void usage_shared_windows(Site *site, const Measure *measure, Seconds since, Seconds until,
-								 WindowCallback callback, void *arg);
+/* The windows up to each landmark between two times. Most come several times. Resets have the slots
+ * of "ledger". */
+extern void usage_shared_windows(Site *site, Ledger *ledger, const Measure *measure, Seconds since,
+								 Seconds until, WindowCallback callback, void *arg);
 
 #endif

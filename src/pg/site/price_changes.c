@@ -29,89 +29,93 @@ typedef struct NextRow
 	TimestampTz from;
 } NextRow;
 
-static int
-compare_latest_first(const ListCell *a, const ListCell *b)
+typedef struct Changes
 {
-	const NextRow *x = lfirst(a);
-	const NextRow *y = lfirst(b);
-	int order = strcmp(y->name, x->name);
-
-	return order ? order : timestamptz_cmp_internal(y->from, x->from);
-}
+	Datum cluster;
+	ArrayBuildState *names;
+	ArrayBuildState *times;
+} Changes;
 
 static void
-append_row(const Datum *values, const bool *nulls, void *arg)
+read_row(const Datum *values, const bool *nulls, void *arg)
 {
-	List **rows = arg;
-	NextRow *row = palloc(sizeof(NextRow));
-
-	*row = (NextRow){TextDatumGetCString(values[0]), DatumGetInt64(values[1]),
-					 DatumGetTimestampTz(values[2])};
-	*rows = lappend(*rows, row);
+	*(NextRow *) arg = (NextRow){TextDatumGetCString(values[0]), DatumGetInt64(values[1]),
+								 DatumGetTimestampTz(values[2])};
 }
 
-static void
-insert_row(const Datum *values, const bool *nulls, void *arg)
+/* The row that follows in the index. Its name is NULL if there is none. */
+static NextRow
+row_after(Datum cluster, const char *name, int64 terms, TimestampTz from)
 {
-	ListCell *cells;
+	static Statement following = {"SELECT name, " TERMS ", valid_from FROM fairshare.partition"
+								  " WHERE cluster = $1 AND (name, " TERMS
+								  ", valid_from) > ($2, $3, $4) ORDER BY 1, 2, 3 LIMIT 1",
+								  {TEXTOID, TEXTOID, INT8OID, TIMESTAMPTZOID}};
+	NextRow row = {0};
 
-	append_row(values, nulls, arg);
-	cells = list_head(*(List **) arg);
-	for (int i = list_length(*(List **) arg) - 1;
-		 i > 0 && compare_latest_first(&cells[i - 1], &cells[i]) > 0; i--)
+	CHECK_FOR_INTERRUPTS();
+	statement_read(&following,
+				   (Datum[]){cluster, CStringGetTextDatum(name), Int64GetDatum(terms),
+							 TimestampTzGetDatum(from)},
+				   read_row, &row);
+	return row;
+}
+
+/* Keeps the list in order, with the earliest row last. */
+static List *
+insert_row(List *rows, NextRow row)
+{
+	int place = list_length(rows);
+
+	while (place > 0 && ((NextRow *) list_nth(rows, place - 1))->from < row.from)
+		place--;
+	return list_insert_nth(rows, place, memcpy(palloc(sizeof(NextRow)), &row, sizeof(NextRow)));
+}
+
+/* "rows" are the first row of each of one partition's terms. */
+static void
+merge_terms(Changes *changes, List *rows)
+{
+	while (rows != NIL)
 	{
-		ListCell later = cells[i];
+		const NextRow *row = llast(rows);
+		NextRow again;
 
-		cells[i] = cells[i - 1];
-		cells[i - 1] = later;
+		accumArrayResult(changes->names, CStringGetTextDatum(row->name), false, TEXTOID,
+						 CurrentMemoryContext);
+		accumArrayResult(changes->times, TimestampTzGetDatum(row->from), false, TIMESTAMPTZOID,
+						 CurrentMemoryContext);
+		rows = list_delete_last(rows);
+		if (rows == NIL)
+			break;
+
+		/* These terms hold until the next change, and may return after it. */
+		again = row_after(changes->cluster, row->name, row->terms, ((NextRow *) llast(rows))->from);
+		if (again.name && strcmp(again.name, row->name) == 0 && again.terms == row->terms)
+			rows = insert_row(rows, again);
 	}
 }
 
 bool
 find_price_changes(Datum cluster, Datum *names, Datum *times)
 {
-	static Statement first_rows = {
-		"WITH RECURSIVE found (name, terms, valid_from) AS ("
-		" (SELECT name, " TERMS
-		", valid_from FROM fairshare.partition WHERE cluster = $1 ORDER BY 1, 2, 3 LIMIT 1)"
-		" UNION ALL SELECT n.* FROM found f, LATERAL (SELECT name, " TERMS
-		", valid_from FROM fairshare.partition"
-		"  WHERE cluster = $1 AND (name, " TERMS
-		") > (f.name, f.terms) ORDER BY 1, 2, 3 LIMIT 1) n)"
-		" TABLE found",
-		{TEXTOID}};
-	static Statement next_row = {"SELECT name, $3, valid_from FROM fairshare.partition"
-								 " WHERE cluster = $1 AND name = $2 AND " TERMS
-								 " = $3 AND valid_from > $4 ORDER BY valid_from LIMIT 1",
-								 {TEXTOID, TEXTOID, INT8OID, TIMESTAMPTZOID}};
-	ArrayBuildState *name_list = NULL;
-	ArrayBuildState *time_list = NULL;
-	List *rows = NIL;
+	Changes changes = {cluster, initArrayResult(TEXTOID, CurrentMemoryContext, true),
+					   initArrayResult(TIMESTAMPTZOID, CurrentMemoryContext, true)};
+	NextRow row = row_after(cluster, "", PG_INT64_MIN, DT_NOBEGIN);
 
-	if (statement_read(&first_rows, &cluster, append_row, &rows) == 0)
-		return false;
-	list_sort(rows, compare_latest_first);
-	while (rows != NIL)
+	while (row.name)
 	{
-		const NextRow *row = llast(rows);
-		Datum name = CStringGetTextDatum(row->name);
-		const NextRow *following;
+		const char *name = row.name;
+		List *rows = NIL;
 
-		CHECK_FOR_INTERRUPTS();
-		name_list = accumArrayResult(name_list, name, false, TEXTOID, CurrentMemoryContext);
-		time_list = accumArrayResult(time_list, TimestampTzGetDatum(row->from), false,
-									 TIMESTAMPTZOID, CurrentMemoryContext);
-
-		/* These terms hold until the next change, and may return after it. */
-		rows = list_delete_last(rows);
-		following = rows != NIL ? llast(rows) : NULL;
-		if (following && strcmp(following->name, row->name) == 0)
-			statement_read(&next_row,
-						   (Datum[]){cluster, name, Int64GetDatum(row->terms),
-									 TimestampTzGetDatum(following->from)},
-						   insert_row, &rows);
+		for (; row.name && strcmp(row.name, name) == 0;
+			 row = row_after(cluster, name, row.terms, DT_NOEND))
+			rows = insert_row(rows, row);
+		merge_terms(&changes, rows);
 	}
-	*names = makeArrayResult(name_list, CurrentMemoryContext);
-	*times = makeArrayResult(time_list, CurrentMemoryContext);
+	if (changes.names->nelems == 0)
+		return false;
+	*names = makeArrayResult(changes.names, CurrentMemoryContext);
+	*times = makeArrayResult(changes.times, CurrentMemoryContext);
 	return true;
 }

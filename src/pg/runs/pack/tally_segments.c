@@ -15,6 +15,7 @@
 #define NO_WINDOW (-1)
 #define ANY_CLASS (-1)
 #define NO_CLASS (-2)
+#define NOT_LOOKED_UP 0
 
 /* The rate of every shape, with its usage factor. */
 typedef struct PriceList
@@ -64,6 +65,7 @@ typedef struct SegmentScan
 	int count;
 	int capacity;
 	int *slots;
+	Seconds *resets;		 /* the last up to the window's end, or NOT_LOOKED_UP */
 	LastClass *last_classes; /* by user; NULL if none has such associations */
 	class_users_hash *class_users;
 } SegmentScan;
@@ -121,11 +123,13 @@ add_class_user(SegmentScan *scan, int user, int shape)
 	{
 		scan->capacity *= 2;
 		scan->slots = repalloc(scan->slots, scan->capacity * sizeof(int));
+		scan->resets = repalloc(scan->resets, scan->capacity * sizeof(Seconds));
 		scan->charges.sums = repalloc(scan->charges.sums, scan->capacity * sizeof(Sum));
 	}
 	scan->slots[scan->count] = ledger_narrow(scan->tally->ledger, scan->slots[user],
 											 shape_partition(scan->dictionary, shape));
 	scan->charges.sums[scan->count] = (Sum){0};
+	scan->resets[scan->count] = NOT_LOOKED_UP;
 	return scan->count++;
 }
 
@@ -183,6 +187,37 @@ hand_over_sums(SegmentScan *scan)
 	memset(sums, 0, scan->count * sizeof(Sum));
 }
 
+/*
+ * Copies the runs that began after their user's last reset. Of the others, it charges those that
+ * outlast the reset, or that an earlier window charges too.
+ */
+static int
+keep_runs_after_resets(SegmentScan *scan, const Window *window, const PackPage *page,
+					   const char *words, int count, uint64 *kept)
+{
+	int kept_count = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		PackedRun run = unpack_word(page, words, i);
+		int sum =
+			scan->last_classes ? sum_of_run(scan, (int) run.user, (int) run.shape) : (int) run.user;
+		Seconds reset = scan->resets[sum];
+		Seconds start = (Seconds) run.end - run.length;
+		bool is_after;
+
+		if (unlikely(reset == NOT_LOOKED_UP))
+			reset = scan->resets[sum] =
+				resets_last(window->resets, scan->slots[sum], window->through);
+		is_after = reset <= window->after || start >= reset;
+		memcpy(&kept[kept_count], words + i * sizeof(uint64), sizeof(uint64));
+		kept_count += is_after;
+		if (unlikely(!is_after && (run.end > reset || start < window->after)))
+			charge_any_run(scan, run);
+	}
+	return kept_count;
+}
+
 /* For runs that end between the window's first tick and its end. */
 static void
 charge_in_window(SegmentScan *scan, int number, const PackPage *page, const char *words, int count)
@@ -190,10 +225,18 @@ charge_in_window(SegmentScan *scan, int number, const PackPage *page, const char
 	const Window *window = &scan->tally->windows[number];
 	int left_out[PAGE_MAX_RUNS];
 	int left_out_count;
+	uint64 kept[PAGE_MAX_RUNS];
 
 	if (number != scan->window)
 		hand_over_sums(scan);
+	if (number != scan->window && window->resets)
+		memset(scan->resets, NOT_LOOKED_UP, scan->count * sizeof(Seconds));
 	scan->window = number;
+	if (window->resets)
+	{
+		count = keep_runs_after_resets(scan, window, page, words, count, kept);
+		words = (const char *) kept;
+	}
 	scan->charges.rates = shape_rates(scan, window->prices);
 	left_out_count = charge_packed_runs(window, page, words, count, &scan->charges, left_out);
 	for (int i = 0; i < left_out_count; i++)
@@ -277,7 +320,8 @@ charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 						.dictionary = dictionary,
 						.count = count,
 						.capacity = count,
-						.slots = palloc(count * sizeof(int))};
+						.slots = palloc(count * sizeof(int)),
+						.resets = palloc(count * sizeof(Seconds))};
 
 	memcpy(scan.slots, ledger_add_list(ledger, &dictionary->users), count * sizeof(int));
 	if (ledger->has_partitions)

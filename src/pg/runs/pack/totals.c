@@ -39,8 +39,8 @@ hash_prices(const Policy *policy, const Measure *measure, uint64 hash)
 }
 
 int64
-window_signature(const Eras *eras, const Measure *measure, const Ledger *ledger, List *segments,
-				 Seconds after, Seconds through)
+window_signature(const Eras *eras, const Measure *measure, const Resets *resets,
+				 const Ledger *ledger, List *segments, Seconds after, Seconds through)
 {
 	const Policy *policy = eras_policy_at(eras, through);
 	const Settings *settings = &policy->settings;
@@ -69,6 +69,7 @@ window_signature(const Eras *eras, const Measure *measure, const Ledger *ledger,
 	}
 	if (runs < FEWEST_RUNS_TO_KEEP)
 		return NO_SIGNATURE;
+	hash += resets_hash(resets, after, through);
 	hash = hash_bytes_extended((const unsigned char *) numbers, sizeof(numbers), hash);
 	return (int64) hash_prices(policy, measure, hash_text(FAIRSHARE_VERSION, hash));
 }
@@ -117,16 +118,18 @@ spell_sums(Tally *tally, MemoryContext context)
 }
 
 StoredTotals
-totals_compute(const Eras *eras, const Measure *measure, Ledger *ledger, List *segments,
-			   Seconds after, Seconds through)
+totals_compute(const Eras *eras, const Measure *measure, const Resets *resets, Ledger *ledger,
+			   List *segments, Seconds after, Seconds through)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare totals", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
-	Tally *tally = tally_create(&(TallyRules){*measure, through, SECONDS_MAX}, eras,
-								timeline_windows(eras, (Seconds[]){after, through}, 1), 1, ledger);
+	Window *window = timeline_windows(eras, (Seconds[]){after, through}, 1);
+	Tally *tally =
+		tally_create(&(TallyRules){*measure, through, SECONDS_MAX}, eras, window, 1, ledger);
 	StoredTotals totals;
 
+	timeline_add_resets(window, 1, resets);
 	charge_segments(tally, segments, &(Marks){0});
 	totals = spell_sums(tally, old);
 	MemoryContextSwitchTo(old);
@@ -193,8 +196,8 @@ find_totals(int64 signature, void *arg)
 	statement_read(&find, (Datum[]){Int64GetDatum(signature)}, copy_stored, &stored);
 	if (stored.names == NULL && window->through % LANDMARK_SECONDS == 0 && pack_cache_has_room() &&
 		was_missed_before(signature))
-		stored = totals_compute(tally->eras, &tally->rules.measure, tally->ledger, wanted->segments,
-								window->after, window->through);
+		stored = totals_compute(tally->eras, &tally->rules.measure, window->resets, tally->ledger,
+								wanted->segments, window->after, window->through);
 	return stored.names ? parse_totals(stored) : NULL;
 }
 
@@ -203,8 +206,8 @@ static bool
 charge_totals(Tally *tally, int number, List *segments)
 {
 	const Window *window = &tally->windows[number];
-	int64 signature = window_signature(tally->eras, &tally->rules.measure, tally->ledger, segments,
-									   window->after, window->through);
+	int64 signature = window_signature(tally->eras, &tally->rules.measure, window->resets,
+									   tally->ledger, segments, window->after, window->through);
 	Totals *totals;
 	const int *slots;
 	Sum *sums;

@@ -73,6 +73,49 @@ open_message(StringInfo message, const bytea *bytes)
 	appendBinaryStringInfo(message, VARDATA_ANY(bytes), (int) VARSIZE_ANY_EXHDR(bytes));
 }
 
+static void
+send_resets(StringInfo message, const Tally *tally)
+{
+	const Resets *resets = NULL;
+	int first;
+	int end;
+
+	for (int i = 0; resets == NULL && i < tally->count; i++)
+		resets = tally->windows[i].resets;
+	first = resets_count_through(resets, tally->windows[0].after);
+	end = resets_count_through(resets, tally->windows[tally->count - 1].through);
+	pq_sendint32(message, end - first);
+	for (int i = first; resets && i < end; i++)
+	{
+		const Slot *name = &resets->ledger->slots[resets->items[i].slot];
+
+		append_string(message, name->account);
+		append_string(message, name->user);
+		append_string(message, name->partition);
+		pq_sendint64(message, resets->items[i].at);
+	}
+}
+
+static Resets *
+get_resets(StringInfo message, Ledger *ledger)
+{
+	int count = (int) pq_getmsgint(message, 4);
+	Reset *items;
+
+	require(count >= 0 && count <= message->len / (int) sizeof(Seconds));
+	items = palloc(count * sizeof(Reset));
+	for (int i = 0; i < count; i++)
+	{
+		const char *account = pq_getmsgrawstring(message);
+		const char *user = pq_getmsgrawstring(message);
+
+		items[i].slot = ledger_add(ledger, account, user, pq_getmsgrawstring(message));
+		items[i].at = get_time(message);
+		require(i == 0 || items[i].at >= items[i - 1].at);
+	}
+	return resets_create(ledger, items, count);
+}
+
 bytea *
 tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_partition)
 {
@@ -96,6 +139,7 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	pq_sendint64(&message, tally->windows[0].after);
 	for (int i = 0; i < tally->count; i++)
 		pq_sendint64(&message, tally->windows[i].through);
+	send_resets(&message, tally);
 
 	foreach(cell, changes)
 	{
@@ -142,7 +186,10 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 	StringInfoData message;
 	TallyRules rules = {0};
 	List *changes = NIL;
+	Ledger *ledger = ledger_create();
+	const Resets *resets;
 	const Eras *eras;
+	Window *windows;
 	Seconds *cuts;
 	int count;
 
@@ -167,6 +214,7 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 		require(i == 0 || cuts[i] > cuts[i - 1]);
 	}
 
+	resets = get_resets(&message, ledger);
 	while (message.cursor < message.len)
 	{
 		Change *change = get_change(&message);
@@ -175,7 +223,9 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 			changes = lappend(changes, change);
 	}
 	eras = eras_for_measure(eras_build(changes, ORIGIN_WHAT_IF), &rules.measure);
-	return tally_create(&rules, eras, timeline_windows(eras, cuts, count), count, ledger_create());
+	windows = timeline_windows(eras, cuts, count);
+	timeline_add_resets(windows, count, resets);
+	return tally_create(&rules, eras, windows, count, ledger);
 }
 
 bytea *
