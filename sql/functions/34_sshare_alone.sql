@@ -39,11 +39,11 @@ COMMENT ON FUNCTION fairshare.sshare_gives_algorithm IS 'Whether to store the al
 
 CREATE OR REPLACE FUNCTION fairshare.has_settings(cluster text) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT EXISTS (SELECT FROM fairshare.loaded_settings($1) l
-                   WHERE l.name NOT IN (SELECT lower(unnest(s.carries)) FROM fairshare.snapshot s
+    SELECT EXISTS (SELECT FROM fairshare.settings_in_force($1) l
+                   WHERE lower(l.name) NOT IN (SELECT lower(unnest(s.carries)) FROM fairshare.snapshot s
                                         WHERE s.cluster = $1 AND s.topic = 'setting' AND s.authority <= 1))
 $$;
-COMMENT ON FUNCTION fairshare.has_settings IS 'Whether any setting is loaded, other than those inferred from sshare';
+COMMENT ON FUNCTION fairshare.has_settings IS 'Whether any setting is loaded or overridden, other than those inferred from sshare';
 
 CREATE OR REPLACE FUNCTION fairshare.withdraw_sshare_algorithm(cluster text) RETURNS void
 LANGUAGE sql AS $$

@@ -77,13 +77,7 @@ keep_windows(Renewal *renewal, const char *cluster)
 		" FROM fairshare.association WHERE cluster = $1 AND grp_tres_mins IS NOT NULL) a,"
 		" string_to_table(grp_tres_mins, ',') item ORDER BY 1 LIMIT " MOST_TRES_KEPT,
 		{TEXTOID}};
-	/* Only these need the tree. */
-	static Statement account_resets = {
-		"SELECT FROM fairshare.balance WHERE cluster = $1 AND user_name IS NULL AND raw_usage = 0 LIMIT 1",
-		{TEXTOID}};
-	Site *site = site_open(&(SiteRequest){
-		cluster, .cluster_is_known = true,
-		.only_policy = statement_read(&account_resets, &renewal->cluster, NULL, NULL) == 0});
+	Site *site = site_open(&(SiteRequest){cluster, .cluster_is_known = true});
 	List *tres_names = list_make1(NULL);
 	Seconds since = SECONDS_MAX;
 	Seconds until = transaction_time();
