@@ -10,11 +10,12 @@ CREATE OR REPLACE VIEW fairshare.run AS
 SELECT j.cluster, j.job_id, j.account, j.user_name, j.partition, j.qos, j.submit_time, j.start_time, j.end_time,
     j.last_seen, j.lost, j.suspended, j.time_limit, j.alloc_tres, j.total_cpu, j.max_rss,
     NULL::float8 AS billing, NULL::float8 AS usage_factor, j.state,
-    j.cluster || '/' || j.raw_job_id COLLATE "default" || '/' || pg_catalog.date_part('epoch', j.submit_time) AS run_key
+    j.cluster || '/' || j.raw_job_id COLLATE "default" || '/' || pg_catalog.date_part('epoch', j.submit_time) AS run_key, j.tasks
 FROM fairshare.visible_job j
-WHERE j.cluster <> ALL (ARRAY(SELECT c.name FROM fairshare.cluster c WHERE c.jobs IS NOT NULL))
+-- CASE hides the test from the planner, which would expect it to leave no row of a single cluster.
+WHERE CASE WHEN j.cluster <> ALL (ARRAY(SELECT c.name FROM fairshare.cluster c WHERE c.jobs IS NOT NULL)) THEN true END
 UNION ALL
-SELECT a.* FROM fairshare.attached_run a;
+SELECT a.*, NULL FROM fairshare.attached_run a;
 
 COMMENT ON VIEW fairshare.run IS 'The runs that count: those of a cluster''s attached table, or else its loaded ones';
 COMMENT ON COLUMN fairshare.run.cluster IS 'ClusterName';
@@ -33,6 +34,7 @@ COMMENT ON COLUMN fairshare.run.time_limit IS 'NULL if the job has no limit of i
 COMMENT ON COLUMN fairshare.run.alloc_tres IS 'AllocTRES';
 COMMENT ON COLUMN fairshare.run.total_cpu IS 'TotalCPU';
 COMMENT ON COLUMN fairshare.run.max_rss IS 'The highest MaxRSS of its steps, in bytes';
+COMMENT ON COLUMN fairshare.run.tasks IS 'The highest NTasks of its steps; NULL for an attached run';
 COMMENT ON COLUMN fairshare.run.billing IS 'The rate, where an attached table gives it';
 COMMENT ON COLUMN fairshare.run.usage_factor IS 'The usage factor, where an attached table gives it';
 COMMENT ON COLUMN fairshare.run.state IS 'State; NULL where an attached table has no column state';

@@ -29,8 +29,8 @@ COMMENT ON COLUMN fairshare.audit_runaway.usage_at_stake IS 'The further billing
 COMMENT ON COLUMN fairshare.audit_runaway.association_key IS 'The association that bears the charge';
 COMMENT ON COLUMN fairshare.audit_runaway.run_key IS 'As in fairshare.job_charge';
 
--- sacct -X prints 0 for both measures, so 0 is unknown. MaxRSS is the peak of one task, and a run has at most
--- one task for each CPU: it tells the whole only where each node has one CPU, and else an upper bound.
+-- sacct -X prints 0 for both measures, so 0 is unknown. MaxRSS is the peak of one task: it tells the whole only where
+-- each node has one task, and else an upper bound. Without NTasks, each CPU may have had a task.
 -- This is a function so that it is never compiled, which takes longer than it runs.
 CREATE OR REPLACE FUNCTION fairshare.measured_use(cluster_name text, until timestamptz)
 RETURNS TABLE (user_name text, runs bigint, cpu_held float8, cpu_used float8, memory_held float8, memory_used float8,
@@ -39,8 +39,8 @@ LANGUAGE sql STABLE STRICT PARALLEL RESTRICTED SET jit = off
 BEGIN ATOMIC
     SELECT m.user_name, count(*),
         sum(m.cpus * m.hours), sum(least(m.cpu_hours, m.cpus * m.hours)) FILTER (WHERE m.cpus IS NOT NULL),
-        sum(m.memory * m.hours) FILTER (WHERE m.most_tasks = m.nodes),
-        sum(least(m.peak * m.nodes, m.memory) * m.hours) FILTER (WHERE m.most_tasks = m.nodes AND m.memory IS NOT NULL),
+        sum(m.memory * m.hours) FILTER (WHERE m.most_tasks BETWEEN 1 AND m.nodes),
+        sum(least(m.peak * m.most_tasks, m.memory) * m.hours) FILTER (WHERE m.most_tasks BETWEEN 1 AND m.nodes AND m.memory IS NOT NULL),
         sum((m.memory - least(m.peak * m.most_tasks, m.memory)) * m.hours) FILTER (WHERE m.most_tasks > 0)
     FROM (
         SELECT r.user_name,
@@ -49,7 +49,7 @@ BEGIN ATOMIC
             pg_catalog.date_part('epoch', r.total_cpu) / 3600 AS cpu_hours,
             CASE WHEN r.max_rss > 0 THEN nullif(@extschema@.fairshare_tres(r.alloc_tres, 'mem'), 0) / 1024 END AS memory,
             r.max_rss::float8 / (1 << 30) AS peak, greatest(@extschema@.fairshare_tres(r.alloc_tres, 'node'), 1) AS nodes,
-            @extschema@.fairshare_tres(r.alloc_tres, 'cpu') AS most_tasks
+            coalesce(r.tasks, @extschema@.fairshare_tres(r.alloc_tres, 'cpu')) AS most_tasks
         FROM fairshare.run r
         WHERE r.cluster = cluster_name AND r.end_time > until - interval '720 hours' AND r.end_time <= until
             AND r.start_time < r.end_time AND (r.total_cpu > '0' OR r.max_rss > 0)
@@ -75,7 +75,7 @@ COMMENT ON COLUMN fairshare.audit_waste.runs IS 'Their finished runs that have T
 COMMENT ON COLUMN fairshare.audit_waste.cpu_hours_held IS 'By the runs that have TotalCPU; NULL if none has';
 COMMENT ON COLUMN fairshare.audit_waste.cpu_hours_wasted IS 'Those hours less TotalCPU';
 COMMENT ON COLUMN fairshare.audit_waste.cpu_waste IS 'The wasted part, from 0 to 1';
-COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_held IS 'By the runs that have MaxRSS and one CPU on each node; NULL if there is none';
+COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_held IS 'By the runs that have MaxRSS and one task on each node; NULL if there is none';
 COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted IS 'What lay above MaxRSS in those runs';
 COMMENT ON COLUMN fairshare.audit_waste.memory_waste IS 'The wasted part, from 0 to 1';
-COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted_at_least IS 'Over all runs with MaxRSS, even if each of their CPUs ran a task of that size';
+COMMENT ON COLUMN fairshare.audit_waste.memory_gib_hours_wasted_at_least IS 'Over all runs with MaxRSS, even if each of their tasks was of that size';

@@ -24,6 +24,7 @@ CREATE TABLE fairshare.job (
     constraints text,
     reservation text,
     nice integer,
+    tasks integer,
     PRIMARY KEY (cluster, raw_job_id, submit_time),
     CONSTRAINT job_ends_after_start CHECK (end_time >= start_time)
 );
@@ -63,3 +64,4 @@ COMMENT ON COLUMN fairshare.job.node_list IS 'NodeList: the nodes that it ran on
 COMMENT ON COLUMN fairshare.job.constraints IS 'Constraints: the features that it asked for, such as ib&(a100|h100)';
 COMMENT ON COLUMN fairshare.job.reservation IS 'The reservation that it asked for';
 COMMENT ON COLUMN fairshare.job.nice IS 'What was taken off its priority, from SubmitLine or from squeue while it waited; NULL if none is known';
+COMMENT ON COLUMN fairshare.job.tasks IS 'The highest NTasks of its steps';

@@ -32,7 +32,7 @@
 /* How far back a controller that cannot reach slurmdbd is waited for. */
 #define LONGEST_BACKLOG (7 * DAY)
 
-#define STEP_FIELDS SACCT_JOB_FIELDS ",TotalCPU,MaxRSS"
+#define STEP_FIELDS SACCT_JOB_FIELDS ",NTasks,TotalCPU,MaxRSS"
 #define PRIORITY_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
 
 static const char association_format[] = "format=ID," SACCTMGR_ASSOC_FIELDS;

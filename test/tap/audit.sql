@@ -62,6 +62,14 @@ UPDATE fairshare.job SET alloc_tres = 'cpu=2,mem=8G,node=2' WHERE job_id = :'mea
 SELECT results_eq($$SELECT memory_gib_hours_wasted, memory_waste FROM fairshare.audit_waste WHERE user_name = 'ana'$$,
     'VALUES (6::float8, 0.75::float8)', 'with one CPU on each node, the wasted memory is known');
 
+SELECT count(*) FROM fairshare_load(convert_to(replace(E'JobID|Account|User|Start|End|AllocTRES|NTasks|MaxRSS
+801|bio|threads|@|cpu=8,mem=16G,node=1||\n801.batch|bio||@|cpu=8,mem=16G,node=1|1|1G
+802|bio|mpi|@|cpu=8,mem=16G,node=1||\n802.batch|bio||@|cpu=8,mem=16G,node=1|1|1M\n802.0|bio||@|cpu=8,mem=16G,node=1|4|3G\n',
+    '@', format('%s|%s', extract(epoch FROM pg_temp.ago(2))::bigint, extract(epoch FROM pg_temp.ago(2))::bigint + 3600)), 'UTF8')) \g /dev/null
+SELECT results_eq($$SELECT memory_gib_hours_wasted, memory_gib_hours_wasted_at_least FROM fairshare.audit_waste WHERE user_name IN ('mpi', 'threads') ORDER BY user_name$$,
+    'VALUES (NULL::float8, 4::float8), (15, 15)', 'NTasks tells one task with threads from several tasks');
+DELETE FROM fairshare.job WHERE job_id IN ('801', '802');
+
 -- The same jobs in an attached table
 CREATE FUNCTION pg_temp.findings() RETURNS SETOF jsonb LANGUAGE sql AS $$
     SELECT to_jsonb(a) FROM fairshare.audit_idle_members a UNION ALL SELECT to_jsonb(a) FROM fairshare.audit_waste a

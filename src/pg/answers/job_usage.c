@@ -175,7 +175,7 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 	usage.cluster = CStringGetTextDatum(site->cluster);
 	usage.keys = palloc0(usage.tree->count * sizeof(text *));
 
-	source_scan(site, scan_condition(&usage, names), write_run, &usage);
+	source_read(site, 0, scan_condition(&usage, names), write_run, &usage);
 	for (int i = 0; i < usage.tree->count; i++)
 		if (usage.chosen[i])
 			write_balance(&usage, i);

@@ -51,6 +51,7 @@
 	X(time_limit, interval, time_limit)                                                            \
 	X(total_cpu, interval, total_cpu)                                                              \
 	X(max_rss, int8, max_rss)                                                                      \
+	X(tasks, int4, tasks)                                                                          \
 	X(guessed, int2, guessed)                                                                      \
 	X(lost, bool, lost)
 

@@ -65,6 +65,7 @@ typedef struct Report
 	size_t wait_count;
 	size_t wait_capacity;
 	Seconds data_through; /* 0 until a job that still waits needs it */
+	bool shows_waits;	  /* an export without Submit makes every job seem to start at once */
 	StringInfoData names;
 	Line *lines; /* by slot, as is the next */
 	Hours *hours;
@@ -151,6 +152,7 @@ add_wait(const Datum *values, const bool *nulls, void *arg)
 	/* A job that never started and has no eligible time may have been held all along. */
 	Seconds eligible = time_or(values, nulls, WAIT_ELIGIBLE, nulls[WAIT_START] ? end : submit);
 
+	report->shows_waits |= submit < end;
 	if (end - eligible > LONGEST_WAIT_THAT_IS_NONE)
 		waiting_time_add_wait(report->waiting, slot, Max(eligible, report->since),
 							  Min(end, report->until));
@@ -287,7 +289,6 @@ write_line(ResultSet *result, const Report *report, int slot)
 	const Site *site = report->site;
 	const Slot *name = &site->ledger->slots[slot];
 	const Line *line = &report->lines[slot];
-	const Line *root = &report->lines[ROOT_SLOT];
 	TreeNode node = {.account = name->account, .user = name->user, .partition = name->partition};
 	int parent = line->place->parent;
 	double share =
@@ -318,7 +319,7 @@ write_line(ResultSet *result, const Report *report, int slot)
 	result_datum(result, IntervalPGetDatum(&wait), !has_runs || line->waits == 0);
 	result_datum(result, BoolGetDatum(line->in_tree), false);
 	result_association_key(result, site, &node);
-	if (has_runs && (root->waits > 0 || root->while_waiting.seconds > 0))
+	if (has_runs && report->shows_waits)
 		write_waiting(result, report, slot, entitled);
 	result_end_row(result);
 }

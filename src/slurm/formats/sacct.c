@@ -49,6 +49,7 @@ typedef enum Column
 	NNODES,
 	TOTAL_CPU,
 	MAX_RSS_BYTES,
+	NTASKS,
 	NODE_LIST,
 	CONSTRAINTS,
 	RESERVATION,
@@ -83,6 +84,7 @@ static const char *const columns[COLUMN_COUNT + 1] = {
 	[NNODES] = "NNodes|AllocNodes",
 	[TOTAL_CPU] = "TotalCPU",
 	[MAX_RSS_BYTES] = "MaxRSS",
+	[NTASKS] = "NTasks",
 	[NODE_LIST] = "NodeList",
 	[CONSTRAINTS] = "Constraints",
 	[RESERVATION] = "Reservation",
@@ -224,7 +226,7 @@ read_step(Sacct *sacct, const TableRow *row, const char *job)
 	int64 max_rss;
 
 	read_use(row, &total_cpu, &max_rss);
-	steps_add(&sacct->steps, job, total_cpu, max_rss);
+	steps_add(&sacct->steps, job, total_cpu, max_rss, task_count(count_in(row, NTASKS)));
 	steps_apply(&sacct->steps, sacct->run);
 	sacct->saw_step = true;
 }
@@ -447,6 +449,7 @@ read_job(Input *input, const TableRow *row)
 					 clues.elapsed == NO_AMOUNT ? NO_AMOUNT
 												: clues.elapsed + Max(run.suspended, 0));
 	read_use(row, &run.total_cpu, &run.max_rss);
+	run.tasks = task_count(count_in(row, NTASKS));
 	return read_tres(input, row, &run) ? run_deliver(input, &run, clues) : NULL;
 }
 

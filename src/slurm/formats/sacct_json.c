@@ -111,6 +111,7 @@ read_steps(const Json *job, RunRecord *run)
 	for (const Json *step = json_first(job, "steps"); step; step = step->next)
 	{
 		total += cpu_seconds(step);
+		run->tasks = Max(run->tasks, task_count(json_number(step, "tasks.count")));
 		/* Despite its name, this holds what the step used, with memory in bytes. */
 		for (const Json *tres = json_first(step, "tres.requested.max"); tres; tres = tres->next)
 		{

@@ -1,7 +1,8 @@
 /*
  * job_steps.h
- *	  What the steps of one job used. They stand together: after it or, in a sorted table, before
- *it.
+ *	  What the steps of one job used.
+ *
+ * They stand together: after the job or, in a sorted table, before it.
  */
 #ifndef FAIRSHARE_JOB_STEPS_H
 #define FAIRSHARE_JOB_STEPS_H
@@ -15,11 +16,12 @@ typedef struct JobSteps
 	char job[MAX_JOB_ID + 1]; /* empty if there are no steps */
 	int64 total_cpu;
 	int64 max_rss;
+	int tasks;
 } JobSteps;
 
 /* If the step is of another job than the last one, the sums start from zero. */
 static inline void
-steps_add(JobSteps *steps, const char *job, int64 total_cpu, int64 max_rss)
+steps_add(JobSteps *steps, const char *job, int64 total_cpu, int64 max_rss, int tasks)
 {
 	if (strcmp(steps->job, job) != 0)
 	{
@@ -29,6 +31,7 @@ steps_add(JobSteps *steps, const char *job, int64 total_cpu, int64 max_rss)
 	if (total_cpu > 0 && steps->total_cpu < PG_INT64_MAX - total_cpu)
 		steps->total_cpu = Max(steps->total_cpu, 0) + total_cpu;
 	steps->max_rss = Max(steps->max_rss, max_rss);
+	steps->tasks = Max(steps->tasks, tasks);
 }
 
 /* The run may be NULL. */
@@ -48,6 +51,7 @@ steps_apply(const JobSteps *steps, RunRecord *run)
 	{
 		run->total_cpu = Max(run->total_cpu, steps->total_cpu);
 		run->max_rss = Max(run->max_rss, steps->max_rss);
+		run->tasks = Max(run->tasks, steps->tasks);
 	}
 }
 

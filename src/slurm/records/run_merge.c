@@ -78,12 +78,12 @@ run_equals(const RunRecord *a, const RunRecord *b)
 	return a->submit == b->submit && a->eligible == b->eligible && a->start == b->start &&
 		   a->end == b->end && a->last_seen == b->last_seen && a->suspended == b->suspended &&
 		   a->time_limit == b->time_limit && a->total_cpu == b->total_cpu &&
-		   a->max_rss == b->max_rss && a->guessed == b->guessed && a->lost == b->lost &&
-		   !compare_text(a->job_id, b->job_id) && !compare_text(a->raw_job_id, b->raw_job_id) &&
-		   !compare_text(a->account, b->account) && !compare_text(a->user_name, b->user_name) &&
-		   !compare_text(a->partition, b->partition) && !compare_text(a->qos, b->qos) &&
-		   !compare_text(a->state, b->state) && !compare_text(a->req_tres, b->req_tres) &&
-		   !compare_text(a->alloc_tres, b->alloc_tres) &&
+		   a->max_rss == b->max_rss && a->tasks == b->tasks && a->guessed == b->guessed &&
+		   a->lost == b->lost && !compare_text(a->job_id, b->job_id) &&
+		   !compare_text(a->raw_job_id, b->raw_job_id) && !compare_text(a->account, b->account) &&
+		   !compare_text(a->user_name, b->user_name) && !compare_text(a->partition, b->partition) &&
+		   !compare_text(a->qos, b->qos) && !compare_text(a->state, b->state) &&
+		   !compare_text(a->req_tres, b->req_tres) && !compare_text(a->alloc_tres, b->alloc_tres) &&
 		   !compare_text(a->node_list, b->node_list) &&
 		   !compare_text(a->constraints, b->constraints) &&
 		   !compare_text(a->reservation, b->reservation) && a->nice == b->nice;
@@ -220,6 +220,7 @@ run_merge(const RunRecord *a, const RunRecord *b, bool force)
 	merged.time_limit = choose_number(a->time_limit, b->time_limit, order, NO_AMOUNT);
 	merged.total_cpu = Max(a->total_cpu, b->total_cpu);
 	merged.max_rss = Max(a->max_rss, b->max_rss);
+	merged.tasks = Max(a->tasks, b->tasks);
 	return merged;
 }
 

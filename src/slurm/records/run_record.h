@@ -41,10 +41,18 @@ typedef struct RunRecord
 	int64 time_limit;
 	int64 total_cpu;
 	int64 max_rss;
-	int nice; /* 0 if it is missing */
+	int tasks; /* 0 if it is missing, as is the next */
+	int nice;
 	int guessed;
 	bool lost;
 } RunRecord;
+
+/* RunRecord.tasks, from a count that may be NaN or absurd. */
+static inline int
+task_count(double count)
+{
+	return count >= 1 && count <= PG_INT32_MAX ? (int) count : 0;
+}
 
 /* The input->records of a reader of jobs. */
 typedef struct RunSink

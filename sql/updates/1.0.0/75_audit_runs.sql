@@ -1,0 +1,1 @@
+ALTER TABLE fairshare.job ADD tasks integer;
