@@ -96,6 +96,7 @@ CREATE TABLE fairshare.partition (
     lln text,
     max_nodes bigint,
     min_nodes bigint,
+    over_time_limit text,
     PRIMARY KEY (cluster, name, valid_from),
     CONSTRAINT partition_period_not_empty CHECK (valid_from < valid_until)
 );
@@ -121,6 +122,7 @@ COMMENT ON COLUMN fairshare.partition.def_mem_per_node IS 'DefMemPerNode in MiB;
 COMMENT ON COLUMN fairshare.partition.lln IS 'LLN: YES if jobs go to its least loaded nodes, else NO';
 COMMENT ON COLUMN fairshare.partition.max_nodes IS 'MaxNodes: the most nodes that a job may ask for';
 COMMENT ON COLUMN fairshare.partition.min_nodes IS 'MinNodes: the fewest nodes that a job may ask for';
+COMMENT ON COLUMN fairshare.partition.over_time_limit IS 'OverTimeLimit: the minutes that a job may run past its limit, or UNLIMITED; NULL if the cluster''s applies';
 
 CREATE TABLE fairshare.qos (
     cluster text NOT NULL,

@@ -148,6 +148,16 @@ class Lab:
         self.last_tick = self.now
         wait_for("the first calculation", lambda: self.last_calculation() == self.now)
 
+    def start_sibling(self, name: str) -> None:
+        """A second controller of the same slurmdbd, with the same configuration but no nodes that respond."""
+        conf = (self.work / "slurm.conf").read_text().replace("ClusterName=lab", f"ClusterName={name}\nSlurmctldPort=6827")
+        for path in "state", "slurmctld":
+            conf = conf.replace(f"{self.work}/{path}", f"{self.work}/{name}-{path}")
+        (self.work / f"{name}-state").mkdir()
+        (self.work / f"{name}.conf").write_text(conf.replace(" Port=17", " Port=18"))
+        self.daemon("slurmctld", "-D", env=dict(self.env, SLURM_CONF=str(self.work / f"{name}.conf")))
+        wait_for(f"cluster {name}", lambda: not self.run("sinfo", "-M", name, check=False).returncode)
+
     def restart_controller(self) -> None:
         """The controller keeps its state, and counts its periods from now."""
         self.controller.terminate()

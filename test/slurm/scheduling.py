@@ -1,6 +1,7 @@
 """Syncs a real Slurm whose jobs wait, and compares with sprio, its counters of limits, and its nodes."""
 import re
 
+from lab import wait_for
 from lab_test import Test, run_steps
 
 PERIOD = 300
@@ -26,6 +27,8 @@ SCENARIO = {
         "PriorityWeightQOS=900",
         "PriorityWeightTRES=CPU=400,Mem=200,GRES/gpu=800",
         "SchedulerParameters=bf_window=600",
+        "FederationParameters=fed_display",
+        "OverTimeLimit=15",
         "TaskPlugin=task/affinity",
         "SuspendProgram=/bin/true",
         "ResumeProgram=/bin/true",
@@ -35,7 +38,7 @@ SCENARIO = {
         "NodeSet=fast Feature=ib",
         "PartitionName=DEFAULT MaxTime=1-0 DefMemPerCPU=1k",
         'PartitionName=cpu Nodes=fast,c2 Default=YES DefaultTime=600 TRESBillingWeights="CPU=1,Mem=0.25GB"',
-        "PartitionName=gpu Nodes=g1 PriorityJobFactor=3 MaxTime=-1 Shared=yes LLN=yes",
+        "PartitionName=gpu Nodes=g1 PriorityJobFactor=3 MaxTime=-1 OverTimeLimit=infinite Shared=yes LLN=yes",
         "PartitionName=spare Nodes=later1,cloud1 State=down OverSubscribe=exclusive",
     ],
     "users": ["ana", "bo", "cy", "di"],
@@ -62,7 +65,7 @@ def nodes_are_fetched(test: Test) -> None:
     test.expect(test.sql("SELECT name, nodes, over_subscribe, state, default_time, def_mem_per_cpu, lln FROM fairshare.partition ORDER BY 1").split(),
                 ["cpu|c[1-2]|NO|UP|10:00:00|1024|NO", "gpu|g1|YES:4|UP||1024|YES", "spare|cloud1,later1|EXCLUSIVE|DOWN||1024|NO"],
                 "... its partitions")
-    test.expect(test.sql("SELECT value FROM fairshare.setting WHERE name ~ '^(Cluster|Scheduler)' ORDER BY name").split(),
+    test.expect(test.sql("SELECT value FROM fairshare.setting WHERE name ~ '^(ClusterCPUs|ClusterNodes|Scheduler)' ORDER BY name").split(),
                 ["134", "5", "bf_window=600", "sched/builtin"], "... its size and scheduler")
     test.expect(test.sql("SELECT account, user_name FROM fairshare.coordinator"), "arts|ana", "... and its coordinator")
 
@@ -71,7 +74,8 @@ def nodes_are_fetched(test: Test) -> None:
     differences = """
         SELECT to_jsonb(t) - '{{cluster,valid_from,nodes,total_tres}}'::text[] FROM fairshare.{} t WHERE name <> 'cloud1' AND {}
         GROUP BY 1 HAVING count(*) <> 2"""
-    for table, rows in ("node", "true"), ("partition", "true"), ("setting", "name ~ '^(Cluster|Sched|Select|Preempt|Topology|PriorityWeight)'"):
+    settings = "name ~ '^(ClusterCPUs|ClusterNodes|Sched|Select|OverTime|Preempt|Topology|PriorityWeight)'"
+    for table, rows in ("node", "true"), ("partition", "true"), ("setting", settings):
         test.expect(test.sql(differences.format(table, rows)), "", f"... with the same rows in fairshare.{table}")
     for table in "node", "partition", "setting", "snapshot":
         test.sql(f"DELETE FROM fairshare.{table} WHERE cluster = 'written'")
@@ -147,5 +151,22 @@ def downtime_is_fetched(test: Test) -> None:
     test.expect(test.sql("SELECT count(*) FROM fairshare.node WHERE valid_until < 'infinity'"), "0", "... and no node has changed meanwhile")
 
 
+def siblings_stay_out(test: Test) -> None:
+    ours = "SELECT (SELECT count(*) FROM fairshare.queue WHERE state = 'PENDING'), count(*), (SELECT count(*) FROM fairshare.node) FROM fairshare.job"
+    before = test.sql(ours)
+    test.run(1800, "sacctmgr -i add cluster west")
+    test.run(1800, "sacctmgr -i add account arts cluster=west")
+    test.run(1800, "sacctmgr -i add user bo account=arts cluster=west")
+    test.lab.start_sibling("west")
+    test.run(1800, "sacctmgr -i add federation both clusters=lab,west")
+    test.play(1810, do="queue", job="western", user="bo", args=["-Mwest", "-pspare", "--mem=1"])
+    western = test.lab.job_ids["western"].split(";")[0]
+    for command in "squeue -ho%i", "sacct -naXo JobID%20":
+        wait_for(f"the sibling's job in {command}", lambda: western in test.lab.run(*command.split()).stdout.split())
+    test.sync(1900, "of a cluster whose commands also list a sibling's job")
+    test.expect([test.sql(ours), test.sql("SELECT name FROM fairshare.cluster")], [before, "lab"], "... takes nothing of the sibling's")
+
+
 if __name__ == "__main__":
-    run_steps(SCENARIO, nodes_are_fetched, jobs_wait, priorities_match_sprio, limits_match_counters, downtime_is_fetched)
+    run_steps(SCENARIO, nodes_are_fetched, jobs_wait, priorities_match_sprio, limits_match_counters, downtime_is_fetched,
+              siblings_stay_out)

@@ -94,6 +94,12 @@ SELECT pg_temp.load('printed', E'PreemptType             = (null)\nSchedulerPara
 SELECT is(pg_temp.settings('printed', ''), 'PreemptType=preempt/none SchedulerParameters= TopologyPlugin=topology/none',
     '... and the scheduler''s settings, in one spelling for all releases');
 
+SELECT pg_temp.load('late', E'OverTimeLimit           = 10 min\nPriorityMaxAge          = 1-00:00:00\n');
+SELECT pg_temp.load('late', E'PartitionName=a OverTimeLimit=NONE TotalCPUs=1\nPartitionName=b OverTimeLimit=UNLIMITED TotalCPUs=1\n'
+                            'PartitionName=c OverTimeLimit=0 TotalCPUs=1\n');
+SELECT is((pg_temp.settings('late', 'OverTime'), array_agg(over_time_limit ORDER BY name)), ('OverTimeLimit=10'::text, '{NULL,UNLIMITED,0}'::text[]),
+    'OverTimeLimit is kept for the cluster and for each partition') FROM fairshare.partition WHERE cluster = 'late';
+
 SELECT pg_temp.load('part', E'ClusterName=part\nPriorityWeightAge=7\n', 1), pg_temp.load('part', E'SelectType=select/linear\nNodeName=n1\n', 2);
 SELECT is(pg_temp.settings('part', 'WeightAge|SelectType$'), 'PriorityWeightAge=7 SelectType=select/linear',
     'a part of slurm.conf about the scheduler resets no priority setting');

@@ -10,11 +10,12 @@
 #include "slurm/records/settings.h"
 
 #define DEFAULT_JOBS_PER_RESOURCE ":4"
+#define ZERO_MEANS_NONE "DefMemPerCPU|DefMemPerNode|MinNodes"
 
 static const char *
 spell(int field, const char *value)
 {
-	FieldKind kind = topics[TOPIC_PARTITION].fields[field].kind;
+	const Field *about = &topics[TOPIC_PARTITION].fields[field];
 
 	switch (field)
 	{
@@ -27,16 +28,16 @@ spell(int field, const char *value)
 			return asc_toupper(value, strlen(value));
 		case PARTITION_LLN:
 			return spell_yes_or_no(value);
+		case PARTITION_OVER_TIME_LIMIT:
+			return key_is_one_of(value, "|NONE") ? NULL : spell_over_time_limit(value);
 		case PARTITION_NODES:
 			return value + strspn(value, " ");
-		case PARTITION_DEF_MEM_PER_CPU:
-		case PARTITION_DEF_MEM_PER_NODE:
-			/* scontrol prints 0 as UNLIMITED. */
-			return strcmp(value, "0") == 0 ? NULL : spell_count(value);
 		default:
-			if (kind == FIELD_DURATION && strcmp(value, "-1") == 0)
+			if (strcmp(value, "0") == 0 && key_is_one_of(about->keys, ZERO_MEANS_NONE))
+				return NULL;
+			if (about->kind == FIELD_DURATION && strcmp(value, "-1") == 0)
 				return "UNLIMITED";
-			return kind == FIELD_COUNT ? spell_count(value) : value;
+			return about->kind == FIELD_COUNT ? spell_count(value) : value;
 	}
 }
 
@@ -48,8 +49,7 @@ partition_read(Input *input, Record *record, const char *key, const char *value)
 	if (field < 0)
 		return;
 
-	/* A partition has one default for memory, and its own replaces that of PartitionName=DEFAULT.
-	 */
+	/* Either default for memory replaces the one that PartitionName=DEFAULT gave. */
 	if (field == PARTITION_DEF_MEM_PER_CPU || field == PARTITION_DEF_MEM_PER_NODE)
 		record->values[PARTITION_DEF_MEM_PER_CPU] = record->values[PARTITION_DEF_MEM_PER_NODE] =
 			NULL;

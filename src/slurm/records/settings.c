@@ -49,6 +49,19 @@ spell_count(const char *text)
 }
 
 const char *
+spell_over_time_limit(const char *text)
+{
+	double minutes;
+
+	/* scontrol prints the cluster's as "10 min". */
+	if (!conf_parse_count(pnstrdup(text, strcspn(text, " ")), &minutes))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid value for OverTimeLimit: \"%.200s\"", text),
+				errhint("Give a number of minutes, or UNLIMITED."));
+	return minutes >= PG_UINT16_MAX ? "UNLIMITED" : psprintf("%.0f", minutes);
+}
+
+const char *
 spell_yes_or_no(const char *text)
 {
 	return key_is_one_of(text, "YES|TRUE|UP|1")		? "YES"
@@ -205,11 +218,12 @@ static const struct
 	{"PriorityWeightQOS", spell_count, "0"},
 	{"PriorityWeightTRES", NULL, ""},
 
-	/* From here on, they bear only on the scheduler. */
+	/* From here on, they are the scheduler's. */
 	{FIRST_SCHEDULER_SETTING, lower_case, "sched/backfill"},
 	{"SchedulerParameters", lower_case, ""},
 	{"SelectType", lower_case, NULL},
 	{"SelectTypeParameters", selection_parameters, ""},
+	{"OverTimeLimit", spell_over_time_limit, "0"},
 	{"PreemptType", lower_case, "preempt/none"},
 	{"TopologyPlugin", topology, "topology/none"},
 };

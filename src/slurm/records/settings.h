@@ -22,6 +22,9 @@ extern List *setting_names(void);
 extern const char *spell_count(const char *text);
 extern const char *spell_yes_or_no(const char *text);
 
+/* Minutes, or UNLIMITED. Any other text is an error. */
+extern const char *spell_over_time_limit(const char *text);
+
 /* These work on the SiteSnapshot in input->records. Of two values of one setting the last wins. */
 extern void setting_read(Input *input, const char *key, const char *text);
 extern void setting_put(Input *input, const char *name, const char *value);

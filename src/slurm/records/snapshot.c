@@ -47,6 +47,7 @@ static const Field partition_fields[PARTITION_FIELDS] = {
 	{"def_mem_per_cpu", "DefMemPerCPU", FIELD_COUNT},
 	{"def_mem_per_node", "DefMemPerNode", FIELD_COUNT},
 	{"lln", "LLN", FIELD_NAME, "NO"},
+	{"over_time_limit", "OverTimeLimit", FIELD_NAME},
 	PARTITION_LIMITS(LIMIT_FIELD) /* from PARTITION_FIRST_LIMIT on */
 };
 

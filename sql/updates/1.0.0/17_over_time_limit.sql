@@ -1,0 +1,1 @@
+ALTER TABLE fairshare.partition ADD COLUMN over_time_limit text;
