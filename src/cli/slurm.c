@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/moment.h"
 #include "cli/slurm.h"
 
-#define MAX_WORDS 32
 #define MAX_ERROR_BYTES 2000
 #define STATUS_NOT_FOUND 127
 #define STATUS_TIMED_OUT (-1)
@@ -22,6 +22,24 @@ extern char **environ;
 
 static volatile sig_atomic_t timed_out;
 static volatile pid_t running_child;
+
+void
+append_words(const char **argv, const char *const *words)
+{
+	while (*argv)
+		argv++;
+	while (*words)
+		*argv++ = *words++;
+}
+
+char *
+slurm_time(time_t moment)
+{
+	char *text = format_moment(moment);
+
+	text[strlen(text) - 1] = '\0';
+	return text;
+}
 
 static void
 kill_on_alarm(int signal_number)
@@ -35,8 +53,8 @@ static bool
 changes_output(const char *variable)
 {
 	static const char *const prefixes[] = {
-		"SACCT_",  "SACCTMGR_", "SCONTROL_",	   "SINFO_",	  "SPRIO_",
-		"SQUEUE_", "SSHARE_",	"SLURM_CLUSTERS=", "SLURM_JSON=", "SLURM_YAML=",
+		"SACCT_",  "SACCTMGR_",		  "SCONTROL_",	 "SPRIO_",		"SQUEUE_",
+		"SSHARE_", "SLURM_CLUSTERS=", "SLURM_JSON=", "SLURM_YAML=",
 	};
 
 	for (size_t i = 0; i < lengthof(prefixes); i++)
@@ -66,15 +84,10 @@ static _Noreturn void
 become_command(const SlurmCall *call, FILE *output, FILE *errors)
 {
 	const char *argv[MAX_WORDS] = {call->argv[0]};
-	int count = 1;
 
 	if (call->cluster)
-	{
-		argv[count++] = "-M";
-		argv[count++] = call->cluster;
-	}
-	for (int i = 1; call->argv[i] && count < MAX_WORDS - 1; i++)
-		argv[count++] = call->argv[i];
+		append_words(argv, WORDS("-M", call->cluster));
+	append_words(argv, call->argv + 1);
 
 	set_environment(call);
 	if (dup2(open(DEVNULL, O_RDONLY, 0), STDIN_FILENO) >= 0 &&

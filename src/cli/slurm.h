@@ -19,6 +19,13 @@ typedef struct SlurmCall
 
 #define WORDS(...) ((const char *[]){__VA_ARGS__, NULL})
 
+/* Adds words to an array of MAX_WORDS, whose unused part is NULL. */
+#define MAX_WORDS 32
+extern void append_words(const char **argv, const char *const *words);
+
+/* A time as an argument of a call that is in_utc. Slurm's commands accept no "Z" after it. */
+extern char *slurm_time(time_t moment);
+
 /* What the command printed; or NULL, having reported why it failed. No shell is involved. */
 extern Source *run_slurm(const SlurmCall *call);
 
