@@ -86,5 +86,35 @@ SELECT results_eq(
       FROM generate_series(1, 20) i$$,
     'as a window function it gives each frame''s sum');
 
+-- Citus calls the transition function through a new FmgrInfo for each row, as EXECUTE does here.
+CREATE FUNCTION pg_temp.row_by_row(half_lives interval[]) RETURNS float8[] LANGUAGE plpgsql AS $$
+DECLARE
+    states point[] := array_fill(point(0, 0), ARRAY[cardinality(half_lives)]);
+    state point;
+    r record;
+BEGIN
+    FOR r IN SELECT * FROM run WHERE n <= 40 LOOP
+        FOR i IN 1..cardinality(half_lives) LOOP
+            EXECUTE $q$SELECT fairshare.decayed_usage_add($1, $2, $3, $4, '2026-09-01', $5)$q$
+            INTO state USING states[i], r.billing, r.start_time, r.end_time, half_lives[i];
+            states[i] := state;
+        END LOOP;
+    END LOOP;
+    RETURN ARRAY(SELECT fairshare.decayed_usage_final(s) FROM unnest(states) s);
+END
+$$;
+SELECT is(pg_temp.row_by_row(half_lives),
+    ARRAY(SELECT fairshare_decayed_usage(billing, start_time, end_time, '2026-09-01', h) FROM run, unnest(half_lives) h WHERE n <= 40 GROUP BY h ORDER BY h),
+    format('calls that share nothing give the same sums for %s half-lives', count))
+FROM unnest(ARRAY[2, 20]) count, LATERAL (SELECT ARRAY(SELECT d * interval '1 day' FROM generate_series(1, count) d)) l (half_lives);
+
+CREATE FUNCTION pg_temp.tables_kept() RETURNS bigint LANGUAGE sql
+RETURN (SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'fairshare decay');
+SELECT pg_temp.tables_kept() AS kept \gset
+SELECT fairshare.decayed_usage_add('(0,0)', billing, start_time, end_time, '2026-09-01', '20 days') AS one,
+    fairshare.decayed_usage_add('(0,0)', billing, start_time, end_time, '2026-09-02', '20 days') AS other,
+    pg_temp.tables_kept() AS kept_in_query FROM run WHERE n = 1 \gset
+SELECT is(:kept_in_query, :kept, 'and such a call makes no tables of its own');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -18,6 +18,9 @@
 #include "core/usage/timeline.h"
 #include "pg/answers/formulas.h"
 
+/* For callers that keep nothing between rows: enough for the half-lives of one query. */
+#define SHARED_CLOCKS 16
+
 enum
 {
 	STATE,
@@ -92,6 +95,7 @@ set_clock(Clock *clock, const Terms *terms)
 	{
 		MemoryContext old = MemoryContextSwitchTo(clock->context);
 
+		clock->decay = NULL;
 		MemoryContextReset(clock->context);
 		clock->decay = decay_create(half_life, policy.settings.calc_period, terms->limits);
 		clock->fraction = 0;
@@ -102,9 +106,55 @@ set_clock(Clock *clock, const Terms *terms)
 	memcpy(&clock->terms, terms, sizeof(Terms));
 }
 
+static Clock *
+create_clock(MemoryContext parent)
+{
+	Clock *clock = MemoryContextAllocZero(parent, sizeof(Clock));
+
+	clock->context = AllocSetContextCreate(parent, "fairshare decay", ALLOCSET_DEFAULT_SIZES);
+	return clock;
+}
+
+static inline bool
+shows(const Clock *clock, const Terms *terms)
+{
+	/* NOLINTNEXTLINE: the padding is zeroed */
+	return clock->decay && memcmp(terms, &clock->terms, sizeof(Terms)) == 0;
+}
+
+/* The one with these terms, else one that has their tables, else the oldest. */
+static Clock *
+shared_clock(const Terms *terms)
+{
+	static Clock *clocks[SHARED_CLOCKS];
+	static uint32 next;
+	Clock *clock = NULL;
+
+	for (int i = 0; i < SHARED_CLOCKS && clocks[i]; i++)
+	{
+		if (shows(clocks[i], terms))
+			return clocks[i];
+		if (memcmp(&terms->half_life, &clocks[i]->terms.half_life, sizeof(Interval)) == 0 &&
+			memcmp(&terms->calc_period, &clocks[i]->terms.calc_period, sizeof(Interval)) == 0 &&
+			terms->limits == clocks[i]->terms.limits)
+			clock = clocks[i];
+	}
+	if (clock)
+		return clock;
+	if (clocks[next % SHARED_CLOCKS] == NULL)
+		clocks[next % SHARED_CLOCKS] = create_clock(TopMemoryContext);
+	return clocks[next++ % SHARED_CLOCKS];
+}
+
+/*
+ * The tables of a clock take as long to make as a thousand rows to add, and Citus calls us through
+ * a new FmgrInfo for each row. So a caller gets a clock of its own only when it calls a second
+ * time.
+ */
 static inline Clock *
 find_clock(FunctionCallInfo fcinfo)
 {
+	static Clock called_once;
 	Clock *clock = fcinfo->flinfo->fn_extra;
 	Terms terms;
 
@@ -120,14 +170,12 @@ find_clock(FunctionCallInfo fcinfo)
 
 	if (unlikely(clock == NULL))
 	{
-		clock = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(Clock));
-		clock->context = AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "fairshare decay",
-											   ALLOCSET_DEFAULT_SIZES);
-		set_clock(clock, &terms);
-		fcinfo->flinfo->fn_extra = clock;
+		fcinfo->flinfo->fn_extra = &called_once;
+		clock = shared_clock(&terms);
 	}
-	/* NOLINTNEXTLINE: the padding is zeroed */
-	else if (unlikely(memcmp(&terms, &clock->terms, sizeof(Terms)) != 0))
+	else if (unlikely(clock == &called_once))
+		fcinfo->flinfo->fn_extra = clock = create_clock(fcinfo->flinfo->fn_mcxt);
+	if (unlikely(!shows(clock, &terms)))
 		set_clock(clock, &terms);
 	return clock;
 }
