@@ -40,6 +40,14 @@ SELECT is(usage_in('both_job'), 'root=3800# lab_a=1800# ana=0#1 bo=1800#2 lab_b=
 DELETE FROM fairshare.qos;
 SELECT alike(usage_in('both_job', what_if => 'PartitionName=p TRESBillingWeights="CPU=3"'), '%bo=27000#%', 'weights from a what-if reprice');
 
+-- Lists of one pattern share a tariff, and any other goes to the parser.
+CREATE VIEW tres_job AS
+SELECT 'a' AS account, alloc_tres AS user_name, timestamptz '2026-01-01' AS start_time, timestamptz '2026-01-01 00:00:01' AS end_time, alloc_tres
+FROM unnest(ARRAY['cpu=2,mem=3G', 'cpu=7,mem=62.57G', 'cpu=7,mem=0.1g', 'cpu=2,mem=3000M', 'cpu=2,mem=3', 'mem=5T,cpu=3', 'cpu=1,cpu=5', ' cpu = 4 , mem=2K ',
+    'cpu=1e2', 'cpu=0x10', 'cpu=12345678901234567', 'cpu=3.', 'cpu=.5', 'cpu=2,energy=-2', 'cpu=2,,', 'gres/gpu:a100=2,gres/gpu:h100=1', '']) alloc_tres;
+SELECT is_empty($$SELECT user_name FROM fairshare_rank('2026-01-02', jobs => 'tres_job', what_if => 'PriorityDecayHalfLife=0 TRESBillingWeights="CPU=1.5,Mem=0.3G,GRES/gpu=7"')
+    WHERE raw_usage <> fairshare_billing(user_name, 'CPU=1.5,Mem=0.3G,GRES/gpu=7') AND depth = 2$$, 'every way to write a TRES list has its exact rate');
+
 CREATE VIEW open_job AS SELECT * FROM (VALUES ('a', 'limited', timestamptz '2026-01-01', NULL::timestamptz, 1, 60),
     ('a', 'unlimited', '2026-01-01', NULL, 1, NULL)) j (account, user_name, start_time, end_time, billing, time_limit);
 SELECT alike(usage_in('open_job', as_of => '2026-01-01 01:30'), '% limited=5400#1 unlimited=5400#1', 'a run a little over its limit is ordinary');

@@ -48,7 +48,6 @@ SELECT agrees('after a merge');
 
 CALL add_jobs(140000, 1000000);
 CALL add_jobs(2000, 9, '60 years');
-SELECT isnt_empty('SELECT FROM fairshare.pack_segment WHERE is_full', 'a full dictionary ends a segment');
 SELECT agrees('with many shapes and long runs');
 
 -- Old windows of large segments are not read again, unless the policy, the tree or the runs differ.
@@ -82,6 +81,11 @@ SELECT agrees('nor those of runs that are gone');
 INSERT INTO fairshare.setting (cluster, name, value) VALUES ('c0', 'PriorityMaxAge', 'broken');
 SELECT lives_ok('SELECT fairshare.repack()', 'a broken policy does not stop a repack');
 DELETE FROM fairshare.setting WHERE value = 'broken';
+
+INSERT INTO fairshare.job (cluster, job_id, raw_job_id, submit_time, account, user_name, start_time, end_time, alloc_tres)
+SELECT 'c0', 'm' || n, 'm' || n, '2026-03-01', 'a0', 'many' || n, '2026-03-01', '2026-03-02', 'cpu=1' FROM generate_series(1, 66000) n;
+SELECT isnt_empty('SELECT FROM fairshare.pack_segment WHERE is_full', 'a full dictionary ends a segment');
+SELECT agrees('with many users');
 
 TRUNCATE fairshare.job;
 SELECT is_empty('SELECT FROM fairshare_rank() WHERE raw_usage > 0', 'TRUNCATE empties the pack');

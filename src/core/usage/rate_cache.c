@@ -98,7 +98,8 @@ split_list(const char *list, char *pattern, double *numbers, int *count)
 }
 
 static const Pattern *
-add_pattern(RateCache *cache, const char *key, int length, const char *text, const Run *run, const Policy *prices)
+add_pattern(RateCache *cache, const char *key, int length, const char *text, const Run *run,
+			const Policy *prices)
 {
 	MemoryContext old = MemoryContextSwitchTo(cache->context);
 	Pattern *pattern;

@@ -34,7 +34,10 @@
 #include "core/usage/slots.h"
 
 #define SEGMENT_MAX_RUNS (1 << 20)
-#define SEGMENT_MAX_ENTRIES (1 << 16) /* users, and shapes */
+#define SEGMENT_MAX_ENTRIES (1 << 16) /* users, and classes of shapes */
+
+/* More than a large site has: with fewer, each segment would be little more than its dictionary. */
+#define SEGMENT_MAX_SHAPES (3 << 16)
 
 /* 2106-01-01: times fit in 32 bits. */
 #define PACK_END_OF_TIME INT64CONST(4291747200)

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
@@ -12,38 +11,10 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
+#include "base/bytes_map.h"
 #include "base/compat.h"
 #include "pg/runs/pack/pack.h"
 #include "pg/server/text_buffer.h"
-
-/* Dictionaries are keyed by their terminated strings, one after the other. */
-typedef struct Key
-{
-	const char *data;
-	int length;
-} Key;
-
-typedef struct KeyEntry
-{
-	Key key;
-	uint32 hash;
-	uint16 number;
-	char status;
-} KeyEntry;
-
-#define SH_PREFIX key_map
-#define SH_ELEMENT_TYPE KeyEntry
-#define SH_KEY_TYPE Key
-#define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).data, (key).length)
-#define SH_EQUAL(table, a, b)                                                                      \
-	((a).length == (b).length && memcmp((a).data, (b).data, (a).length) == 0)
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, entry) (entry)->hash
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
 
 #define ST_SORT sort_by_end
 #define ST_ELEMENT_TYPE PackedRun
@@ -53,9 +24,17 @@ typedef struct KeyEntry
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
+/* Numbers keys in the order of their appearance. A key is terminated strings, one after the other.
+ */
+typedef struct Numbering
+{
+	KeyMap *map;
+	int count;
+} Numbering;
+
 typedef struct GrowingClass
 {
-	Key key;
+	StringInfoData key;
 	List *shapes; /* by the numbers that they got when first seen */
 	StringInfoData counts;
 } GrowingClass;
@@ -71,9 +50,9 @@ struct PackWriter
 	PackedRun *runs;
 	int count;
 	int capacity;
-	key_map_hash *user_numbers;
-	key_map_hash *shape_numbers;
-	key_map_hash *class_numbers;
+	Numbering user_numbers;
+	Numbering shape_numbers;
+	Numbering class_numbers;
 	StringInfoData users;
 	List *classes;
 };
@@ -88,9 +67,9 @@ begin_segment(PackWriter *writer)
 	writer->count = 0;
 	writer->capacity = 256;
 	writer->runs = palloc(writer->capacity * sizeof(PackedRun));
-	writer->user_numbers = key_map_create(writer->context, 64, NULL);
-	writer->shape_numbers = key_map_create(writer->context, 64, NULL);
-	writer->class_numbers = key_map_create(writer->context, 8, NULL);
+	writer->user_numbers = (Numbering){key_map_create(sizeof(int))};
+	writer->shape_numbers = (Numbering){key_map_create(sizeof(int))};
+	writer->class_numbers = (Numbering){key_map_create(sizeof(int))};
 	writer->classes = NIL;
 	pq_begintypsend(&writer->users);
 	MemoryContextSwitchTo(old);
@@ -110,20 +89,19 @@ pack_writer_create(const char *cluster)
 	return writer;
 }
 
-/* The entry for writer->key, numbered in order of appearance. */
-static KeyEntry *
-enter_key(PackWriter *writer, key_map_hash *map, bool *is_new)
+static int
+number_key(const PackWriter *writer, Numbering *numbering, bool *is_new)
 {
-	bool found;
-	KeyEntry *entry = key_map_insert(map, (Key){writer->key.data, writer->key.len}, &found);
+	const char *key = writer->key.data;
+	int *number = key_map_find(numbering->map, key, writer->key.len);
 
-	*is_new = !found;
+	*is_new = number == NULL;
 	if (*is_new)
 	{
-		entry->key.data = memcpy(palloc(writer->key.len), writer->key.data, writer->key.len);
-		entry->number = map->members - 1;
+		number = key_map_add(numbering->map, &key, writer->key.len);
+		*number = numbering->count++;
 	}
-	return entry;
+	return *number;
 }
 
 static void
@@ -134,25 +112,25 @@ begin_key(PackWriter *writer, const char *first, const char *second)
 	append_string(&writer->key, second);
 }
 
-static uint16
+static int
 number_user(PackWriter *writer, const Run *run)
 {
 	bool is_new;
-	uint16 number;
+	int number;
 
 	begin_key(writer, run->account, run->user);
-	number = enter_key(writer, writer->user_numbers, &is_new)->number;
+	number = number_key(writer, &writer->user_numbers, &is_new);
 	if (is_new)
 		appendBinaryStringInfo(&writer->users, writer->key.data, writer->key.len);
 	return number;
 }
 
 static void
-add_shape(PackWriter *writer, const Run *run, uint16 number)
+add_shape(PackWriter *writer, const Run *run, int number)
 {
 	TresList tres;
 	GrowingClass *class;
-	const KeyEntry *entry;
+	int class_number;
 	bool is_new;
 
 	tres_parse(run->alloc_tres, TRES_COUNTS, &tres);
@@ -164,15 +142,16 @@ add_shape(PackWriter *writer, const Run *run, uint16 number)
 	}
 	append_string(&writer->key, NULL);
 
-	entry = enter_key(writer, writer->class_numbers, &is_new);
+	class_number = number_key(writer, &writer->class_numbers, &is_new);
 	if (is_new)
 	{
 		class = palloc0(sizeof(GrowingClass));
-		class->key = entry->key;
+		initStringInfo(&class->key);
+		appendBinaryStringInfo(&class->key, writer->key.data, writer->key.len);
 		initStringInfo(&class->counts);
 		writer->classes = lappend(writer->classes, class);
 	}
-	class = list_nth(writer->classes, entry->number);
+	class = list_nth(writer->classes, class_number);
 	class->shapes = lappend_int(class->shapes, number);
 	for (int i = 0; i < tres.count; i++)
 		appendBinaryStringInfo(&class->counts, (const char *) &tres.items[i].value, sizeof(double));
@@ -192,15 +171,15 @@ append_without_energy(StringInfo key, const char *tres)
 	append_string(key, tres);
 }
 
-static uint16
+static int
 number_shape(PackWriter *writer, const Run *run)
 {
 	bool is_new;
-	uint16 number;
+	int number;
 
 	begin_key(writer, run->partition, run->qos);
 	append_without_energy(&writer->key, run->alloc_tres);
-	number = enter_key(writer, writer->shape_numbers, &is_new)->number;
+	number = number_key(writer, &writer->shape_numbers, &is_new);
 	if (is_new)
 		add_shape(writer, run, number);
 	return number;
@@ -210,7 +189,7 @@ number_shape(PackWriter *writer, const Run *run)
 static void
 write_shapes(PackWriter *writer, StringInfo classes, StringInfo counts)
 {
-	uint16 *numbers = palloc(writer->shape_numbers->members * sizeof(uint16));
+	int *numbers = palloc(writer->shape_numbers.count * sizeof(int));
 	int next = 0;
 	ListCell *cell;
 
@@ -221,7 +200,7 @@ write_shapes(PackWriter *writer, StringInfo classes, StringInfo counts)
 		const GrowingClass *class = lfirst(cell);
 		int32 shape_count = list_length(class->shapes);
 
-		appendBinaryStringInfo(classes, class->key.data, class->key.length);
+		appendBinaryStringInfo(classes, class->key.data, class->key.len);
 		appendBinaryStringInfo(classes, (const char *) &shape_count, sizeof(int32));
 		appendBinaryStringInfo(counts, class->counts.data, class->counts.len);
 		for (int i = 0; i < shape_count; i++)
@@ -243,8 +222,8 @@ write_page(const PackWriter *writer, int64 segment, int number, const PackedRun 
 {
 	static Statement insert = {"INSERT INTO fairshare.pack_page VALUES ($1, $2, $3, $4)",
 							   {INT8OID, INT8OID, INT4OID, BYTEAOID}};
-	PackPage page = {PG_UINT32_MAX, runs[0].end, 0, bits_for(writer->user_numbers->members - 1),
-					 bits_for(writer->shape_numbers->members - 1)};
+	PackPage page = {PG_UINT32_MAX, runs[0].end, 0, bits_for(writer->user_numbers.count - 1),
+					 bits_for(writer->shape_numbers.count - 1)};
 	StringInfoData bytes;
 	int count;
 
@@ -305,7 +284,7 @@ write_segment(PackWriter *writer, bool full)
 		(Datum[]){CStringGetTextDatum(writer->cluster), Int32GetDatum(writer->count),
 				  BoolGetDatum(full), Int64GetDatum(first_start), Int64GetDatum(runs[0].end),
 				  Int64GetDatum(runs[writer->count - 1].end), Int64GetDatum(longest),
-				  Int32GetDatum(writer->user_numbers->members),
+				  Int32GetDatum(writer->user_numbers.count),
 				  Int32GetDatum(list_length(writer->classes)),
 				  PointerGetDatum(pq_endtypsend(&writer->users)),
 				  PointerGetDatum(pq_endtypsend(&classes)), PointerGetDatum(pq_endtypsend(&counts)),
@@ -336,8 +315,9 @@ pack_writer_add(PackWriter *writer, const Run *run)
 	writer->runs[writer->count++] = (PackedRun){
 		run->end, run->end - start, number_user(writer, run), number_shape(writer, run)};
 
-	if (writer->count == SEGMENT_MAX_RUNS || writer->user_numbers->members == SEGMENT_MAX_ENTRIES ||
-		writer->shape_numbers->members == SEGMENT_MAX_ENTRIES)
+	if (writer->count == SEGMENT_MAX_RUNS || writer->user_numbers.count == SEGMENT_MAX_ENTRIES ||
+		writer->class_numbers.count == SEGMENT_MAX_ENTRIES ||
+		writer->shape_numbers.count == SEGMENT_MAX_SHAPES)
 	{
 		write_segment(writer, true);
 		MemoryContextSwitchTo(old);
