@@ -9,14 +9,14 @@ RETURN pg_catalog.array_to_string(names[:3], ', ')
     || CASE WHEN pg_catalog.cardinality(names) > 3 THEN ' and ' || (pg_catalog.cardinality(names) - 3)::text || ' more' ELSE '' END;
 COMMENT ON FUNCTION fairshare.some_of IS 'The first three names of a list, and how many more there are';
 
-CREATE OR REPLACE FUNCTION fairshare.age_in_words(age interval) RETURNS text
+CREATE OR REPLACE FUNCTION fairshare.rounded_age(age interval) RETURNS text
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN age < '2 hours' THEN floor(seconds / 60) || ' minutes'
                 WHEN age < '2 days' THEN floor(seconds / 3600) || ' hours'
                 ELSE floor(seconds / 86400) || ' days' END
     FROM extract(epoch FROM age) seconds
 $$;
-COMMENT ON FUNCTION fairshare.age_in_words IS 'A long interval, rounded down for a message';
+COMMENT ON FUNCTION fairshare.rounded_age IS 'A long interval, rounded down for a message';
 
 CREATE OR REPLACE FUNCTION fairshare.association_in_words(account text, user_name text) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE

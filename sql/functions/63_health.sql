@@ -50,7 +50,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     ) f (applies, severity, topic, message, hint)
     WHERE f.applies
 $$;
-COMMENT ON FUNCTION fairshare.health_of_inputs IS 'The defaults that stand in for missing input';
+COMMENT ON FUNCTION fairshare.health_of_inputs IS 'The defaults that are assumed for missing input';
 
 CREATE OR REPLACE FUNCTION fairshare.health_of_data(cluster text) RETURNS SETOF fairshare.health_row
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -73,7 +73,7 @@ BEGIN
          'Run "fairshare sync", or load the output of "sacct -a -X -D -P".'),
         (reach < now() - patience, 'warning', 'stale data',
          format('The data is stale: the jobs reach only to %s, %s ago. Usage seems to fall because later jobs are missing.',
-                reach, fairshare.age_in_words(now() - reach)),
+                reach, fairshare.rounded_age(now() - reach)),
          CASE WHEN is_attached THEN 'Check what fills the attached table.' ELSE 'Check that "fairshare sync" still runs.' END),
         (runaways > 0, 'warning', 'runaway jobs',
          format('%s cannot still be running, and %s charged no further than the time limit.',
@@ -84,7 +84,7 @@ BEGIN
          'fairshare.standing has never been refreshed, so each query of it ranks the cluster anew.',
          'Call fairshare_refresh() or fairshare_schedule().'),
         (stored_as_of < now() - interval '2 hours', 'warning', 'standing',
-         format('fairshare.standing is stale: it is as of %s, %s ago.', stored_as_of, fairshare.age_in_words(now() - stored_as_of)),
+         format('fairshare.standing is stale: it is as of %s, %s ago.', stored_as_of, fairshare.rounded_age(now() - stored_as_of)),
          'Call fairshare_refresh() or fairshare_schedule().')
     ) f (applies, severity, topic, message, hint)
     WHERE f.applies;

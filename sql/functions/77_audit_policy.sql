@@ -23,17 +23,17 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION fairshare.recent_runs IS 'Counts the runs of 30 days that held GPUs, by size; with a period, also all others, and those that saw no calculation';
 
-CREATE OR REPLACE FUNCTION fairshare.what_if_word(key text, value text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION fairshare.what_if_term(key text, value text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ' ' || key || '=' || CASE WHEN value ~ '^[[:alnum:]_.@-]+$' THEN value ELSE '"' || value || '"' END;
-COMMENT ON FUNCTION fairshare.what_if_word IS 'A space and Key=value, quoted where a what-if needs that; NULL without a value';
+COMMENT ON FUNCTION fairshare.what_if_term IS 'A space and Key=value, quoted where a what-if needs that; NULL without a value';
 
 CREATE OR REPLACE VIEW fairshare.audit_policy AS
 SELECT c.name AS cluster, found.*
 FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
     WITH member AS MATERIALIZED (
-        SELECT *, CASE WHEN coalesce(raw_shares, 0) = 0 THEN fairshare.what_if_word('Account', account)
-            || coalesce(fairshare.what_if_word('User', user_name), '')
-            || coalesce(fairshare.what_if_word('Partition', partition), '') END AS selector
+        SELECT *, CASE WHEN coalesce(raw_shares, 0) = 0 THEN fairshare.what_if_term('Account', account)
+            || coalesce(fairshare.what_if_term('User', user_name), '')
+            || coalesce(fairshare.what_if_term('Partition', partition), '') END AS selector
         FROM fairshare.ranked_members(c.name)
     ), other (name, points) AS (
         VALUES ('age', s.age_range), ('association', s.assoc_range), ('job size', s.job_size_range),
@@ -126,7 +126,7 @@ FROM fairshare.clusters() c, fairshare.current_settings(c.name) s, LATERAL (
             fairshare.count_of(runs, 'run'), ' in partition ' || partition, fairshare.count_of(gpus::numeric, 'GPU'),
             coalesce('TRESBillingWeights is ' || billing_weights, 'without TRESBillingWeights, only CPUs are billed')),
         -- A GPU is priced like the CPUs that come with it.
-        pg_catalog.ltrim(fairshare.what_if_word('PartitionName', coalesce(partition, '*'))) || fairshare.what_if_word('TRESBillingWeights',
+        pg_catalog.ltrim(fairshare.what_if_term('PartitionName', coalesce(partition, '*'))) || fairshare.what_if_term('TRESBillingWeights',
             coalesce(billing_weights, 'CPU=1') || ',GRES/gpu='
                 || greatest(pg_catalog.round(cpus_per_gpu * @extschema@.fairshare_billing('cpu=1', billing_weights, '')), 1))
     FROM unbilled

@@ -27,7 +27,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits
     -- A site without a tree takes its users from the jobs and balances, so each keeps a row.
     HAVING u.user_name IS NOT NULL OR max(u.usage) > 0
 $$;
-COMMENT ON FUNCTION fairshare.closing_balances IS 'The balances that can stand for all that was charged up to this time';
+COMMENT ON FUNCTION fairshare.closing_balances IS 'The balances that replace all that was charged up to this time';
 
 CREATE OR REPLACE FUNCTION fairshare.job_number(job_id text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(pg_catalog.substring(job_id COLLATE "C", '^[0-9]{1,18}')::bigint, pg_catalog.hashtext(job_id COLLATE "C")::bigint - 2147483648);

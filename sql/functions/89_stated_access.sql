@@ -68,7 +68,6 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('TABLE', 'visible_job', 'read', '1.1.0'),
     ('TABLE', 'visible_run', 'own', '1.0.0'),
 
-    ('ROUTINE', 'age_in_words', 'public', '1.0.0'),
     ('ROUTINE', 'association_in_words', 'read', '1.0.0'),
     ('ROUTINE', 'association_key', 'public', '1.0.0'),
     ('ROUTINE', 'attached_handler', 'public', '1.0.0'),
@@ -193,6 +192,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'revise_outages', 'owner', '1.1.0'),
     ('ROUTINE', 'revise_reservations', 'owner', '1.1.0'),
     ('ROUTINE', 'role_changes_due', 'read', '1.1.0'),
+    ('ROUTINE', 'rounded_age', 'public', '1.1.0'),
     ('ROUTINE', 'run_span', 'public', '1.0.0'),
     ('ROUTINE', 'sample_runs', 'public', '1.1.0'),
     ('ROUTINE', 'sees_all', 'public', '1.1.0'),
@@ -222,7 +222,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'unstored_clusters', 'public', '1.0.0'),
     ('ROUTINE', 'usage_around', 'public', '1.1.0'),
     ('ROUTINE', 'usage_tolerance', 'public', '1.0.0'),
-    ('ROUTINE', 'what_if_word', 'public', '1.0.0'),
+    ('ROUTINE', 'what_if_term', 'public', '1.1.0'),
     ('ROUTINE', 'withdraw_sshare_algorithm', 'owner', '1.1.0'),
     ('ROUTINE', 'withdraw_sshare_balances', 'owner', '1.0.0'),
     ('ROUTINE', 'withdraw_sshare_tree', 'owner', '1.0.0');

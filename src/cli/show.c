@@ -130,7 +130,7 @@ static void
 print_age_of_data(const char *cluster)
 {
 	PGresult *age = query(
-		"SELECT date_trunc('second', reach) AS reach, fairshare.age_in_words($2::timestamptz - reach) AS age"
+		"SELECT date_trunc('second', reach) AS reach, fairshare.rounded_age($2::timestamptz - reach) AS age"
 		" FROM fairshare.data_through($1::text) reach WHERE reach < $2::timestamptz - interval '1 day'",
 		PARAMS(cluster, as_of));
 
