@@ -9,10 +9,10 @@ cd "$(dirname "$0")"
 
 # Prints a file, with each line "\ir FILE" replaced by that file, as psql would run it.
 print_with_includes() {
-	local line
+	local line folder=${1%/*}
 	while IFS= read -r line; do
 		case $line in
-		'\ir '*) cat "$(dirname "$1")/${line#* }" ;;
+		'\ir '*) cat "$folder/${line#* }" ;;
 		*) printf '%s\n' "$line" ;;
 		esac
 	done <"$1"

@@ -16,6 +16,10 @@ like "$out" 'at 2026-10-29 0' 'and the time'
 ok 'it fits 80 columns' test "$(widest "$out")" -le 80
 unlike "$out" "$escape| "$'\n' 'it is plain in a pipe'
 
+unlike "$out" stale 'and no word of stale data while it is fresh'
+like "$(fairshare show --depth 1 --as-of 2027-01-04T12:00:00Z | tr '\n' ' ')" 'The data is stale: its jobs reach only to 2026-10-29.* 67 +days +earlier' \
+	'show says how old the data is'
+
 run fairshare show "${at[@]}" u01 --csv
 is "$(cut -d, -f2,3 <<<"$out" | xargs)" \
 	'account,user_name root, depta, depta_lab0, depta_lab0,u01 teaching_and_outreach_programme, teaching_and_outreach_programme,u01' \

@@ -37,6 +37,9 @@ check_panels "o'brien; --"
 check_panels '=1+1'
 is "$(cut -f1 "$scratch/queries" | uniq | xargs)" 'account audits site user what-if' 'all five dashboards were run'
 
+is "$(grep -l '"type": "datasource".*"current": {"text": "fairshare", "value": "fairshare"}' dashboards/*.json | wc -l)" 5 \
+	'each opens on the provisioned data source'
+
 for name in "o'brien; --" '=1+1'; do
 	is "$(sql "SET ROLE $reader; SELECT user_name FROM fairshare_entitlement() WHERE account = :'name' AND user_name IS NOT NULL" -v "name=$name")" \
 		"$name" "the entitlement report shows $name as it is"

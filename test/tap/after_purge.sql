@@ -36,6 +36,8 @@ SELECT is((SELECT array_agg(job_id) FROM fairshare.job), '{2}', 'nor does an INS
 SELECT pg_temp.load('7|b|bo|2025-06-01T00:00:00|2025-06-01T02:00:00|cpu=1', '8|b|left|2025-06-01T00:00:00|2025-06-01T03:00:00|cpu=1',
     '9|b|bo|2025-01-01T00:00:00|2025-01-01T09:00:00|cpu=1');
 SELECT is(pg_temp.hours(), 'a=11 al=10 anon=1 b=5 bo=2', 'late jobs count for members and strangers alike, unless a reset came after them');
+SELECT is((SELECT sum(raw_usage) FROM fairshare_rank('2025-12-31', what_if => 'PartitionName=* TRESBillingWeights="CPU=2"') WHERE depth = 0),
+    31 * 3600::float8, 'a what-if reprices the runs that are stored, and not the purged one');
 SELECT is(fairshare_purge('2025-11-01'), 4::bigint, 'the same purge again removes them');
 SELECT is(pg_temp.hours(), 'a=11 al=10 anon=1 b=5 bo=2', 'and keeps their usage');
 

@@ -50,6 +50,9 @@ SELECT alike(pg_temp.message('rejected lines'), '1 line was rejected%', 'rejecte
 
 INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'PriorityDecayHalfLife=1-0');
 SELECT alike(pg_temp.message('override'), '%PriorityDecayHalfLife=1-0', 'a stored what-if is named');
+INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'PriorityType=priority/basic');
+SELECT alike(pg_temp.message('priority type'), 'PriorityType is priority/basic%', 'and its settings are judged');
+DELETE FROM fairshare.override WHERE change LIKE 'PriorityType%';
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -235,8 +235,9 @@ waiting_time_finish(WaitingTime *waiting)
 {
 	WhileWaiting *results = palloc0(waiting->places->count * sizeof(WhileWaiting));
 
-	if (waiting->grid)
-		accumulate_grid(waiting);
+	if (waiting->grid == NULL)
+		return results;
+	accumulate_grid(waiting);
 	for (int place = 0; place < waiting->count; place++)
 	{
 		const Spells *spells = &waiting->spells[place];
