@@ -79,14 +79,14 @@ add_new_places(WaitingTime *waiting)
 static void
 add_spell(const WaitingTime *waiting, Spells *spells, Seconds start, Seconds end)
 {
-	Spell *last = spells->count > 0 ? &spells->items[spells->count - 1] : NULL;
+	Spell *last = spells->items ? &spells->items[spells->count - 1] : NULL;
 
 	if (last && start <= last->end && end >= last->start)
 	{
 		*last = (Spell){Min(start, last->start), Max(end, last->end)};
 		return;
 	}
-	if (spells->count == spells->capacity)
+	if (last == NULL || spells->count == spells->capacity)
 	{
 		spells->capacity = Max(2 * spells->capacity, 4);
 		spells->items =
