@@ -100,6 +100,12 @@ policy_qos(const Policy *policy, const char *name)
 }
 
 bool
+partition_is_exclusive(const PartitionPolicy *partition)
+{
+	return partition->over_subscribe && pg_strcasecmp(partition->over_subscribe, "EXCLUSIVE") == 0;
+}
+
+bool
 policy_charges_alike(const Policy *a, const Policy *b)
 {
 	const Settings *x = &a->settings;

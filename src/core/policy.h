@@ -180,6 +180,9 @@ extern QosPolicy *policy_qos(const Policy *policy, const char *name);
 extern PartitionPolicy *policy_partition_at(const Policy *policy, int number);
 extern QosPolicy *policy_qos_at(const Policy *policy, int number);
 
+/* Whether its jobs get whole nodes. */
+extern bool partition_is_exclusive(const PartitionPolicy *partition);
+
 /* Whether every run is priced, charged and decayed alike under both. */
 extern bool policy_charges_alike(const Policy *a, const Policy *b);
 

@@ -66,7 +66,7 @@ static const PolicyKey keys[] = {
 	PARTITION("TRES", TOTAL_TRES, total_tres, EFFECT_QUEUE),
 	PARTITION("Exists", YES_NO, exists, EFFECT_QUEUE),
 	PARTITION("Nodes", HOST_LIST, nodes, EFFECT_REPLAY),
-	PARTITION("OverSubscribe", NAME, over_subscribe, EFFECT_REPLAY),
+	PARTITION("OverSubscribe", NAME, over_subscribe, EFFECT_QUEUE),
 	PARTITION("State", NAME, state, EFFECT_REPLAY),
 	PARTITION("DefaultTime", TIME_LIMIT, default_time, EFFECT_REPLAY),
 	PARTITION("LLN", YES_NO, least_loaded_nodes, EFFECT_REPLAY),

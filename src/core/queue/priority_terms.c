@@ -123,6 +123,13 @@ size_factor(const PriorityScale *scale, const PriorityRequest *request)
 
 	if (scale->cpus == 0 || scale->nodes == 0)
 		return 0;
+	/* Slurm counts all CPUs of the nodes that it would give. These are taken to be average ones. */
+	if (partition_is_exclusive(partition))
+	{
+		const TresVector *total = tres_vector(scale->names, partition->total_tres);
+
+		cpus = fmax(cpus, nodes * fraction(tres_at(total, TRES_CPU), tres_at(total, TRES_NODE)));
+	}
 	if (settings->flags & FLAG_SMALL_RELATIVE_TO_TIME)
 		size = fraction(fmax(cpus, nodes * scale->cpus / scale->nodes),
 						time_limit_minutes(request->time_limit, partition)) /

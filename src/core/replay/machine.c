@@ -216,9 +216,8 @@ group_of(Machine *machine, const JobKind *kind)
 		group->nodes = kind->constraints ? narrow_to_constraints(machine, group->partition_nodes,
 																 kind->constraints)
 										 : group->partition_nodes;
-		group->exclusive =
-			(partition->over_subscribe && strcasestr(partition->over_subscribe, "exclusive")) ||
-			(settings->select_type && strcasestr(settings->select_type, "linear"));
+		group->exclusive = partition_is_exclusive(partition) ||
+						   (settings->select_type && strcasestr(settings->select_type, "linear"));
 		group->least_loaded =
 			partition->least_loaded_nodes ||
 			(settings->select_parameters && strcasestr(settings->select_parameters, "cr_lln"));

@@ -90,11 +90,11 @@ begin_queue(Load *load)
 		"INSERT INTO fairshare.queue AS q (cluster, job_id, partition)"
 		" SELECT $1, job_id, string_agg(partition, ',')"
 		" FROM json_populate_recordset(NULL::fairshare.queue, $2)"
-		" WHERE coalesce(state, 'PENDING') = 'PENDING' GROUP BY job_id"
+		" WHERE fairshare.is_pending(state) GROUP BY job_id"
 		" ON CONFLICT (cluster, job_id) DO UPDATE SET partition = ("
 		"  SELECT string_agg(DISTINCT name, ',')"
 		"  FROM string_to_table(q.partition || ',' || excluded.partition, ',') name)"
-		" WHERE coalesce(q.state, 'PENDING') = 'PENDING'"
+		" WHERE fairshare.is_pending(q.state)"
 		" AND NOT string_to_array(excluded.partition, ',') <@ string_to_array(q.partition, ',')",
 		{TEXTOID, JSONOID}};
 	static RowTarget target = {
