@@ -102,11 +102,9 @@ faster() { compare "$1" "$2" faster "${@:3}"; }
 # empty FACTOR, there is no target.
 within() { compare "$1" "$2" within "${@:3}"; }
 
-# sending_alone CALL [SETUP]: the least that a call with these rows could take.
-sending_alone() {
-	within '  those rows from a temporary table' "$(time_sql 'TABLE ready' "SET temp_buffers = '64MB'; ${2:-};
-		CREATE TEMP TABLE ready AS SELECT * FROM $1")" '' "$(rank_ms)" 'a ranking'
-}
+# sending_ms CALL [SETUP]: the time to send the call's rows from a temporary table, which is the
+# least that it could take.
+sending_ms() { time_sql 'TABLE ready' "SET temp_buffers = '64MB'; ${2:-}; CREATE TEMP TABLE ready AS SELECT * FROM $1"; }
 
 # at_most NAME COUNT LIMIT UNIT
 at_most() {

@@ -16,7 +16,7 @@ median_user=$(sql "WITH active AS (
 answer 'job usage of the median active user' 1.5 "fairshare_job_usage('$median_user', as_of => '$as_of')"
 heaviest="fairshare_job_usage('$user', as_of => '$as_of')"
 within 'job usage of the heaviest user' "$(time_sql "SELECT * FROM $heaviest")" 2 \
-	"$(time_sql 'TABLE ready' "SET temp_buffers = '64MB'; CREATE TEMP TABLE ready AS SELECT * FROM $heaviest")" 'sending its rows'
+	"$(sending_ms "$heaviest")" 'sending its rows'
 
 answer 'compare, on a new half-life each time' 2.5 "fairshare_compare('PriorityDecayHalfLife=1@-0', as_of => '$as_of')"
 answer 'compare, asked again' 2.5 "fairshare_compare('PriorityDecayHalfLife=14-0', as_of => '$as_of')"

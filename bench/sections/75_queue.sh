@@ -25,8 +25,9 @@ queue="DELETE FROM fairshare.queue;
 
 # on_queue NAME FACTOR CALL
 on_queue() { within "$1" "$(time_sql "SELECT * FROM $3" "$queue")" "$2" "$(rank_ms)" 'a ranking'; }
-on_queue 'priority of every pending job' 3 "fairshare_priority(as_of => '$as_of')"
-sending_alone "fairshare_priority(as_of => '$as_of')" "$queue"
+listing="fairshare_priority(as_of => '$as_of')"
+within 'priority of every pending job' "$(time_sql "SELECT * FROM $listing" "$queue")" 2 \
+	"$(sending_ms "$listing" "$queue")" 'sending its rows'
 on_queue "a user's limits" 2 "fairshare_limits('$user', as_of => '$as_of')"
 on_queue "one job's reason: a decaying limit" 2 "fairshare_why_pending('900000000', as_of => '$as_of')"
 on_queue "one job's reason: priority" 2 "fairshare_why_pending('800000001', as_of => '$as_of')"

@@ -8,8 +8,6 @@
 
 #include "base/bytes_map.h"
 
-#define ODD_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio */
-
 typedef struct Key
 {
 	const char *bytes; /* in a kept key, the value lies just before them */
@@ -23,30 +21,11 @@ typedef struct Entry
 	char status;
 } Entry;
 
-/* A word at a time, of which the last may overlap. It takes a third as long as hash_bytes(). */
-static inline uint32
-hash_key(Key key)
-{
-	int last = key.length - (int) sizeof(uint64);
-	uint64 hash = key.length;
-
-	if (last < 0)
-		return hash_bytes((const unsigned char *) key.bytes, key.length);
-	for (int offset = 0; offset < key.length; offset += sizeof(uint64))
-	{
-		uint64 word;
-
-		memcpy(&word, key.bytes + Min(offset, last), sizeof(uint64));
-		hash = ((hash ^ hash >> 32) + word) * ODD_MULTIPLIER;
-	}
-	return murmurhash32((uint32) (hash ^ hash >> 32));
-}
-
 #define SH_PREFIX entries
 #define SH_ELEMENT_TYPE Entry
 #define SH_KEY_TYPE Key
 #define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_key(key)
+#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).bytes, (key).length)
 #define SH_EQUAL(table, a, b)                                                                      \
 	((a).length == (b).length && memcmp((a).bytes, (b).bytes, (a).length) == 0)
 #define SH_STORE_HASH
@@ -88,4 +67,14 @@ key_map_add(KeyMap *map, const char **key, int length)
 	*key = memcpy(value + map->value_size, *key, length);
 	entries_insert(map->entries, (Key){*key, length}, &found);
 	return value;
+}
+
+void *
+key_map_enter(KeyMap *map, const char *key, int length, bool *is_new)
+{
+	void *value = key_map_find(map, key, length);
+
+	if (is_new)
+		*is_new = value == NULL;
+	return value ? value : key_map_add(map, &key, length);
 }

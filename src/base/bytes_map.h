@@ -16,4 +16,7 @@ extern void *key_map_find(KeyMap *map, const char *key, int length);
 /* For a key that is not there yet. Returns its zeroed value, and points *key to the kept copy. */
 extern void *key_map_add(KeyMap *map, const char **key, int length);
 
+/* Finds a key's value, or else adds a zeroed one. "is_new" may be NULL. */
+extern void *key_map_enter(KeyMap *map, const char *key, int length, bool *is_new);
+
 #endif

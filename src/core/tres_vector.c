@@ -114,15 +114,9 @@ const TresVector *
 tres_vector(TresNames *names, const char *text)
 {
 	const char *key = text ? text : "";
-	int length = (int) strlen(key);
-	TresVector **kept = key_map_find(names->vectors, key, length);
+	TresVector **kept = key_map_enter(names->vectors, key, (int) strlen(key), NULL);
 
-	if (kept == NULL)
-	{
-		TresVector *vector = vector_parse(names, text);
-
-		kept = key_map_add(names->vectors, &key, length);
-		*kept = vector;
-	}
+	if (*kept == NULL)
+		*kept = vector_parse(names, text);
 	return *kept;
 }

@@ -163,7 +163,7 @@ limits_of_node(LimitSet *set, int node)
 	return association->limits;
 }
 
-/* The key of a QOS or partition is its address. Two names follow it. */
+/* Makes a key for LimitSet.lists or LimitSet.chains, of two addresses, a number and two names. */
 static void
 set_key(LimitSet *set, const void *first, const void *second, int number, const char *name,
 		const char *other_name)
@@ -177,17 +177,6 @@ set_key(LimitSet *set, const void *first, const void *second, int number, const 
 	appendStringInfoString(&set->key, other_name ? other_name : "");
 }
 
-/* The value under the last key that was set, which is zeroed if it is new. */
-static void *
-enter_key(LimitSet *set, KeyMap *map, bool *is_new)
-{
-	const char *key = set->key.data;
-	void *value = key_map_find(map, key, set->key.len);
-
-	*is_new = value == NULL;
-	return value ? value : key_map_add(map, &key, set->key.len);
-}
-
 List *
 limits_of_partition(LimitSet *set, const PartitionPolicy *partition)
 {
@@ -197,7 +186,7 @@ limits_of_partition(LimitSet *set, const PartitionPolicy *partition)
 	bool is_new;
 
 	set_key(set, partition, NULL, 0, NULL, NULL);
-	limits = enter_key(set, set->lists, &is_new);
+	limits = key_map_enter(set->lists, set->key.data, set->key.len, &is_new);
 	if (!is_new)
 		return *limits;
 
@@ -267,7 +256,7 @@ limits_of_qos(LimitSet *set, const QosPolicy *qos, LimitScope scope, const char 
 	if ((is_named && name == NULL) || !has_limits(qos, scope))
 		return NIL;
 	set_key(set, qos, NULL, scope, is_named ? name : NULL, NULL);
-	limits = enter_key(set, set->lists, &is_new);
+	limits = key_map_enter(set->lists, set->key.data, set->key.len, &is_new);
 	if (!is_new)
 		return *limits;
 
@@ -426,7 +415,7 @@ limit_chain(LimitSet *set, int node, const Run *run)
 	bool is_new;
 
 	set_key(set, partition, qos, node, run->account, run->user);
-	chain = enter_key(set, set->chains, &is_new);
+	chain = key_map_enter(set->chains, set->key.data, set->key.len, &is_new);
 	if (is_new)
 	{
 		MemoryContext old = MemoryContextSwitchTo(set->context);

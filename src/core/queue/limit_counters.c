@@ -150,10 +150,7 @@ limit_counters_accrue(LimitCounters *counters, LimitedJob *job)
 static int *
 jobs_on_node(const SlurmLimit *limit, int node)
 {
-	const char *key = (const char *) &node;
-	int *jobs = key_map_find(limit->jobs_on_node, key, sizeof(int));
-
-	return jobs ? jobs : key_map_add(limit->jobs_on_node, &key, sizeof(int));
+	return key_map_enter(limit->jobs_on_node, (const char *) &node, sizeof(int), NULL);
 }
 
 static void

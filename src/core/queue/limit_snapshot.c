@@ -54,11 +54,9 @@ static void
 add_running(LimitSnapshot *snapshot, RunningJob *job)
 {
 	const char *user = job->run.user;
-	List **of_user = key_map_find(snapshot->running_by_user, user, (int) strlen(user));
+	List **of_user = key_map_enter(snapshot->running_by_user, user, (int) strlen(user), NULL);
 	ListCell *cell;
 
-	if (of_user == NULL)
-		of_user = key_map_add(snapshot->running_by_user, &user, (int) strlen(user));
 	*of_user = lappend(*of_user, job);
 
 	job->node = node_of(snapshot, &job->run);

@@ -40,13 +40,13 @@ leading_term(const Priority *first, const Priority *second)
 }
 
 static void
-poll_add(Poll *poll, const Priority *ahead, const Priority *own)
+poll_add(Poll *poll, const Priority *earlier, const Priority *job)
 {
-	Term term = leading_term(ahead, own);
+	Term term = leading_term(earlier, job);
 
 	poll->votes[term]++;
 	if (term < TERM_COUNT)
-		poll->points[term] += ahead->terms[term];
+		poll->points[term] += earlier->terms[term];
 }
 
 static void
@@ -92,13 +92,13 @@ struct Survey
 };
 
 Survey *
-survey_begin(List *own_priorities)
+survey_begin(List *priorities)
 {
-	Survey *survey = palloc0(offsetof(Survey, entries) +
-							 list_length(own_priorities) * sizeof(survey->entries[0]));
+	Survey *survey =
+		palloc0(offsetof(Survey, entries) + list_length(priorities) * sizeof(survey->entries[0]));
 	ListCell *cell;
 
-	foreach(cell, own_priorities)
+	foreach(cell, priorities)
 		if (((const Priority *) lfirst(cell))->competes)
 			survey->entries[survey->count++].place.priority = lfirst(cell);
 	return survey;
@@ -110,17 +110,17 @@ survey_add(Survey *survey, const Priority *other)
 	for (int i = 0; other->competes && i < survey->count; i++)
 	{
 		Place *place = &survey->entries[i].place;
-		const Priority *own = place->priority;
+		const Priority *job = place->priority;
 
-		if (turn_compare(&other->turn, &own->turn) >= 0)
+		if (turn_compare(&other->turn, &job->turn) >= 0)
 			continue;
-		if (!share_partition(other, own))
+		if (!share_partition(other, job))
 			place->in_higher_tiers +=
-				!other->turn.expedited && turn_tier(&other->turn) > turn_tier(&own->turn);
+				!other->turn.expedited && turn_tier(&other->turn) > turn_tier(&job->turn);
 		else
 		{
 			place->jobs_ahead++;
-			poll_add(&survey->entries[i].poll, other, own);
+			poll_add(&survey->entries[i].poll, other, job);
 		}
 	}
 }

@@ -40,7 +40,7 @@ typedef struct Place
 /* Finds one job's place from the others' priorities, which are shown to it once, in any order. */
 typedef struct Survey Survey;
 
-extern Survey *survey_begin(List *own_priorities);
+extern Survey *survey_begin(List *priorities);
 extern void survey_add(Survey *survey, const Priority *other);
 extern Place survey_end(Survey *survey);
 

@@ -26,11 +26,15 @@ typedef struct Release
 	const RunningJob *freed_by;
 } Release;
 
+/* holds.c */
+
 /* A job with several partitions or QOS is held only if it is held in each. */
 extern Hold hold_of_job(const Site *site, LimitSnapshot *snapshot, const QueuedJob *job);
 
 /* squeue's word for the limit that it named, or else for the first; NULL if there is none. */
 extern const char *hold_reason(const Hold *hold, const char *reported, const char **limit_name);
+
+/* hold_text.c */
 
 /* Tells of a limit that keeps an eligible job from gaining age, if there is one. */
 extern void say_accrual(StringInfo text, LimitSnapshot *snapshot, const QueuedJob *job);

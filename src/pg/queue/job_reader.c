@@ -108,7 +108,7 @@ null_if_empty(const char *string)
 	return string[0] != '\0' ? string : NULL;
 }
 
-static pg_noinline JobKind *
+static JobKind *
 add_kind(KeyMap *kinds, const char *key, int length)
 {
 	JobKind *kind = key_map_add(kinds, &key, length);
@@ -211,7 +211,7 @@ read_job(const Datum *values, const bool *nulls, void *arg)
 		job->reported_priority = NO_PRIORITY;
 	if (reader->flags_changed && job->accrue == job->submit && job->eligible != SECONDS_MAX)
 		job->accrue = Max(job->accrue, job->eligible);
-	adjustments_apply(scan->adjustments, job);
+	sprio_overrides_apply(scan->overrides, job);
 	scan->callback(job, scan->arg);
 }
 

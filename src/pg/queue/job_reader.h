@@ -13,8 +13,8 @@ typedef void (*JobCallback)(const QueuedJob *job, void *arg);
 typedef struct JobScan
 {
 	const Site *site;
-	Seconds as_of;			  /* jobs that were submitted later are left out */
-	Adjustments *adjustments; /* may be NULL */
+	Seconds as_of;			   /* jobs that were submitted later are left out */
+	SprioOverrides *overrides; /* may be NULL */
 	JobCallback callback;
 	void *arg;
 } JobScan;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 #include "pg/queue/queue.h"
 
 #define MIB_PER_GIB 1024
@@ -67,14 +67,14 @@ amounts_of(const Obstacle *obstacle)
 			divisor = MIB_PER_GIB;
 		unit = divisor == 1 ? "MiB of memory" : "GiB of memory";
 	}
-	return (Amounts){unit, number_words(obstacle->claim.allowed / divisor),
-					 number_words(limit->used / divisor),
-					 number_words(obstacle->claim.asked / divisor)};
+	return (Amounts){unit, number_text(obstacle->claim.allowed / divisor),
+					 number_text(limit->used / divisor),
+					 number_text(obstacle->claim.asked / divisor)};
 }
 
 /* Whom the limit is on. */
 static const char *
-holder_words(const SlurmLimit *limit)
+holder_text(const SlurmLimit *limit)
 {
 	if (limit->user)
 		return "You";
@@ -84,7 +84,7 @@ holder_words(const SlurmLimit *limit)
 }
 
 static const char *
-setting_words(const SlurmLimit *limit)
+setting_text(const SlurmLimit *limit)
 {
 	if (limit->partition)
 		return psprintf("%s of partition %s", limit->kind->name, limit->partition->name);
@@ -104,14 +104,13 @@ say_job_limit(StringInfo text, const Obstacle *obstacle)
 
 	if (limit->kind->quantity == QUANTITY_WALL)
 		say(text, "A job may run for %s (%s) and this one asks for %s",
-			duration_words((Seconds) obstacle->claim.allowed * SECS_PER_MINUTE),
-			setting_words(limit),
-			duration_words((Seconds) obstacle->claim.asked * SECS_PER_MINUTE));
+			duration_text((Seconds) obstacle->claim.allowed * SECS_PER_MINUTE), setting_text(limit),
+			duration_text((Seconds) obstacle->claim.asked * SECS_PER_MINUTE));
 	else
 		say(text, "A job %s %s %s%s (%s) and this one asks for %s",
 			is_minimum ? "must have at least" : "may have", amounts.value, amounts.unit,
-			limit->kind->quantity == QUANTITY_NODE_TRES ? " on each node" : "",
-			setting_words(limit), amounts.asked);
+			limit->kind->quantity == QUANTITY_NODE_TRES ? " on each node" : "", setting_text(limit),
+			amounts.asked);
 	appendStringInfo(text, ", so it can never start unless it asks for %s.",
 					 is_minimum ? "more or the limit is lowered" : "less or the limit is raised");
 }
@@ -122,8 +121,8 @@ say_never_fits(StringInfo text, const Obstacle *obstacle)
 	const SlurmLimit *limit = obstacle->limit;
 	Amounts amounts = amounts_of(obstacle);
 
-	say(text, "%s may have %s %s (%s)", holder_words(limit), amounts.value, amounts.unit,
-		setting_words(limit));
+	say(text, "%s may have %s %s (%s)", holder_text(limit), amounts.value, amounts.unit,
+		setting_text(limit));
 	if (limit->tres)
 		appendStringInfo(text, " and this job alone needs %s", amounts.asked);
 	appendStringInfo(text, ", so it can never start unless %sthe limit is raised.",
@@ -140,17 +139,17 @@ say_minutes(StringInfo text, const Obstacle *obstacle)
 	const char *has = limit->user ? "have" : "has";
 
 	if (limit->kind->quantity == QUANTITY_RUN_MINUTES)
-		say(text, "%s %s reserved %s of %s %s for running jobs", holder_words(limit), has,
-			number_words(limit->running), amounts.value, amounts.unit);
+		say(text, "%s %s reserved %s of %s %s for running jobs", holder_text(limit), has,
+			number_text(limit->running), amounts.value, amounts.unit);
 	else
-		say(text, "%s %s used %s of %s %s", holder_words(limit), has, amounts.used, amounts.value,
+		say(text, "%s %s used %s of %s %s", holder_text(limit), has, amounts.used, amounts.value,
 			amounts.unit);
 
 	if (!limit->counts_reserved)
 		return;
 	if (limit->kind->quantity == QUANTITY_USED_MINUTES && limit->running > 0)
 		appendStringInfo(text, ", running jobs have reserved %s more,",
-						 number_words(limit->running));
+						 number_text(limit->running));
 	appendStringInfo(text, " and this job needs %s", amounts.asked);
 }
 
@@ -171,7 +170,7 @@ say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle)
 		return;
 	}
 
-	holder = holder_words(limit);
+	holder = holder_text(limit);
 	if (!viewer_sees_use(site, limit))
 		say(text, "%s has too little left of its %s %s, as this job needs %s", holder,
 			amounts.value, amounts.unit, amounts.asked);
@@ -182,11 +181,11 @@ say_obstacle(StringInfo text, const Site *site, const Obstacle *obstacle)
 			amounts.used, amounts.value);
 	else if (limit_counts_distinct_nodes(limit))
 		say(text, "%s hold%s up to %s of %s nodes and this job needs %s", holder, verb_ending,
-			number_words(fmin(limit->used, obstacle->claim.allowed)), amounts.value, amounts.asked);
+			number_text(fmin(limit->used, obstacle->claim.allowed)), amounts.value, amounts.asked);
 	else
 		say(text, "%s hold%s %s of %s %s and this job needs %s", holder, verb_ending, amounts.used,
 			amounts.value, amounts.unit, amounts.asked);
-	appendStringInfo(text, " (%s).", setting_words(limit));
+	appendStringInfo(text, " (%s).", setting_text(limit));
 }
 
 void
@@ -195,8 +194,8 @@ say_not_accruing(StringInfo text, const Obstacle *obstacle)
 	const SlurmLimit *limit = obstacle->limit;
 
 	say(text, "It gains no age yet: %s may have %s waiting job%s gaining age at once (%s).",
-		limit->user ? "you" : holder_words(limit), number_words(limit->value),
-		limit->value == 1 ? "" : "s", setting_words(limit));
+		limit->user ? "you" : holder_text(limit), number_text(limit->value),
+		limit->value == 1 ? "" : "s", setting_text(limit));
 }
 
 void
@@ -217,7 +216,7 @@ say_clears_at(StringInfo text, const Site *site, const LimitSnapshot *snapshot,
 			limit->user		 ? "you start"
 			: limit->account ? "the account starts"
 							 : "the QOS starts",
-			time_words(site, clears_at), duration_words(clears_at - snapshot->as_of));
+			time_text(site, clears_at), duration_text(clears_at - snapshot->as_of));
 }
 
 void
@@ -233,10 +232,10 @@ say_freed_by(StringInfo text, const Site *site, const RunningJob *job, int ended
 	if (ended == 1)
 		say(text, "There is room when %s ends", name);
 	else
-		say(text, "There is room when %s jobs have ended, the last of them %s", number_words(ended),
+		say(text, "There is room when %s jobs have ended, the last of them %s", number_text(ended),
 			name);
 	if (job->deadline == SECONDS_MAX)
 		appendStringInfoString(text, "; it has no time limit.");
 	else
-		appendStringInfo(text, "; its time limit is up at %s.", time_words(site, job->deadline));
+		appendStringInfo(text, "; its time limit is up at %s.", time_text(site, job->deadline));
 }

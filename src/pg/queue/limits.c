@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "core/queue/priority.h"
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 #include "pg/queue/queue.h"
 #include "pg/server/result.h"
 #include "pg/server/statement.h"

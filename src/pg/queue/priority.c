@@ -164,7 +164,7 @@ listing_open(FunctionCallInfo fcinfo)
 		listing->priorities = site_priority_snapshot(site, as_of);
 		listing->cluster = text_or_null(site->cluster);
 		listing->empty_text = text_or_null("");
-		scan_queue(&(JobScan){site, as_of, adjustments_read(site), add_job, listing});
+		scan_queue(&(JobScan){site, as_of, sprio_overrides_read(site), add_job, listing});
 		turns_sort(listing->rows);
 	}
 	listing->positions = palloc(listing->line_count * sizeof(int));

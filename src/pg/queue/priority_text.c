@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 
 typedef struct TermName
 {
 	const char *column; /* of fairshare_priority() */
-	const char *words;
+	const char *label;	/* in a sentence */
 } TermName;
 
 static const TermName term_names[TERM_COUNT] = {
@@ -33,7 +33,7 @@ term_column(Term term)
 }
 
 static const char *
-partition_words(const Priority *priority)
+partition_text(const Priority *priority)
 {
 	const char *name = priority->turn.placement->partition_name;
 
@@ -64,16 +64,16 @@ say_lead(StringInfo text, const Site *site, const Place *place)
 		return "submit_time";
 	}
 	say(text, "What %s there is %s", several ? "most often puts them" : "puts that job",
-		term_names[term].words);
+		term_names[term].label);
 	if (term == TERM_NICE)
 		appendStringInfo(text, ": this job's is %s, and is subtracted from its priority.",
-						 number_words((double) place->priority->job->nice));
+						 number_text((double) place->priority->job->nice));
 	else if (site->viewer)
 		appendStringInfo(text, ", in which this job has %s points.",
-						 number_words(place->priority->terms[term]));
+						 number_text(place->priority->terms[term]));
 	else
-		appendStringInfo(text, ": %s points%s against this job's %s.", number_words(place->points),
-						 several ? " on average" : "", number_words(place->priority->terms[term]));
+		appendStringInfo(text, ": %s points%s against this job's %s.", number_text(place->points),
+						 several ? " on average" : "", number_text(place->priority->terms[term]));
 	return term_names[term].column;
 }
 
@@ -85,8 +85,8 @@ say_place(StringInfo text, const Site *site, const Place *place)
 	const char *decider = NULL;
 
 	say(text, "%s job%s ahead of it in %s, where it has priority %s.",
-		count == 0 ? "No" : number_words(count), count > 1 ? "s are" : " is",
-		partition_words(priority), number_words((double) priority->turn.priority));
+		count == 0 ? "No" : number_text(count), count > 1 ? "s are" : " is",
+		partition_text(priority), number_text((double) priority->turn.priority));
 	if (priority->turn.expedited)
 		say(text, "It was requeued as expedited, which goes before any priority.");
 	else if (priority->basis == BASIS_FIXED)
@@ -97,7 +97,7 @@ say_place(StringInfo text, const Site *site, const Place *place)
 		say(text,
 			"Partitions with a higher PriorityTier go first on nodes that they share, and have "
 			"%s waiting.",
-			number_words(place->in_higher_tiers));
+			number_text(place->in_higher_tiers));
 	return decider;
 }
 
@@ -117,7 +117,7 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 		appendStringInfo(text,
 						 " whatever their priorities: %s has PriorityTier " INT64_FORMAT
 						 ", and %s has " INT64_FORMAT ".",
-						 partition_words(first), priority_tier(first), partition_words(second),
+						 partition_text(first), priority_tier(first), partition_text(second),
 						 priority_tier(second));
 		return "priority_tier";
 	}
@@ -127,7 +127,7 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 	if (term != TERM_NONE)
 	{
 		if (term != TERM_MANUAL)
-			appendStringInfo(text, ", most of all for its %s.", term_names[term].words);
+			appendStringInfo(text, ", most of all for its %s.", term_names[term].label);
 		else if (first->basis == BASIS_SUM)
 			appendStringInfoString(text,
 								   ", as INCR_ONLY lets it keep a priority that it once had.");
@@ -145,17 +145,17 @@ say_winner(StringInfo text, const Priority *first, const Priority *second)
 }
 
 const char *
-say_versus(StringInfo text, const Priority *own, const Priority *other)
+say_versus(StringInfo text, const Priority *job, const Priority *other)
 {
-	const Priority *first = turn_compare(&own->turn, &other->turn) < 0 ? own : other;
-	const Priority *second = first == own ? other : own;
+	const Priority *first = turn_compare(&job->turn, &other->turn) < 0 ? job : other;
+	const Priority *second = first == job ? other : job;
 	const char *decider = say_winner(text, first, second);
 
-	say(text, "This job has priority %s against %s.", number_words((double) own->turn.priority),
-		number_words((double) other->turn.priority));
+	say(text, "This job has priority %s against %s.", number_text((double) job->turn.priority),
+		number_text((double) other->turn.priority));
 	if (second->basis == BASIS_FIXED)
 		say(text, "The priority of job %s was set by an administrator.", second->job->id);
-	if (!share_partition(own, other))
+	if (!share_partition(job, other))
 		say(text, "They compete only for nodes that their partitions share.");
 	return decider;
 }

@@ -17,7 +17,10 @@ extern QueuedJob *queue_find(const Site *site, const char *id, Seconds as_of);
 /* The job's id, or that of accounting if it tells an array's tasks and throttle. */
 extern const char *queue_full_id(const Site *site, const QueuedJob *job);
 
-/* limit_counters.c: how far the loaded data reaches; each is SECONDS_MIN if unknown. */
+/* running_jobs.c */
+extern List *site_running_jobs(const Site *site, Seconds as_of); /* of RunningJob */
+
+/* How far the loaded data reaches; each is SECONDS_MIN if unknown. */
 typedef struct Reach
 {
 	Seconds jobs;
@@ -39,14 +42,13 @@ viewer_sees_use(const Site *site, const SlurmLimit *limit)
 	return site->viewer == NULL || limit->qos == NULL || limit->kind->scope != SCOPE_GROUP;
 }
 
-/* sprio_overrides.c: what only sprio shows, a site factor or a priority that was set with scontrol.
- */
-typedef KeyMap Adjustments; /* NULL if there are none */
+/* sprio_overrides.c: site factors, and priorities that were set with scontrol. */
+typedef KeyMap SprioOverrides; /* NULL if there are none */
 
-extern Adjustments *adjustments_read(const Site *site);
-extern void adjustments_apply(Adjustments *adjustments, QueuedJob *job);
+extern SprioOverrides *sprio_overrides_read(const Site *site);
+extern void sprio_overrides_apply(SprioOverrides *overrides, QueuedJob *job);
 
-/* limit_counters.c */
+/* site_limits.c */
 extern LimitSnapshot *site_limit_snapshot(Site *site, Seconds as_of);
 
 /* To call while the tree has RawUsage: sets LimitSnapshot.billing_ceiling where that is sound. */

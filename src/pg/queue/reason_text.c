@@ -4,13 +4,13 @@
  */
 #include "postgres.h"
 
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 #include "pg/queue/queue.h"
 
 typedef struct Meaning
 {
 	const char *prefix; /* some reasons go on with details; the first match wins */
-	const char *words;
+	const char *text;
 } Meaning;
 
 static const Meaning meanings[] = {
@@ -90,7 +90,7 @@ meaning_of(const char *reason)
 		return meaning_of_limit(kind, reason);
 	for (size_t i = 0; i < lengthof(meanings); i++)
 		if (starts_with(reason, meanings[i].prefix))
-			return meanings[i].words;
+			return meanings[i].text;
 	return NULL;
 }
 
@@ -99,7 +99,7 @@ say_reason(StringInfo text, const Site *site, const QueuedJob *job)
 {
 	const char *meaning = meaning_of(job->reason);
 
-	say(text, "At %s, squeue said %s", time_words(site, job->seen), job->reason);
+	say(text, "At %s, squeue said %s", time_text(site, job->seen), job->reason);
 	if (meaning)
 		appendStringInfo(text, ": %s", meaning);
 	appendStringInfoChar(text, '.');

@@ -8,43 +8,40 @@
 #include "pg/queue/queue.h"
 #include "pg/server/statement.h"
 
-typedef struct Adjustment
+typedef struct SprioOverride
 {
 	int64 site;
 	int64 fixed_priority;
-} Adjustment;
+} SprioOverride;
 
 /* A job has a row for each of its partitions and QOS. */
 static void
-collect_adjustment(const Datum *values, const bool *nulls, void *arg)
+collect_override(const Datum *values, const bool *nulls, void *arg)
 {
-	Adjustments **adjustments = arg;
+	SprioOverrides **overrides = arg;
 	const text *id = DatumGetTextPP(values[0]);
-	const char *key = VARDATA_ANY(id);
-	int length = (int) VARSIZE_ANY_EXHDR(id);
-	Adjustment row = {nulls[1] ? 0 : DatumGetInt64(values[1]),
-					  nulls[2] ? NO_PRIORITY : DatumGetInt64(values[2])};
-	Adjustment *kept;
+	SprioOverride row = {nulls[1] ? 0 : DatumGetInt64(values[1]),
+						 nulls[2] ? NO_PRIORITY : DatumGetInt64(values[2])};
+	SprioOverride *kept;
+	bool is_new;
 
-	if (*adjustments == NULL)
-		*adjustments = key_map_create(sizeof(Adjustment));
-	kept = key_map_find(*adjustments, key, length);
-	if (kept)
-		*kept =
-			(Adjustment){Max(kept->site, row.site), Max(kept->fixed_priority, row.fixed_priority)};
-	else
-		*(Adjustment *) key_map_add(*adjustments, &key, length) = row;
+	if (*overrides == NULL)
+		*overrides = key_map_create(sizeof(SprioOverride));
+	kept = key_map_enter(*overrides, VARDATA_ANY(id), (int) VARSIZE_ANY_EXHDR(id), &is_new);
+	kept->site = is_new ? row.site : Max(kept->site, row.site);
+	kept->fixed_priority =
+		is_new ? row.fixed_priority : Max(kept->fixed_priority, row.fixed_priority);
 }
 
-/* With the site factor, this is the condition of an index. */
+/* An index of fairshare.reported_priority has the condition "site <> 0 OR" this. */
 #define HAS_NO_TERMS "greatest(age, assoc, fairshare, job_size, partition_factor, qos) = 0"
 
 /*
  * A priority that was set with scontrol has all terms zero, although its total is more than
  * rounding explains or its partition has a term.
  */
-Adjustments *
-adjustments_read(const Site *site)
+SprioOverrides *
+sprio_overrides_read(const Site *site)
 {
 	static Statement read = {
 		"SELECT job_id, site, CASE WHEN is_fixed THEN priority END "
@@ -59,26 +56,26 @@ adjustments_read(const Site *site)
 		"	WHERE cluster = $1 AND (site <> 0 OR " HAS_NO_TERMS ") OFFSET 0) reported "
 		"WHERE site <> 0 OR is_fixed",
 		{TEXTOID}};
-	Adjustments *adjustments = NULL;
+	SprioOverrides *overrides = NULL;
 
-	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, collect_adjustment, &adjustments);
-	return adjustments;
+	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, collect_override, &overrides);
+	return overrides;
 }
 
 /* sprio has the waiting tasks of an array under the array's number. */
-static const Adjustment *
-find_adjustment(Adjustments *adjustments, const char *id)
+static const SprioOverride *
+find_override(SprioOverrides *overrides, const char *id)
 {
-	const Adjustment *found = key_map_find(adjustments, id, (int) strlen(id));
+	const SprioOverride *found = key_map_find(overrides, id, (int) strlen(id));
 	const char *tasks = found ? NULL : strstr(id, "_[");
 
-	return tasks ? key_map_find(adjustments, id, (int) (tasks - id)) : found;
+	return tasks ? key_map_find(overrides, id, (int) (tasks - id)) : found;
 }
 
 void
-adjustments_apply(Adjustments *adjustments, QueuedJob *job)
+sprio_overrides_apply(SprioOverrides *overrides, QueuedJob *job)
 {
-	const Adjustment *found = adjustments ? find_adjustment(adjustments, job->id) : NULL;
+	const SprioOverride *found = overrides ? find_override(overrides, job->id) : NULL;
 
 	job->site = found ? found->site : 0;
 	job->fixed_priority = found ? found->fixed_priority : NO_PRIORITY;

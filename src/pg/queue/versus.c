@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "pg/engine/check_what_if.h"
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 #include "pg/queue/versus.h"
 #include "pg/server/access.h"
 #include "pg/server/arguments.h"
@@ -20,7 +20,7 @@ queue_ranking_prepare(QueueRanking *ranking)
 	if (ranking->priorities)
 		return;
 	ranking->priorities = site_priority_snapshot(ranking->site, ranking->as_of);
-	ranking->adjustments = adjustments_read(ranking->site);
+	ranking->overrides = sprio_overrides_read(ranking->site);
 }
 
 List *
@@ -31,7 +31,7 @@ competing_priorities(QueueRanking *ranking, QueuedJob *job)
 	if (!job_is_eligible(job, ranking->as_of))
 		return NIL;
 	queue_ranking_prepare(ranking);
-	adjustments_apply(ranking->adjustments, job);
+	sprio_overrides_apply(ranking->overrides, job);
 	priorities = priorities_of(ranking->priorities, list_make1(job));
 	turns_sort(priorities);
 	return priorities;

@@ -13,7 +13,7 @@ typedef struct QueueRanking
 	Site *site;
 	Seconds as_of;
 	PrioritySnapshot *priorities;
-	Adjustments *adjustments;
+	SprioOverrides *overrides;
 } QueueRanking;
 
 extern void queue_ranking_prepare(QueueRanking *ranking);

@@ -10,7 +10,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 #include "pg/queue/holds.h"
 #include "pg/queue/job_reader.h"
 #include "pg/queue/versus.h"
@@ -104,7 +104,7 @@ say_reported(Inquiry *inquiry, Answer *answer)
 		say_reason(&answer->text, inquiry->site, job);
 	if (job->eligible != SECONDS_MAX && job->eligible > inquiry->as_of)
 		say(&answer->text, "It is not eligible to start before %s.",
-			time_words(inquiry->site, job->eligible));
+			time_text(inquiry->site, job->eligible));
 }
 
 static void
@@ -118,11 +118,11 @@ find_cause(Inquiry *inquiry, Answer *answer)
 
 	answer->reason = lifted ? NULL : job->reason;
 	if (lifted)
-		say(&answer->text, "At %s, squeue said %s, but %s.", time_words(inquiry->site, job->seen),
+		say(&answer->text, "At %s, squeue said %s, but %s.", time_text(inquiry->site, job->seen),
 			job->reason,
 			inquiry->what_if
 				? "under the what-if it fits that limit"
-				: psprintf("at %s it fits that limit", time_words(inquiry->site, inquiry->as_of)));
+				: psprintf("at %s it fits that limit", time_text(inquiry->site, inquiry->as_of)));
 	else if (!confirmed && !(found && is_about_its_turn(job->reason)))
 	{
 		say_reported(inquiry, answer);
@@ -159,14 +159,13 @@ survey_job(const QueuedJob *job, void *arg)
 static Place
 survey_queue(Inquiry *inquiry, QueuedJob *job)
 {
-	List *own = competing_priorities(&inquiry->ranking, job);
-	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->ranking.adjustments, survey_job,
-					inquiry};
+	List *priorities = competing_priorities(&inquiry->ranking, job);
+	JobScan scan = {inquiry->site, inquiry->as_of, inquiry->ranking.overrides, survey_job, inquiry};
 
-	inquiry->survey = survey_begin(own);
-	if (own != NIL && job->seen != SECONDS_MAX)
+	inquiry->survey = survey_begin(priorities);
+	if (priorities != NIL && job->seen != SECONDS_MAX)
 		scan_queue(&scan);
-	else if (own != NIL)
+	else if (priorities != NIL)
 		scan_accounting(&scan, psprintf("known_from <= %1$s AND lost IS NOT TRUE "
 										"AND (start_time IS NULL OR start_time > %1$s) "
 										"AND (end_time IS NULL OR end_time > %1$s)",
@@ -220,10 +219,10 @@ explain_gone(const Inquiry *inquiry, QueuedJob *job)
 	initStringInfo(&answer.text);
 	say(&answer.text, "It is not pending: it ");
 	if (started)
-		appendStringInfo(&answer.text, "started at %s%s", time_words(inquiry->site, job->start),
+		appendStringInfo(&answer.text, "started at %s%s", time_text(inquiry->site, job->start),
 						 ended ? " and " : "");
 	if (ended)
-		appendStringInfo(&answer.text, "ended at %s", time_words(inquiry->site, job->end));
+		appendStringInfo(&answer.text, "ended at %s", time_text(inquiry->site, job->end));
 	appendStringInfoString(&answer.text, started || ended ? "." : "is running.");
 	return answer;
 }
@@ -317,7 +316,7 @@ answer_all(Inquiry *inquiry)
 		AllocSetContextCreate(inquiry->context, "fairshare pending job", ALLOCSET_DEFAULT_SIZES);
 	ListCell *cell;
 
-	scan_queue(&(JobScan){inquiry->site, inquiry->as_of, adjustments_read(inquiry->site),
+	scan_queue(&(JobScan){inquiry->site, inquiry->as_of, sprio_overrides_read(inquiry->site),
 						  collect_job, &jobs});
 	if (jobs == NIL)
 		return;

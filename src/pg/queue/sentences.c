@@ -1,12 +1,12 @@
 /*
- * format.c
+ * sentences.c
  *	  Numbers and times as a sentence has them.
  */
 #include "postgres.h"
 
 #include <math.h>
 
-#include "pg/queue/format.h"
+#include "pg/queue/sentences.h"
 
 void
 say(StringInfo text, const char *format, ...)
@@ -27,7 +27,7 @@ say(StringInfo text, const char *format, ...)
 }
 
 const char *
-number_words(double number)
+number_text(double number)
 {
 	char *digits = psprintf("%.0f", fabs(number));
 	size_t length = strlen(digits);
@@ -47,7 +47,7 @@ number_words(double number)
 }
 
 const char *
-time_words(const Site *site, Seconds time)
+time_text(const Site *site, Seconds time)
 {
 	pg_time_t moment = time;
 	const struct pg_tm *local = pg_localtime(&moment, site->zone ? site->zone : session_timezone);
@@ -58,21 +58,21 @@ time_words(const Site *site, Seconds time)
 }
 
 static const char *
-count_words(int64 count, const char *unit)
+count_text(int64 count, const char *unit)
 {
 	return psprintf(INT64_FORMAT " %s%s", count, unit, count == 1 ? "" : "s");
 }
 
 const char *
-duration_words(Seconds duration)
+duration_text(Seconds duration)
 {
 	int64 minutes = (duration + SECS_PER_MINUTE - 1) / SECS_PER_MINUTE;
 	int64 hours = minutes / MINS_PER_HOUR;
 	bool in_days = hours >= HOURS_PER_DAY;
 	int64 rest = in_days ? hours % HOURS_PER_DAY : minutes % MINS_PER_HOUR;
 	const char *large =
-		count_words(in_days ? hours / HOURS_PER_DAY : hours, in_days ? "day" : "hour");
-	const char *small = count_words(rest, in_days ? "hour" : "minute");
+		count_text(in_days ? hours / HOURS_PER_DAY : hours, in_days ? "day" : "hour");
+	const char *small = count_text(rest, in_days ? "hour" : "minute");
 
 	if (hours == 0)
 		return small;

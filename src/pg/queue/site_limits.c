@@ -1,12 +1,8 @@
 /*
- * limit_counters.c
- *	  Gives a LimitSnapshot what it needs of a site: the running jobs, and the decayed counters.
+ * site_limits.c
+ *	  Gives a LimitSnapshot what it needs of a site: its jobs, and the counters of decayed usage.
  */
 #include "postgres.h"
-
-#include <math.h>
-
-#include "utils/timestamp.h"
 
 #include "pg/engine/usage.h"
 #include "pg/queue/job_reader.h"
@@ -84,7 +80,7 @@ read_counter(Counters *counters, const char *tres, const char *qos)
 	return counter->seconds;
 }
 
-/* The root's entry is a QOS's counter. */
+/* A QOS's counter is the usage of the whole tree in that QOS, which is the root's. */
 static double
 read_usage(const SlurmLimit *limit, void *arg)
 {
@@ -102,11 +98,9 @@ static void
 note_task_count(const QueuedJob *job, void *arg)
 {
 	const WaitingJobs *waiting = arg;
-	const char *number = job->id;
-	int length = (int) strcspn(number, "_");
+	int *tasks = key_map_enter(waiting->task_counts, job->id, (int) strcspn(job->id, "_"), NULL);
 
-	if (key_map_find(waiting->task_counts, number, length) == NULL)
-		*(int *) key_map_add(waiting->task_counts, &number, length) = job_task_count(job->id);
+	*tasks = job_task_count(job->id);
 }
 
 static void
@@ -120,8 +114,7 @@ add_waiting(const QueuedJob *job, void *arg)
 								   tasks ? *tasks : job_task_count(job->id));
 }
 
-/* "squeue -O JobID" gives an array's waiting tasks as one plain number. Accounting has their range.
- */
+/* "squeue -O JobID" gives an array's waiting tasks as one number. Accounting has their range. */
 static void
 read_waiting(LimitSnapshot *snapshot)
 {
@@ -131,149 +124,8 @@ read_waiting(LimitSnapshot *snapshot)
 	if (run_source(site)->is_loaded)
 		scan_accounting(&(JobScan){site, snapshot->as_of, NULL, note_task_count, &waiting},
 						"job_id <> raw_job_id AND job_id LIKE '%[%' AND start_time IS NULL "
-						"AND end_time IS NULL ORDER BY submit_time DESC");
+						"AND end_time IS NULL ORDER BY submit_time");
 	scan_queue(&(JobScan){site, snapshot->as_of, NULL, add_waiting, &waiting});
-}
-
-typedef struct Census
-{
-	const Site *site;
-	Seconds as_of;
-	Seconds known_at; /* as_of, or the end of the data if that comes first */
-	List *running;
-	KeyMap *accounted; /* the runs that were seen, if squeue may know others */
-	bool trust_queue;
-} Census;
-
-static char *
-copy_name(const char *name)
-{
-	return name ? pstrdup(name) : NULL;
-}
-
-static void
-add_running(Census *census, const char *id, const Run *run, Seconds charged_until)
-{
-	RunningJob *job = palloc(sizeof(RunningJob));
-
-	job->id = id;
-	job->run = *run;
-	job->run.account = copy_name(run->account);
-	job->run.user = pstrdup(run->user ? run->user : "");
-	job->run.partition = copy_name(run->partition);
-	job->run.qos = copy_name(run->qos);
-	job->run.alloc_tres = copy_name(run->alloc_tres);
-	job->deadline = run_deadline(run, census->site->eras);
-	job->charged_until = charged_until;
-	census->running = lappend(census->running, job);
-}
-
-/* squeue and sacct may give an array's task different ids, but the same user and submit time. */
-static char *
-submission_key(const char *user, Seconds submit)
-{
-	return psprintf(INT64_FORMAT " %s", submit, user ? user : "");
-}
-
-static bool
-is_accounted(const Census *census, const char *key)
-{
-	return key_map_find(census->accounted, key, (int) strlen(key)) != NULL;
-}
-
-static void
-note_accounted(Census *census, const char *key)
-{
-	if (!is_accounted(census, key))
-		key_map_add(census->accounted, &key, (int) strlen(key));
-}
-
-/* An open run is not taken to have ended just because the data does. */
-static void
-count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
-{
-	Census *census = arg;
-	char *id = string_or_null(values[RUN_JOB_ID], nulls[RUN_JOB_ID]);
-	const Eras *eras = census->site->eras;
-	Seconds charged_until = run_charged_until(run, eras, census->known_at);
-
-	if (census->trust_queue && id)
-		note_accounted(census, id);
-	if (census->trust_queue && !nulls[RUN_SUBMIT_TIME])
-		note_accounted(census, submission_key(run->user, seconds_from_timestamp(DatumGetTimestampTz(
-															 values[RUN_SUBMIT_TIME]))));
-
-	if (charged_until > census->as_of ||
-		(run->end == SECONDS_MAX && !run_is_runaway(run, eras, census->known_at) &&
-		 run_deadline(run, eras) + RUNAWAY_GRACE >= census->known_at))
-		add_running(census, id, run, charged_until);
-}
-
-/* A job that squeue saw running counts if accounting does not have it yet. */
-static void
-count_queued_job(const QueuedJob *job, void *arg)
-{
-	Census *census = arg;
-	Run run = {.account = job->account,
-			   .user = job->user,
-			   .partition = job->partitions,
-			   .qos = job->qos,
-			   .alloc_tres = job->tres,
-			   .billing = NAN,
-			   .usage_factor = NAN,
-			   .start = Min(job->start, job->seen),
-			   .end = SECONDS_MAX,
-			   .time_limit = job->time_limit};
-
-	if (!job->pending && !is_accounted(census, job->id) &&
-		!is_accounted(census, submission_key(job->user, job->submit)))
-		add_running(census, pstrdup(job->id), &run, run.start);
-}
-
-static void
-keep_reach(const Datum *values, const bool *nulls, void *arg)
-{
-	Reach *reach = arg;
-
-	reach->jobs = nulls[0] ? SECONDS_MIN : seconds_from_timestamp(DatumGetTimestampTz(values[0]));
-	reach->queue = nulls[1] ? SECONDS_MIN : seconds_from_timestamp(DatumGetTimestampTz(values[1]));
-}
-
-Reach
-queue_reach(const Site *site)
-{
-	static Statement read = {"SELECT (SELECT data_through FROM fairshare.cluster WHERE name = $1), "
-							 "(SELECT as_of FROM fairshare.queue WHERE cluster = $1 LIMIT 1)",
-							 {TEXTOID}};
-	Reach reach;
-
-	statement_read(&read, (Datum[]){text_or_null(site->cluster)}, keep_reach, &reach);
-	return reach;
-}
-
-static List *
-running_jobs(const Site *site, Seconds as_of)
-{
-	Reach reach = queue_reach(site);
-	Seconds latest = Max(reach.jobs, reach.queue);
-	/* For a time long past, this bound spares reading all the jobs since. */
-	Seconds ended_by = run_source(site)->ended_by(site, as_of);
-	Census census = {.site = site,
-					 .as_of = as_of,
-					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
-					 .accounted = key_map_create(0),
-					 .trust_queue = reach.jobs < reach.queue && reach.queue <= as_of};
-
-	source_scan(
-		site,
-		psprintf("start_time <= %s AND (end_time IS NULL OR (end_time > %s AND end_time <= %s))",
-				 source_time_literal(as_of),
-				 source_time_literal(census.trust_queue ? reach.queue - 1 : as_of),
-				 source_time_literal(ended_by)),
-		count_run, &census);
-	if (census.trust_queue)
-		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_job, &census});
-	return census.running;
 }
 
 LimitSnapshot *
@@ -292,7 +144,7 @@ site_limit_snapshot(Site *site, Seconds as_of)
 	snapshot->forest = site->forest;
 	snapshot->zone = site->zone;
 	snapshot->as_of = as_of;
-	snapshot->running = running_jobs(site, as_of);
+	snapshot->running = site_running_jobs(site, as_of);
 	snapshot->usage = read_usage;
 	snapshot->read_waiting = read_waiting;
 	snapshot->arg = counters;

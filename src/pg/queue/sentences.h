@@ -1,11 +1,11 @@
 /*
- * format.h
+ * sentences.h
  *	  The sentences of fairshare_why_pending(). They speak to the job's owner, in names and numbers.
  *
  * A viewer who may see only their own rows is told nothing of another user's job.
  */
-#ifndef FAIRSHARE_FORMAT_H
-#define FAIRSHARE_FORMAT_H
+#ifndef FAIRSHARE_SENTENCES_H
+#define FAIRSHARE_SENTENCES_H
 
 #include "lib/stringinfo.h"
 
@@ -13,19 +13,19 @@
 #include "core/queue/queue_position.h"
 #include "pg/site/site.h"
 
-/* format.c */
+/* sentences.c */
 
 /* Starts a new sentence; appendStringInfo() continues it. */
 extern void say(StringInfo text, const char *format, ...) pg_attribute_printf(2, 3);
 
 /* Rounded to a whole number, with commas between thousands. */
-extern const char *number_words(double number);
+extern const char *number_text(double number);
 
 /* In the cluster's time zone, or else the session's. */
-extern const char *time_words(const Site *site, Seconds time);
+extern const char *time_text(const Site *site, Seconds time);
 
 /* The two largest units, such as "2 days 12 hours". */
-extern const char *duration_words(Seconds duration);
+extern const char *duration_text(Seconds duration);
 
 /* reason_text.c: what a Reason of squeue means. */
 extern void say_reason(StringInfo text, const Site *site, const QueuedJob *job);
@@ -45,6 +45,6 @@ extern const char *term_column(Term term); /* of fairshare_priority() */
 
 /* Both return the name of what decides, or NULL. */
 extern const char *say_place(StringInfo text, const Site *site, const Place *place);
-extern const char *say_versus(StringInfo text, const Priority *own, const Priority *other);
+extern const char *say_versus(StringInfo text, const Priority *job, const Priority *other);
 
 #endif
