@@ -1,5 +1,5 @@
 -- With these, an answer and a load read only the rows that they need of a long history. The queries in
--- src/pg/site/read_policy.c and price_changes.c repeat the conditions and the expression.
+-- src/pg/site/read_policy.c, price_changes.c and src/pg/load/snapshot_log.c repeat the conditions and the expression.
 CREATE INDEX setting_history ON fairshare.setting (cluster) WHERE name NOT IN ('ClusterCPUs', 'ClusterNodes', 'ClusterTRES');
 CREATE INDEX partition_terms ON fairshare.partition (cluster, name,
     pg_catalog.hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, ''),
@@ -11,3 +11,7 @@ CREATE INDEX association_end ON fairshare.association (cluster, valid_until);
 CREATE INDEX setting_end ON fairshare.setting (cluster, valid_until);
 CREATE INDEX partition_end ON fairshare.partition (cluster, valid_until);
 CREATE INDEX qos_end ON fairshare.qos (cluster, valid_until);
+CREATE INDEX node_end ON fairshare.node (cluster, valid_until);
+
+CREATE INDEX snapshot_first ON fairshare.snapshot (cluster, topic, authority, pg_catalog.hash_array_extended(carries, 0), first_seen);
+CREATE INDEX snapshot_last ON fairshare.snapshot (cluster, topic, authority, pg_catalog.hash_array_extended(carries, 0), last_seen);

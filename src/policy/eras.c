@@ -9,9 +9,13 @@
 
 #include "lib/qunique.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "base/hash_text.h"
 #include "policy/what_if.h"
+
+/* Of the changes of a what-if: each counts once for every version that it is applied to. */
+#define MOST_APPLICATIONS 5000000
 
 /* The value of a version of the settings. Keys find their fields since "settings" comes first. */
 typedef struct SettingsVersion
@@ -79,6 +83,7 @@ apply(const Change *change, void *value)
 	SettingsVersion *version = value;
 	uint32 flags = key->subject == SUBJECT_SETTINGS ? version->settings.flags : 0;
 
+	what_if_check_memory(change);
 	change_apply(change, value);
 	if (is_supposed && key->subject == SUBJECT_SETTINGS)
 		version->reprice |= ((flags ^ version->settings.flags) & FLAGS_OF_BILLING) != 0;
@@ -90,7 +95,7 @@ apply(const Change *change, void *value)
 }
 
 static void
-apply_during_period(const Change *change, Versions *versions)
+apply_during_period(const Change *change, Versions *versions, int *applications)
 {
 	const PolicyKey *key = change->key;
 	size_t size = version_sizes[key->subject];
@@ -101,6 +106,12 @@ apply_during_period(const Change *change, Versions *versions)
 	{
 		char *value = (char *) versions->values + i * size;
 
+		if (change->origin == ORIGIN_WHAT_IF && ++*applications > MOST_APPLICATIONS)
+			ereport(
+				ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the what-if sets more than %d values", MOST_APPLICATIONS),
+				errdetail(
+					"A change counts once for each partition or QOS, and each period, that it covers."));
 		/* A stored value does not depend on the one that it replaces, so it is parsed once. */
 		if (change->origin == ORIGIN_STORED && i > first)
 			memcpy(value + key->offset, value - size + key->offset, key->size);
@@ -124,7 +135,8 @@ add_bounds(Seconds *starts, int count, Steps steps)
 
 /* Applies the changes of one name, and those for "*", in their order. */
 static Versions
-build_versions(const char *name, const void *initial, size_t size, Steps named, Steps wildcards)
+build_versions(const char *name, const void *initial, size_t size, Steps named, Steps wildcards,
+			   int *applications)
 {
 	Seconds *bounds = palloc((2 * ((size_t) named.count + wildcards.count) + 1) * sizeof(Seconds));
 	Versions versions = {name};
@@ -146,7 +158,7 @@ build_versions(const char *name, const void *initial, size_t size, Steps named, 
 				? &named
 				: &wildcards;
 
-		apply_during_period(next->items->change, &versions);
+		apply_during_period(next->items->change, &versions, applications);
 		next->items++;
 		next->count--;
 	}
@@ -172,7 +184,7 @@ select_steps(List *changes, Origin last, Subject subject, bool wildcards)
 }
 
 static Catalog
-build_catalog(List *changes, Origin last, Subject subject)
+build_catalog(List *changes, Origin last, Subject subject, int *applications)
 {
 	Steps all = select_steps(changes, last, subject, false);
 	Steps wildcards = select_steps(changes, last, subject, true);
@@ -191,7 +203,7 @@ build_catalog(List *changes, Origin last, Subject subject)
 			named.count++;
 		catalog.items[catalog.count] =
 			build_versions(name, subject == SUBJECT_QOS ? (void *) &qos : (void *) &partition,
-						   version_sizes[subject], named, wildcards);
+						   version_sizes[subject], named, wildcards, applications);
 	}
 	pfree(all.items);
 	pfree(wildcards.items);
@@ -259,14 +271,15 @@ collect_starts(const Catalog *catalogs, int catalog_count, Seconds **starts)
 	return sort_starts(*starts, count);
 }
 
-Eras *
-eras_build(List *changes, Origin last)
+static Eras *
+build_eras(List *changes, Origin last)
 {
-	Versions settings =
-		build_versions("", &(SettingsVersion){default_settings}, sizeof(SettingsVersion),
-					   select_steps(changes, last, SUBJECT_SETTINGS, false), (Steps){0});
-	Catalog partitions = build_catalog(changes, last, SUBJECT_PARTITION);
-	Catalog qos = build_catalog(changes, last, SUBJECT_QOS);
+	int applications = 0;
+	Versions settings = build_versions(
+		"", &(SettingsVersion){default_settings}, sizeof(SettingsVersion),
+		select_steps(changes, last, SUBJECT_SETTINGS, false), (Steps){0}, &applications);
+	Catalog partitions = build_catalog(changes, last, SUBJECT_PARTITION, &applications);
+	Catalog qos = build_catalog(changes, last, SUBJECT_QOS, &applications);
 	Eras *eras = palloc(sizeof(Eras));
 	Seconds *starts;
 	uint64 *differences;
@@ -297,6 +310,18 @@ eras_build(List *changes, Origin last)
 			.qos_versions = qos.items};
 	}
 	pfree(settings.values);
+	return eras;
+}
+
+Eras *
+eras_build(List *changes, Origin last)
+{
+	/* A context of its own shows how much memory a what-if takes. */
+	MemoryContext old = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare eras", ALLOCSET_DEFAULT_SIZES));
+	Eras *eras = build_eras(changes, last);
+
+	MemoryContextSwitchTo(old);
 	return eras;
 }
 

@@ -240,36 +240,15 @@ parse_number(const Change *change, double least, double most, bool whole)
 	return number;
 }
 
-/* slurm.conf reads whole numbers as C does, so 010 is 8. It also knows 100k and UNLIMITED. */
-static bool
-parse_conf_count(const char *text, uint64 *count)
-{
-	char *end;
-
-	if (pg_strcasecmp(text, "UNLIMITED") == 0 || pg_strcasecmp(text, "INFINITE") == 0)
-	{
-		*count = PG_UINT32_MAX;
-		return true;
-	}
-	*count = strtoull(text, &end, 0);
-	if (end == text || *count > PG_UINT32_MAX)
-		return false;
-	if (*end == 'k' || *end == 'K')
-	{
-		*count *= 1024;
-		end++;
-	}
-	return *end == '\0' && *count <= PG_UINT32_MAX;
-}
-
+/* slurm.conf has more ways than sacctmgr to write a whole number. */
 static int64
 parse_count(const Change *change, int least)
 {
 	Subject subject = change->key->subject;
-	uint64 count;
+	double count;
 
 	if (subject != SUBJECT_QOS && subject != SUBJECT_ASSOCIATION &&
-		parse_conf_count(change->value, &count) && (int64) count >= least)
+		conf_parse_count(change->value, &count) && count >= least && count <= PG_UINT32_MAX)
 		return (int64) count;
 	return (int64) parse_number(change, least, PG_UINT32_MAX, true);
 }

@@ -9,10 +9,19 @@
 #include "base/did_you_mean.h"
 #include "policy/what_if.h"
 
+/* Changes that must search the tree, times its associations */
+#define MOST_SEARCHED 50000000
+
 static bool
 is_any(const char *name)
 {
 	return strcmp(name, ANY_NAME) == 0;
+}
+
+static bool
+has_wildcard(const Change *change)
+{
+	return is_any(change->name) || (change->user && is_any(change->user));
 }
 
 static bool
@@ -99,6 +108,7 @@ edit_membership(Forest *forest, Change *change, Membership *membership)
 
 	if (membership->policy)
 		edit.policy = *membership->policy;
+	what_if_check_memory(change);
 	change_apply(change, &edit);
 	if (membership->slot == ROOT_SLOT && change->key->effect != EFFECT_QUEUE)
 	{
@@ -179,7 +189,7 @@ apply(Forest *forest, Change *change, bool in_force)
 	bool known = false;
 
 	/* A what-if may set thousands of shares, so look a single name up rather than search for it. */
-	if (!is_any(change->name) && !(change->user && is_any(change->user)))
+	if (!has_wildcard(change))
 	{
 		first = ledger_find(forest->ledger, change->name, change->user, NULL);
 		if (first == NO_SLOT)
@@ -222,6 +232,27 @@ edit_forest(Forest *forest, Seconds time)
 		}
 }
 
+static void
+check_searches(const Forest *forest)
+{
+	int64 searches = 0;
+	ListCell *cell;
+
+	foreach(cell, forest->edits)
+	{
+		const Change *change = lfirst(cell);
+
+		searches += change->origin == ORIGIN_WHAT_IF && has_wildcard(change);
+	}
+	if (searches * forest->ledger->count > MOST_SEARCHED)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg(
+				"the what-if has %d changes that each search all %d associations, and the limit is %d",
+				(int) searches, forest->ledger->count, MOST_SEARCHED / forest->ledger->count),
+			errhint("Name the account and the user of each change, without \"*\"."));
+}
+
 void
 forest_set_edits(Forest *forest, List *changes, Origin last)
 {
@@ -237,11 +268,14 @@ forest_set_edits(Forest *forest, List *changes, Origin last)
 		forest->edits = lappend(forest->edits, change);
 		if (!adds(change))
 			continue;
-		if (is_any(change->name) || (change->user && is_any(change->user)))
+		if (has_wildcard(change))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("Add=yes needs names, not \"%s\"", ANY_NAME),
 					errhint("Write Account=NAME Add=yes, or Account=NAME User=NAME Add=yes."));
 		ledger_add(forest->ledger, change->name, change->user, change->partition);
 	}
+	check_searches(forest);
 	forest->editor = forest->edits ? edit_forest : NULL;
+	if (forest->editor)
+		forest->tree = NULL;
 }

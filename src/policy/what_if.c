@@ -9,13 +9,19 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "base/did_you_mean.h"
 #include "policy/conf_syntax.h"
 #include "policy/typed_time.h"
 #include "policy/what_if.h"
 
-#define LONGEST_WHAT_IF (4 * 1024 * 1024)
+#define MEGABYTE (1024 * 1024)
+#define LONGEST_WHAT_IF (4 * MEGABYTE)
+#define LONGEST_VALUE 65536
+#define MOST_WORDS_IN_RECORD 1000
+#define MOST_TIMES 1000 /* Since and Until; each can begin an era and a window */
+#define MOST_MEGABYTES 100
 
 static const char *const subject_examples[] = {
 	[SUBJECT_SETTINGS] = "Put it in a record of its own, after a semicolon.",
@@ -129,6 +135,10 @@ append_record(List *changes, List *words, Change record)
 		change->op = word->op;
 		change->value = word->value;
 		change->name = record.name ? record.name : ANY_NAME;
+		if (strlen(word->value) > LONGEST_VALUE)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("the value of %s can have at most %d bytes", change->key->name,
+						   LONGEST_VALUE));
 		change_check(change);
 		changes = lappend(changes, change);
 	}
@@ -140,6 +150,9 @@ require_values(List *words)
 {
 	ListCell *cell;
 
+	if (list_length(words) > MOST_WORDS_IN_RECORD)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a record of a what-if can have at most %d keys", MOST_WORDS_IN_RECORD));
 	foreach(cell, words)
 		if (((ConfWord *) lfirst(cell))->op == 0)
 			ereport(
@@ -150,11 +163,39 @@ require_values(List *words)
 					"Write it as in slurm.conf, such as PriorityDecayHalfLife=14-0, and quote a value that has spaces."));
 }
 
+static List *
+note_time(List *times, Seconds time)
+{
+	ListCell *cell;
+
+	if (time == SECONDS_MIN || time == SECONDS_MAX)
+		return times;
+	foreach(cell, times)
+		if (*(const Seconds *) lfirst(cell) == time)
+			return times;
+	if (list_length(times) == MOST_TIMES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("a what-if can have at most %d different times in Since and Until", MOST_TIMES));
+	return lappend(times, memcpy(palloc(sizeof(Seconds)), &time, sizeof(Seconds)));
+}
+
+void
+what_if_check_memory(const Change *change)
+{
+	if (change->origin == ORIGIN_WHAT_IF &&
+		MemoryContextMemAllocated(CurrentMemoryContext, true) > (Size) MOST_MEGABYTES * MEGABYTE)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the what-if takes more than %d MB to apply", MOST_MEGABYTES),
+				errhint("Use fewer periods, or fewer changes for \"*\"."));
+}
+
 List *
 what_if_parse(const char *text, Origin origin, pg_tz *zone)
 {
 	Change period = {.from = SECONDS_MIN, .until = SECONDS_MAX};
 	List *changes = NIL;
+	List *times = NIL;
 	ListCell *cell;
 
 	if (strlen(text) > LONGEST_WHAT_IF)
@@ -173,6 +214,7 @@ what_if_parse(const char *text, Origin origin, pg_tz *zone)
 		until = take(&words, "Until");
 		record.from = parse_time(since, zone, SECONDS_MIN);
 		record.until = parse_time(until, zone, SECONDS_MAX);
+		times = note_time(note_time(times, record.from), record.until);
 		if (record.from >= record.until)
 			ereport(
 				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

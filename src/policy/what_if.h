@@ -11,6 +11,9 @@
 /* what_if.c: returns checked Changes. Times without an offset are in "zone", or the session's. */
 extern List *what_if_parse(const char *text, Origin origin, pg_tz *zone);
 
+/* what_if.c: raises an error if a what-if has filled the current memory context past its limit. */
+extern void what_if_check_memory(const Change *change);
+
 static inline bool
 what_if_is_blank(const char *text)
 {

@@ -97,6 +97,27 @@ SELECT results_eq('SELECT * FROM ranking()', 'TABLE before_new_setting', 'an unk
 SELECT throws_like($$UPDATE fairshare.cluster SET time_zone = NULL; SELECT * FROM ranking('PriorityUsageResetPeriod=DAILY')$$,
     'PriorityUsageResetPeriod needs the time zone of cluster "lab"');
 
+-- Values that Slurm accepts
+SELECT is(fairshare.is_what_if(what_if), true, what_if || ' is accepted')
+FROM unnest(ARRAY['PriorityMaxAge=UNLIMITED', 'PriorityWeightAge=0x10', 'PriorityWeightQOS=infinite', 'PriorityFavorSmall=up',
+                  'PartitionName=cpu MaxTime=-1 PriorityJobFactor=1K']) what_if;
+SELECT results_eq($$SELECT user_name, round(raw_usage / 10000) FROM ranking('PriorityDecayHalfLife=UNLIMITED')$$,
+                  $$SELECT user_name, round(raw_usage / 10000) FROM ranking('PriorityDecayHalfLife=49710-06:27:16')$$,
+                  'an unlimited half-life is what scontrol shows for it');
+
+-- The limits of a what-if's size
+CREATE FUNCTION repeated(pattern text, times integer) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(format(pattern, date '2000-01-01' + n, n), ';') FROM generate_series(1, times) n);
+SELECT throws_ok(format('SELECT ranking(%L)', what_if), '54000', message)
+FROM (VALUES
+    (repeated('PriorityDecayHalfLife=1-0 Since=%s', 1001), 'a what-if can have at most 1000 different times in Since and Until'),
+    (repeated('QOS=* UsageFactor=2 Since=%s', 999) || ';' || repeated('QOS=q%2$s Priority=1', 50), 'the what-if sets more than 5000000 values'),
+    (repeat('PriorityMaxAge=1-0 ', 1001), 'a record of a what-if can have at most 1000 keys'),
+    ('SchedulerParameters=' || repeat('x', 65537), 'the value of SchedulerParameters can have at most 65536 bytes'),
+    (repeat('PartitionName=* Nodes+=' || repeat('n', 1000) || ';', 1000), 'the what-if takes more than 100 MB to apply')) t (what_if, message);
+SELECT throws_like(format('SELECT ranking(%L)', repeated('PriorityDecayHalfLife=1-0 Since=%s', 1000) || ';' || repeated('QOS=q%2$s UsageFactor=2', 5000)),
+                   'unknown QOS "q1" in the what-if');
+
 INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'Account=long_gone Fairshare=3');
 SELECT results_eq('SELECT * FROM ranking()', 'TABLE stored', 'an override outlives the names in it');
 

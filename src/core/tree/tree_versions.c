@@ -30,6 +30,30 @@ forest_create(Ledger *ledger, const Eras *eras)
 	return forest;
 }
 
+static void *
+copy_array(Forest *forest, const void *array, int count, size_t size)
+{
+	return memcpy(MemoryContextAlloc(forest->context, count * size), array, count * size);
+}
+
+static void
+copy_version(const Forest *forest, Forest *fork)
+{
+	const Tree *tree = forest->tree;
+	int slots = forest->current_count;
+
+	fork->tree = copy_array(fork, tree, 1, sizeof(Tree));
+	fork->tree->nodes = copy_array(fork, tree->nodes, tree->count, sizeof(TreeNode));
+	fork->tree->competitors = copy_array(fork, tree->competitors, tree->count, sizeof(int));
+	fork->current = copy_array(fork, forest->current, slots, sizeof(Membership));
+	fork->node_of_slot = copy_array(fork, forest->node_of_slot, slots, sizeof(int));
+	fork->has_node = copy_array(fork, forest->has_node, slots, sizeof(bool));
+	fork->current_count = slots;
+	fork->from = forest->from;
+	fork->until = forest->until;
+	fork->depth = forest->depth;
+}
+
 Forest *
 forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
 {
@@ -39,7 +63,8 @@ forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
 	fork->hides_names = forest->hides_names;
 	fork->memberships = forest->memberships;
 	fork->first_snapshot = forest->first_snapshot;
-	fork->lender = forest->lender ? forest->lender->next_lender : NULL;
+	if (forest->tree && forest->editor == NULL && forest->by_path == fork->by_path)
+		copy_version(forest, fork);
 	return fork;
 }
 
@@ -252,30 +277,6 @@ build_tree(Forest *forest)
 	return tree;
 }
 
-static Tree *
-borrow_tree(Forest *forest, Seconds time)
-{
-	Forest *lender = forest->lender;
-	Tree *tree;
-
-	if (lender->by_path != forest->by_path)
-		lender->tree = NULL;
-	lender->by_path = forest->by_path;
-	tree = forest_tree_at(lender, time);
-
-	/* Nothing of an earlier call's result may show. */
-	for (int i = 0; i < tree->count; i++)
-		memset(&tree->nodes[i], 0, offsetof(TreeNode, account));
-	forest->from = lender->from;
-	forest->until = lender->until;
-	forest->current = lender->current;
-	forest->current_count = lender->current_count;
-	forest->node_of_slot = lender->node_of_slot;
-	forest->has_node = lender->has_node;
-	forest->depth = lender->depth;
-	return forest->tree = tree;
-}
-
 Tree *
 forest_tree_at(Forest *forest, Seconds time)
 {
@@ -286,8 +287,6 @@ forest_tree_at(Forest *forest, Seconds time)
 		return forest->tree;
 
 	forest->tree = NULL;
-	if (forest->lender && forest->editor == NULL)
-		return borrow_tree(forest, time);
 	MemoryContextReset(forest->context);
 	old = MemoryContextSwitchTo(forest->context);
 	forest->from = SECONDS_MIN;

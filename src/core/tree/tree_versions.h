@@ -40,14 +40,6 @@ struct Forest
 	ForestEditor editor; /* a what-if on the tree, or NULL */
 	List *edits;
 
-	/*
-	 * While it has no edits, it uses the trees of its lender: a forest with the same memberships
-	 * that outlives it, and that nobody else uses meanwhile. A fork of it then gets the lender's
-	 * next.
-	 */
-	Forest *lender;
-	Forest *next_lender;
-
 	/* The version last asked for, which holds for from <= time < until. */
 	MemoryContext context;
 	Tree *tree;
@@ -66,7 +58,10 @@ struct Forest
 
 extern Forest *forest_create(Ledger *ledger, const Eras *eras);
 
-/* The same memberships, for other edits or a fork of the ledger. No more may be added to either. */
+/*
+ * The same memberships, for other edits or a copy of the ledger; no more may be added to either. If
+ * the forest has built a version without edits, the fork begins with a copy of it.
+ */
 extern Forest *forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras);
 
 extern void forest_add(Forest *forest, Membership membership);

@@ -13,6 +13,7 @@
 
 #include "pg/load/periods.h"
 #include "pg/load/row_batch.h"
+#include "slurm/records/settings.h"
 
 #define DELETE_BATCH 1000
 
@@ -39,6 +40,7 @@ period_table(TopicId id)
 	const Topic *topic = &topics[id];
 	PeriodTable *table = &tables[id];
 	StringInfoData select;
+	char *columns;
 	char *delete;
 
 	if (table->select.sql)
@@ -48,12 +50,20 @@ period_table(TopicId id)
 	appendStringInfoString(&select, "SELECT ctid, valid_from, valid_until");
 	for (int i = 0; i < topic->field_count; i++)
 		appendStringInfo(&select, ", %s", column_as_text(&topic->fields[i], i < topic->key_count));
+	columns = pstrdup(select.data);
 	appendStringInfo(
 		&select,
-		" FROM fairshare.%s WHERE cluster = $1"
+		" FROM fairshare.%s WHERE cluster = $1 AND valid_until >= least($2, (SELECT min(t) FROM unnest($4) t))"
 		" AND (valid_until >= $2 AND valid_from <= $3"
 		"      OR EXISTS (SELECT FROM unnest($4) t WHERE t >= valid_from AND t < valid_until))",
 		topic->name);
+	/* What NO_NORMAL_ALL stood for is mended back through all time. */
+	if (id == TOPIC_SETTING)
+		appendStringInfo(
+			&select,
+			" UNION ALL %s FROM fairshare.setting WHERE cluster = $1 AND valid_until < $2"
+			" AND name IN ('PriorityFlags', '" SETTING_NO_NORMAL "')",
+			columns);
 	delete = psprintf("DELETE FROM fairshare.%s WHERE ctid = ANY ($1)", topic->name);
 
 	table->target = (RowTarget){

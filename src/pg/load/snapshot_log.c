@@ -56,15 +56,29 @@ static Statement withdraw_rivals = {
 	" WHERE s.cluster = $1 AND s.topic = $2 AND s.digest = r.digest AND r.seen <> '{}'",
 	ARGUMENT_TYPES};
 
-/* Precedence: the authority, then the fuller file, then the arbitrary but fixed digest. */
+/* A snapshot's kind is its authority and what it carries. The indexes have it in this form. */
+#define KIND "authority, hash_array_extended(carries, 0)"
+#define OF_TOPIC " FROM fairshare.snapshot WHERE cluster = $1 AND topic = $2"
+#define OF_KIND "SELECT *" OF_TOPIC " AND (" KIND ") = (k.number, k.hash)"
+
+/*
+ * Of each kind, only three matter: those seen since this moment, the one last seen before it, and
+ * the first. Precedence: the authority, then the fuller file, then the arbitrary but fixed digest.
+ */
 static Statement find_others = {
-	"WITH other AS MATERIALIZED ("
+	"WITH RECURSIVE kind (number, hash) AS ("
+	"  (SELECT " KIND OF_TOPIC " ORDER BY 1, 2 LIMIT 1)"
+	"  UNION ALL SELECT n.* FROM kind k, LATERAL ("
+	"   SELECT " KIND OF_TOPIC " AND (" KIND ") > (k.number, k.hash) ORDER BY 1, 2 LIMIT 1) n),"
+	" other AS MATERIALIZED ("
 	"  SELECT carries, authority, digest, first_seen,"
 	"   CASE WHEN last_seen <= $3 THEN last_seen WHEN first_seen <= $3 THEN"
 	"    (SELECT max(t) FROM unnest(seen_earlier || seen_lately) t WHERE t <= $3) END AS previous,"
 	"   CASE WHEN first_seen > $3 THEN first_seen WHEN last_seen > $3 THEN"
 	"    (SELECT min(t) FROM unnest(seen_earlier || seen_lately) t WHERE t > $3) END AS next"
-	"  FROM fairshare.snapshot WHERE cluster = $1 AND topic = $2)"
+	"  FROM kind k, LATERAL (" OF_KIND " AND last_seen >= $3"
+	"   UNION ALL (" OF_KIND " AND last_seen < $3 ORDER BY last_seen DESC LIMIT 1)"
+	"   UNION ALL (" OF_KIND " ORDER BY first_seen LIMIT 1)) s)"
 	" SELECT array_to_string(carries, '|'), authority, min(first_seen),"
 	"  coalesce(max(previous), '-infinity'), coalesce(min(next), 'infinity'),"
 	"  coalesce(bool_or(previous = $3 AND (authority, cardinality(carries), digest)"

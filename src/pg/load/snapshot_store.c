@@ -296,7 +296,7 @@ overlay_settings(const SnapshotEntry *entry, Histories *histories)
 	List *settings = NIL;
 	ListCell *cell;
 
-	histories_add_stored(histories, DT_NOBEGIN, DT_NOEND, NULL, 0);
+	histories_add_stored(histories, at, DT_NOEND, NULL, 0);
 	for (History *history; (history = histories_next(histories)) != NULL;)
 	{
 		const char *name = history->record ? history->record->values[SETTING_NAME] : NULL;

@@ -24,10 +24,15 @@ cluster_names(void)
 const char *
 cluster_resolve(const char *name)
 {
-	List *names = cluster_names();
+	/* Quicker than listing all clusters, and true of nearly every one. */
+	static Statement has_row = {"SELECT FROM fairshare.cluster WHERE name = $1", {TEXTOID}};
+	List *names;
 	StringInfoData list;
 	ListCell *cell;
 
+	if (name && statement_read(&has_row, (Datum[]){CStringGetTextDatum(name)}, NULL, NULL) > 0)
+		return name;
+	names = cluster_names();
 	if (name == NULL && list_length(names) <= 1)
 		return names ? linitial(names) : NULL;
 

@@ -149,7 +149,7 @@ site_open(const SiteRequest *request)
 	else if (OidIsValid(site->associations.table))
 		site->forest = site_read_forest(site, request->for_queue);
 	else
-		site->forest = site_borrow_forest(site, request->for_queue);
+		site->forest = site_cached_forest(site);
 	site->stored_forest = site->forest;
 	site->ledger = site->forest->ledger;
 	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);

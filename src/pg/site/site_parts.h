@@ -21,6 +21,6 @@ extern Forest *site_read_forest(const Site *site, bool with_policy);
  * tree_cache.c: the same for fairshare.association, from memory. It lasts as the current
  * context does.
  */
-extern Forest *site_borrow_forest(const Site *site, bool with_policy);
+extern Forest *site_cached_forest(const Site *site);
 
 #endif

@@ -3,14 +3,19 @@
  *	  The trees that this connection has read from fairshare.association.
  *
  * Reading and arranging the tree would be most of a ranking's work, and it rarely changes. To learn
- * whether it has, each call walks the table and notes which versions of rows its snapshot sees.
+ * whether it has, each call notes which versions of the cluster's rows its snapshot sees.
  * That is ten times quicker, and needs no trigger: it is as true on a standby or a replica.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"
+#include "access/stratnum.h"
 #include "access/table.h"
+#include "catalog/pg_collation.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "common/hashfn.h"
 #include "lib/ilist.h"
 #include "utils/memutils.h"
@@ -19,40 +24,39 @@
 
 #include "pg/server/statement.h"
 #include "pg/site/site_parts.h"
+#include "policy/what_if.h"
 
 typedef struct CachedTree
 {
 	dlist_node node;
 	MemoryContext context;
 	const char *cluster;
+	uint64 fingerprint;
+	int slurm_version; /* it decides the order of accounts */
 	bool with_policy;
 	Forest *forest;
 
-	int sites;	   /* that are open on it */
-	bool lent;	   /* one of them ranks in this forest's own tree */
+	int sites;	   /* that share its names and memberships */
 	bool outdated; /* it goes with the last of them */
 } CachedTree;
 
-/* Ends with the memory of the site. */
-typedef struct Loan
-{
-	MemoryContextCallback callback;
-	CachedTree *tree;
-	bool has_tree;
-} Loan;
-
 static dlist_head trees = DLIST_STATIC_INIT(trees);
-static uint64 trees_print;
 
 /* Within a file, no two versions of rows share a place, a transaction and a command. */
 static uint64
-table_print(void)
+fingerprint_rows(const char *cluster)
 {
 	Relation table = table_open(own_relation("association"), AccessShareLock);
-	SysScanDesc scan = systable_beginscan(table, InvalidOid, false, GetActiveSnapshot(), 0, NULL);
-	uint64 print = hash_bytes_uint32_extended(table->rd_rel->relfilenode, 0);
+	uint64 fingerprint = hash_bytes_uint32_extended(table->rd_rel->relfilenode, 0);
+	ScanKeyData of_cluster;
+	SysScanDesc scan;
 	HeapTuple tuple;
 
+	ScanKeyEntryInitialize(&of_cluster, 0, get_attnum(RelationGetRelid(table), "cluster"),
+						   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID, F_TEXTEQ,
+						   CStringGetTextDatum(cluster));
+	scan = systable_beginscan(table, own_relation("association_end"), true, GetActiveSnapshot(), 1,
+							  &of_cluster);
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		uint32 version[] = {ItemPointerGetBlockNumber(&tuple->t_self),
@@ -60,11 +64,11 @@ table_print(void)
 							HeapTupleHeaderGetRawXmin(tuple->t_data),
 							HeapTupleHeaderGetRawCommandId(tuple->t_data)};
 
-		print += hash_bytes_extended((const unsigned char *) version, sizeof(version), 0);
+		fingerprint += hash_bytes_extended((const unsigned char *) version, sizeof(version), 0);
 	}
 	systable_endscan(scan);
 	table_close(table, NoLock);
-	return print;
+	return fingerprint;
 }
 
 static void
@@ -75,70 +79,67 @@ free_if_unused(CachedTree *tree)
 }
 
 static void
-end_loan(void *arg)
+release_tree(void *arg)
 {
-	Loan *loan = arg;
+	CachedTree *tree = arg;
 
-	loan->tree->sites--;
-	if (loan->has_tree)
-		loan->tree->lent = false;
-	free_if_unused(loan->tree);
+	tree->sites--;
+	free_if_unused(tree);
 }
 
+/* Drops the cluster's tree if it is not as wanted. */
 static CachedTree *
-find_tree(const char *cluster, bool with_policy)
+find_tree(const CachedTree *wanted)
 {
-	uint64 print = table_print();
-	CachedTree *found = NULL;
-	dlist_mutable_iter iter;
+	dlist_iter iter;
 
-	dlist_foreach_modify(iter, &trees)
+	dlist_foreach(iter, &trees)
 	{
 		CachedTree *tree = dlist_container(CachedTree, node, iter.cur);
-		bool is_wanted = strcmp(tree->cluster, cluster) == 0;
 
-		if (print != trees_print || (is_wanted && with_policy && !tree->with_policy))
-		{
-			dlist_delete(&tree->node);
-			tree->outdated = true;
-			free_if_unused(tree);
-		}
-		else if (is_wanted)
-			found = tree;
+		if (strcmp(tree->cluster, wanted->cluster) != 0)
+			continue;
+		if (tree->fingerprint == wanted->fingerprint &&
+			tree->slurm_version == wanted->slurm_version &&
+			tree->with_policy >= wanted->with_policy)
+			return tree;
+		dlist_delete(&tree->node);
+		tree->outdated = true;
+		free_if_unused(tree);
+		break;
 	}
-	trees_print = print;
-	return found;
+	return NULL;
 }
 
 static CachedTree *
-read_tree(const Site *site, bool with_policy)
+read_tree(const Site *site, const CachedTree *wanted)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare forest", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
 	CachedTree *tree = palloc(sizeof(CachedTree));
 
-	*tree = (CachedTree){.context = context,
-						 .cluster = pstrdup(site->cluster),
-						 .with_policy = with_policy,
-						 .forest = site_read_forest(site, with_policy)};
-
-	/* A comparison needs two trees at once. */
-	tree->forest->next_lender = forest_fork(tree->forest, tree->forest->ledger, site->eras);
+	*tree = *wanted;
+	tree->context = context;
+	tree->cluster = pstrdup(site->cluster);
+	tree->forest = site_read_forest(site, wanted->with_policy);
 	MemoryContextSwitchTo(old);
 	return tree;
 }
 
 Forest *
-site_borrow_forest(const Site *site, bool with_policy)
+site_cached_forest(const Site *site)
 {
-	CachedTree *tree = find_tree(site->cluster, with_policy);
-	Loan *loan;
-	Forest *forest;
+	CachedTree wanted = {.cluster = site->cluster,
+						 .fingerprint = fingerprint_rows(site->cluster),
+						 .slurm_version = eras_policy_at(site->eras, SECONDS_MAX)->settings.version,
+						 .with_policy = site->request.for_queue};
+	CachedTree *tree = find_tree(&wanted);
+	MemoryContextCallback *release;
 
 	if (tree == NULL)
 	{
-		tree = read_tree(site, with_policy);
+		tree = read_tree(site, &wanted);
 		/* Any name can be asked for, so only those that have rows are kept. */
 		if (tree->forest->count == 0)
 			return tree->forest;
@@ -147,13 +148,14 @@ site_borrow_forest(const Site *site, bool with_policy)
 	}
 
 	/* A sanitized build's palloc() uses a child context, which goes before the callback runs. */
-	loan = MemoryContextAllocExtended(CurrentMemoryContext, sizeof(Loan), 0);
-	*loan = (Loan){{end_loan, loan}, tree, !tree->lent};
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, &loan->callback);
+	release = MemoryContextAllocExtended(CurrentMemoryContext, sizeof(MemoryContextCallback), 0);
+	*release = (MemoryContextCallback){release_tree, tree};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
 	tree->sites++;
-	tree->lent = true;
 
-	forest = forest_fork(tree->forest, ledger_fork(tree->forest->ledger), site->eras);
-	forest->lender = loan->has_tree ? tree->forest : NULL;
-	return forest;
+	/* Built here, the version outlives the call. A tree that needs mending would raise an error. */
+	if (site->request.as_of != 0 && what_if_is_blank(site->request.what_if) &&
+		!changes_reshape_tree(site->changes))
+		forest_tree_at(tree->forest, site->request.as_of);
+	return forest_fork(tree->forest, ledger_fork(tree->forest->ledger), site->eras);
 }
