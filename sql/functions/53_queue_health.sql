@@ -20,7 +20,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         (NOT EXISTS (SELECT FROM setting WHERE name = 'clustercpus'),
          CASE WHEN EXISTS (SELECT FROM weighted WHERE name = 'priorityweightjobsize') THEN 'warning' ELSE 'info' END, 'cluster size',
          'The cluster''s size is unknown, so the job size term of priority is measured against the largest partition, if any.',
-         'Load the output of "sinfo -a -h -N -o ''%N %c''", or a slurm.conf with its NodeName lines.'),
+         'Load the output of "scontrol -a -F show node", or a slurm.conf with its NodeName lines.'),
         (EXISTS (SELECT FROM weighted WHERE name = 'priorityweighttres') AND NOT EXISTS (
             SELECT FROM fairshare.partition p WHERE p.cluster = $1 AND p.total_tres IS NOT NULL), 'warning', 'partition size',
          'The partitions'' sizes are unknown, so the TRES terms of priority are 0.',

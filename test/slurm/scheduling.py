@@ -38,8 +38,8 @@ SCENARIO = {
         "NodeSet=fast Feature=ib",
         "PartitionName=DEFAULT MaxTime=1-0 DefMemPerCPU=1k",
         'PartitionName=cpu Nodes=fast,c2 Default=YES DefaultTime=600 TRESBillingWeights="CPU=1,Mem=0.25GB"',
-        "PartitionName=gpu Nodes=g1 PriorityJobFactor=3 MaxTime=-1 OverTimeLimit=infinite Shared=yes LLN=yes",
-        "PartitionName=spare Nodes=later1,cloud1 State=down OverSubscribe=exclusive",
+        "PartitionName=gpu Nodes=g1 PriorityJobFactor=3 MaxTime=-1 OverTimeLimit=infinite OverSubscribe=exclusive LLN=yes",
+        "PartitionName=spare Nodes=later1,cloud1 State=down Shared=yes",
     ],
     "users": ["ana", "bo", "cy", "di"],
     "sacctmgr": [
@@ -63,7 +63,7 @@ def nodes_are_fetched(test: Test) -> None:
                 ["c1|16|4|64000|1024||ib,big|16|", "c2|32|0|64000|0|||1|", "g1|16|0|64000|0|gres/gpu=4||1|",
                  "later1|64|0|1000|0|||1|FUTURE"], "... with its nodes")
     test.expect(test.sql("SELECT name, nodes, over_subscribe, state, default_time, def_mem_per_cpu, lln FROM fairshare.partition ORDER BY 1").split(),
-                ["cpu|c[1-2]|NO|UP|10:00:00|1024|NO", "gpu|g1|YES:4|UP||1024|YES", "spare|cloud1,later1|EXCLUSIVE|DOWN||1024|NO"],
+                ["cpu|c[1-2]|NO|UP|10:00:00|1024|NO", "gpu|g1|EXCLUSIVE|UP||1024|YES", "spare|cloud1,later1|YES:4|DOWN||1024|NO"],
                 "... its partitions")
     test.expect(test.sql("SELECT value FROM fairshare.setting WHERE name ~ '^(ClusterCPUs|ClusterNodes|Scheduler)' ORDER BY name").split(),
                 ["134", "5", "bf_window=600", "sched/builtin"], "... its size and scheduler")
