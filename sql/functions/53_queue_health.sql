@@ -8,7 +8,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     ), queue AS (
         SELECT count(*) AS jobs, count(q.accrue_time) AS accruing, count(q.tres) AS sized,
                count(q.nice) AS niced, count(q.account) AS accounted
-        FROM fairshare.queue q WHERE q.cluster = $1 AND coalesce(q.state, 'PENDING') = 'PENDING'
+        FROM fairshare.queue q WHERE q.cluster = $1 AND fairshare.is_pending(q.state)
     ), lacking AS (
         SELECT nullif(concat_ws(', ',
             CASE WHEN accounted = 0 THEN 'Account' END, CASE WHEN accruing = 0 THEN 'AccrueTime' END,

@@ -27,6 +27,13 @@ DECLARE
         tres AS MATERIALIZED (SELECT id, type, name FROM %I.tres_table),
         tres_names AS MATERIALIZED (SELECT jsonb_object_agg(id, concat_ws('/', type, nullif(name, ''))) AS names FROM tres)
     $sql$, schema);
+    -- A copy of the association table may lack these.
+    optional_limits constant text := (
+        SELECT string_agg(format('%s::%s AS %s', coalesce(quote_ident(a.attname), 'NULL'), l.type, l.name), ', ')
+        FROM (VALUES ('max_wall_pj', 'bigint'), ('max_tres_mins_pj', 'text'), ('max_tres_pj', 'text'), ('max_tres_pn', 'text'),
+                     ('grp_submit_jobs', 'bigint'), ('max_submit_jobs', 'bigint'),
+                     ('grp_jobs_accrue', 'bigint'), ('max_jobs_accrue', 'bigint')) l (name, type)
+        LEFT JOIN pg_attribute a ON a.attname = l.name AND a.attrelid = to_regclass(format('%I.%I', schema, cluster || '_assoc_table')));
 BEGIN
     PERFORM fairshare.check_slurmdbd_cluster(cluster);
     EXECUTE format($sql$
@@ -68,7 +75,7 @@ BEGIN
         WITH RECURSIVE %2$s,
         stored AS MATERIALIZED (
             SELECT acct, "user", partition, parent_acct, shares, priority, grp_tres_mins, grp_tres_run_mins,
-                grp_tres, grp_jobs, max_jobs, creation_time, mod_time, deleted
+                grp_tres, grp_jobs, max_jobs, creation_time, mod_time, deleted, %5$s
             FROM %3$I.%4$I),
         association AS (
             SELECT *, to_timestamp(creation_time) AS created,
@@ -89,11 +96,15 @@ BEGIN
             fairshare.named_tres(a.grp_tres_mins, t.names) AS grp_tres_mins,
             fairshare.named_tres(a.grp_tres_run_mins, t.names) AS grp_tres_run_mins,
             fairshare.named_tres(a.grp_tres, t.names) AS grp_tres,
-            a.grp_jobs::bigint, a.max_jobs::bigint
+            a.grp_jobs::bigint, a.max_jobs::bigint, a.max_wall_pj AS max_wall,
+            fairshare.named_tres(a.max_tres_mins_pj, t.names) AS max_tres_mins,
+            fairshare.named_tres(a.max_tres_pj, t.names) AS max_tres,
+            fairshare.named_tres(a.max_tres_pn, t.names) AS max_tres_per_node,
+            a.grp_submit_jobs, a.max_submit_jobs, a.grp_jobs_accrue, a.max_jobs_accrue
         FROM association a CROSS JOIN tres_names t
         LEFT JOIN period p ON p.acct = a.acct AND a."user" = ''
         WHERE coalesce(p.created, a.created) < coalesce(p.removed, a.removed)
-    $sql$, tree, tres_names, schema, cluster || '_assoc_table');
+    $sql$, tree, tres_names, schema, cluster || '_assoc_table', optional_limits);
 
     -- A wrong password or cluster name should fail now.
     EXECUTE format('SELECT EXISTS (SELECT FROM %s), EXISTS (SELECT FROM %s)', tree, runs);
@@ -154,6 +165,8 @@ BEGIN
         (cluster || '_assoc_table',
          'id_assoc bigint, acct text, "user" text, partition text, parent_acct text, shares bigint, priority bigint, '
          'grp_tres_mins text, grp_tres_run_mins text, grp_tres text, grp_jobs bigint, max_jobs bigint, '
+         'max_wall_pj bigint, max_tres_mins_pj text, max_tres_pj text, max_tres_pn text, '
+         'grp_submit_jobs bigint, max_submit_jobs bigint, grp_jobs_accrue bigint, max_jobs_accrue bigint, '
          'creation_time bigint, mod_time bigint, deleted bigint'),
         (cluster || '_job_table',
          'id_job bigint, id_array_job bigint, id_array_task bigint, het_job_id bigint, het_job_offset bigint, '
@@ -162,7 +175,9 @@ BEGIN
     LOOP
         EXECUTE format('CREATE FOREIGN TABLE IF NOT EXISTS %1$I.%2$I (%3$s) SERVER %1$I OPTIONS (dbname %4$L, table_name %2$L)',
                        home, remote_table, columns, database);
-        EXECUTE format('ALTER FOREIGN TABLE %I.%I OPTIONS (SET dbname %L)', home, remote_table, database);
+        -- One that an earlier release made has fewer columns.
+        EXECUTE format('ALTER FOREIGN TABLE %I.%I OPTIONS (SET dbname %L), ADD IF NOT EXISTS %s',
+                       home, remote_table, database, replace(columns, ', ', ', ADD IF NOT EXISTS '));
         EXECUTE format('CREATE OR REPLACE TRIGGER read_only BEFORE INSERT OR UPDATE OR DELETE ON %I.%I '
                        'EXECUTE FUNCTION fairshare.refuse_write()', home, remote_table);
     END LOOP;

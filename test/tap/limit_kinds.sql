@@ -85,5 +85,20 @@ SELECT results_eq(format($$SELECT points, versus_points, lead FROM fairshare_ver
 SELECT is(array_agg(fairshare.is_pending(state)), '{t,t,t,t,f,f}', 'SQL has the same idea of pending')
 FROM unnest('{NULL,PENDING,EXPEDITING,REQUEUE_HOLD,RUNNING,COMPLETING}'::text[]) state;
 
+CREATE SCHEMA dbd;
+CREATE TABLE dbd.tres_table AS SELECT 1 AS id, 'cpu' AS type, '' AS name;
+CREATE TABLE dbd.qos_table (id int, name text, usage_factor float8);
+CREATE TABLE dbd.copy_job_table (id_job int, id_array_job int, id_array_task int, het_job_id int, het_job_offset int, id_assoc int,
+    id_user int, id_qos int, account text, partition text, time_submit int, time_start int, time_end int, time_suspended int,
+    timelimit int, tres_alloc text, deleted int);
+CREATE TABLE dbd.copy_assoc_table (id_assoc int, acct text, "user" text, partition text DEFAULT '', parent_acct text, shares int DEFAULT 1,
+    priority int, grp_tres_mins text, grp_tres_run_mins text, grp_tres text, grp_jobs int, max_jobs int,
+    creation_time int DEFAULT 1, mod_time int, deleted int DEFAULT 0, max_wall_pj int, max_tres_pj text);
+INSERT INTO dbd.copy_assoc_table (acct, "user", parent_acct, max_wall_pj, max_tres_pj)
+VALUES ('root', '', '', NULL, ''), ('bio', '', 'root', 90, '1=16'), ('bio', 'ana', '', NULL, '');
+SELECT fairshare_attach_slurmdbd('copy', 'dbd') \gset
+SELECT bag_eq($$SELECT limit_name, tres, limit_value FROM fairshare_limits('ana', cluster => 'copy')$$,
+    $$VALUES ('MaxWall', NULL, 90::float8), ('MaxTRES', 'cpu', 16)$$, 'slurmdbd''s limits, from the columns that a copy has');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -141,6 +141,9 @@ DELETE FROM fairshare.setting WHERE name LIKE 'Cluster%';
 UPDATE fairshare.queue SET nice = NULL;
 SELECT is((pg_temp.terms('9', 'PriorityWeightJobSize=1000')).job_size, 625::float8, 'the largest partition stands in for the cluster');
 SELECT set_has('SELECT topic FROM fairshare.health', $$VALUES ('site factor'), ('cluster size'), ('queue fields')$$, 'and health says so');
+INSERT INTO fairshare.override (cluster, change) VALUES ('hpc', 'ClusterCPUs=1000 ClusterNodes=10');
+SELECT set_hasnt('SELECT topic FROM fairshare.health', $$VALUES ('cluster size')$$, 'unless an override gives the size');
+DELETE FROM fairshare.override;
 
 UPDATE fairshare.queue SET partition = repeat('cpu,', 200), qos = repeat('high,', 200) WHERE job_id = '9';
 SELECT throws_ok('SELECT * FROM fairshare_priority()', '54000', NULL, 'endless lists of partitions and QOS are refused');
