@@ -62,6 +62,9 @@ SELECT pg_temp.pend('2_[1-9:2,20%3]', 'bo'), pg_temp.run('3', 'bo', 'cpu=1', '1 
 SELECT results_eq($$SELECT limit_name, used FROM pg_temp.limits('QOS=normal MaxSubmitPA=10 MaxJobsPA=5') ORDER BY 1$$,
     $$VALUES ('MaxJobsPerAccount', 1::float8), ('MaxSubmitJobsPerAccount', 8)$$, 'each task of an array is a submitted job');
 
+SELECT pg_temp.pend('8', 'ana', qos => 'high');
+SELECT is(array_agg(qos), '{high}', 'the QOS of a queued job is listed where the tree names none') FROM pg_temp.limits('QOS=high MaxWall=1-0');
+
 SELECT pg_temp.pend('4', 'cy', reason => 'MaxCpuRunMinsPerUser'), pg_temp.pend('5', 'cy', reason => 'MaxGRESPerAccount');
 SELECT matches((pg_temp.why('4')).explanation, 'you have reached the limit MaxTRESRunMinsPerUser of its QOS', 'a user''s reason that begins with Max');
 SELECT matches((pg_temp.why('5')).explanation, 'its account has reached the limit MaxTRESPerAccount of its QOS', 'and an account''s');

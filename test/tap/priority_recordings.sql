@@ -88,5 +88,16 @@ SELECT pg_temp.matches_sprio(:'recording');
 \i test/recording.sql
 SELECT pg_temp.matches_sprio(:'recording');
 
+\set recording ../queue-recordings/expedited
+\i test/recording.sql
+SELECT pg_temp.matches_sprio(:'recording');
+SELECT pg_temp.load_queue('2026-09-07T08:10Z');
+SELECT results_eq($$SELECT job_id FROM fairshare_priority('2026-09-07T08:10Z') ORDER BY position$$,
+    $$SELECT job_id FROM fairshare.job WHERE coalesce(start_time, 'infinity') > '2026-09-07T08:10Z' ORDER BY start_time$$,
+    'an expedited job is first in line, as it was the first to start');
+SELECT results_eq($$SELECT id, jobs_ahead, deciding_term
+                    FROM unnest('{2,3}'::text[]) id, fairshare_why_pending(id, as_of => '2026-09-07T08:10Z') ORDER BY id$$,
+    $$VALUES ('2', 0, NULL), ('3', 1, 'expedited')$$, 'and that is why the other waits');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -145,6 +145,45 @@ typedef struct UserQos
 	Bitmapset *qos; /* by QosPolicy.number */
 } UserQos;
 
+typedef struct QueuedQos
+{
+	const LimitSnapshot *limits;
+	Bitmapset **by_node;
+} QueuedQos;
+
+static void
+note_queued_qos(const Datum *values, const bool *nulls, void *arg)
+{
+	const QueuedQos *queued = arg;
+	const char *partition = linitial(name_list(string_or_null(values[2], nulls[2])));
+	int node = forest_node_of_job(queued->limits->forest, string_or_null(values[0], nulls[0]),
+								  string_or_null(values[1], nulls[1]), partition);
+	ListCell *name;
+
+	foreach(name, name_list(string_or_null(values[3], nulls[3])))
+		queued->by_node[node] =
+			add_qos(queued->by_node[node], queued->limits->policy, lfirst(name));
+}
+
+/* By node. Where the tree does not list the QOS that users may use, their queued jobs tell some. */
+static Bitmapset **
+qos_of_queued_jobs(const Listing *listing, const Tree *tree)
+{
+	static Statement read = {
+		"SELECT DISTINCT account, user_name, partition, qos FROM fairshare.queue "
+		"WHERE cluster = $1 AND ($2 IS NULL OR user_name = $2)",
+		{TEXTOID, TEXTOID}};
+	const AssociationPolicy *root = tree->nodes[0].policy;
+	QueuedQos queued = {listing->limits, palloc0(tree->count * sizeof(Bitmapset *))};
+
+	if (root == NULL || root->qos == NULL)
+		statement_read(
+			&read,
+			(Datum[]){text_or_null(listing->site->cluster), text_or_null(listing->names.user)},
+			note_queued_qos, &queued);
+	return queued.by_node;
+}
+
 /* For each selected user association: the QOS that its jobs can come under. */
 static List *
 select_qos(const Listing *listing, const bool *selected)
@@ -152,6 +191,7 @@ select_qos(const Listing *listing, const bool *selected)
 	const Policy *policy = listing->limits->policy;
 	const Tree *tree = limit_snapshot_tree(listing->limits);
 	Bitmapset **allowed = palloc(tree->count * sizeof(Bitmapset *));
+	Bitmapset **queued = qos_of_queued_jobs(listing, tree);
 	List *users = NIL;
 
 	for (int i = 0; i < tree->count; i++)
@@ -171,7 +211,7 @@ select_qos(const Listing *listing, const bool *selected)
 		user->account = node->account;
 		user->user = node->user;
 		user->qos =
-			add_partitions_qos(bms_copy(allowed[i]), policy,
+			add_partitions_qos(bms_union(allowed[i], queued[i]), policy,
 							   node->partition ? node->partition : listing->names.partition);
 		foreach(cell, running_jobs_of_user(listing->limits, node->user))
 		{
