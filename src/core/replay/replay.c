@@ -3,12 +3,11 @@
  *	  The clock of a replay. It moves from one event to the next, and skips the time between.
  *
  * The main scheduler runs when a job arrives or ends, and through the whole queue once in each
- * sched_interval. Backfill runs once in each bf_interval. As in Slurm, a scheduler that would see
- * nothing new does not run.
+ * sched_interval. Backfill runs bf_interval after the first change that it has not seen. As in
+ * Slurm, a scheduler that would see nothing new does not run.
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
@@ -158,28 +157,20 @@ begin_epoch(Replay *replay, Clock *clock)
 	jobs_enter_epoch(replay);
 }
 
-/* The schedulers keep their own time, which jitter shifts. */
-static Seconds
-next_turn(const Replay *replay, Seconds from, Seconds interval)
-{
-	Seconds phase = murmurhash32(replay->request->jitter) % interval;
-
-	return from + (interval - (from + phase) % interval) % interval;
-}
-
 static void
-call_backfill(const Replay *replay, Clock *clock, Seconds from)
+call_backfill(const Replay *replay, Clock *clock)
 {
 	if (replay->epoch.scheduler.backfills && clock->next_backfill == NOT_DUE)
-		clock->next_backfill = next_turn(replay, from, replay->epoch.scheduler.bf_interval);
+		clock->next_backfill = replay->now + replay->epoch.scheduler.bf_interval;
 }
 
 static void
 call_main(const Replay *replay, Clock *clock)
 {
+	Seconds interval = Max(replay->epoch.scheduler.sched_interval, 1);
+
 	if (clock->next_main == NOT_DUE)
-		clock->next_main =
-			next_turn(replay, replay->now, Max(replay->epoch.scheduler.sched_interval, 1));
+		clock->next_main = replay->now + (interval - replay->now % interval) % interval;
 }
 
 /* Returns whether any job came or went, or the machine changed. */
@@ -208,7 +199,7 @@ pass_events(Replay *replay, Clock *clock)
 			replay->epoch.policy->settings.enforce & ENFORCE_LIMITS)
 		{
 			call_main(replay, clock);
-			call_backfill(replay, clock, replay->now);
+			call_backfill(replay, clock);
 		}
 	}
 	for (; clock->next_closure_event->time <= replay->now; clock->next_closure_event++, any = true)
@@ -241,7 +232,7 @@ run_schedulers(Replay *replay, Clock *clock, bool after_event)
 	if (after_event)
 	{
 		clock->last_event = replay->now;
-		call_backfill(replay, clock, replay->now);
+		call_backfill(replay, clock);
 	}
 	if (main_is_due)
 		clock->next_main = NOT_DUE;
@@ -251,7 +242,7 @@ run_schedulers(Replay *replay, Clock *clock, bool after_event)
 	{
 		clock->next_backfill = NOT_DUE;
 		if (replay->epoch.scheduler.backfills && schedule_backfill(replay))
-			call_backfill(replay, clock, replay->now + 1);
+			call_backfill(replay, clock);
 	}
 }
 
