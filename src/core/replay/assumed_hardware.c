@@ -229,10 +229,24 @@ add_pools(Hardware *hardware, const Workload *workload, List *partitions, int64 
 	hardware->source = HARDWARE_POOLS;
 }
 
-Hardware *
-hardware_assume(const Workload *workload, const Policy *policy)
+int *
+cpu_pools_of_kinds(const Hardware *hardware, const Workload *workload)
 {
-	Hardware *hardware = hardware_create();
+	int *numbers = palloc0(list_length(workload->kinds) * sizeof(int));
+	ListCell *kind;
+	ListCell *cell;
+
+	foreach(kind, workload->kinds)
+		foreach(cell, hardware->pools)
+			if (((Pool *) lfirst(cell))->tres == TRES_CPU &&
+				pool_amount(lfirst(cell), lfirst(kind)) > 0)
+				numbers[foreach_current_index(kind)] = foreach_current_index(cell);
+	return numbers;
+}
+
+void
+hardware_assume(Hardware *hardware, const Workload *workload, const Policy *policy)
+{
 	List *partitions = used_partitions(workload, policy);
 	bool equal = partitions != NIL;
 	ListCell *cell;
@@ -243,5 +257,4 @@ hardware_assume(const Workload *workload, const Policy *policy)
 		add_equal_nodes(hardware, partitions, workload->names, policy->settings.cluster_nodes);
 	else
 		add_pools(hardware, workload, partitions, policy->settings.cluster_cpus);
-	return hardware;
 }

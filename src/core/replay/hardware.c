@@ -34,6 +34,7 @@ hardware_copy(const Hardware *hardware)
 		hardware_add_node(copy, lfirst(cell));
 	copy->source = hardware->source;
 	copy->periods = list_copy(hardware->periods);
+	copy->reservations = list_copy(hardware->reservations);
 	copy->pools = hardware->pools;
 	copy->has_outages = hardware->has_outages;
 	copy->closures = list_copy(hardware->closures);
@@ -74,9 +75,12 @@ hardware_add_period(Hardware *hardware, NodePeriod period)
 void
 hardware_add_closure(Hardware *hardware, Closure closure)
 {
-	if (closure.from < closure.until)
-		hardware->closures =
-			lappend(hardware->closures, memcpy(palloc(sizeof(closure)), &closure, sizeof(closure)));
+	if (closure.from >= closure.until)
+		return;
+	hardware->closures =
+		lappend(hardware->closures, memcpy(palloc(sizeof(closure)), &closure, sizeof(closure)));
+	if (closure.reservation)
+		hardware->reservations = lappend(hardware->reservations, llast(hardware->closures));
 }
 
 static void

@@ -30,14 +30,16 @@ typedef struct NodePeriod
 	NodeSpec spec;
 } NodePeriod;
 
-/* Nodes, or in a pool CPUs, on which no job starts for a time. Jobs that run there go on. */
+/* Nodes, or a pool, on which no job starts for a time. Jobs that run there go on. */
 typedef struct Closure
 {
 	Seconds from;
 	Seconds until;
 	const char *reservation; /* NULL for an outage, which the scheduler does not see coming */
 	List *nodes;			 /* their numbers */
-	int64 cpus;
+	int pool;				 /* its number */
+	bool drains;			 /* the outage of one node, which let its jobs end */
+	bool inferred;
 } Closure;
 
 /* The most of a TRES that jobs can hold at once, where nodes are not known. */
@@ -63,7 +65,8 @@ typedef struct Hardware
 	List *periods; /* later ones override earlier ones */
 	List *pools;
 	List *closures;
-	bool has_outages; /* some closures are from an export, and so none are inferred */
+	List *reservations; /* those of them, which must be added in the order of their starts */
+	bool has_outages;	/* from an export, and so none are inferred */
 } Hardware;
 
 extern Hardware *hardware_create(void);
@@ -85,7 +88,10 @@ extern NodeSpec *hardware_nodes_at(const Hardware *hardware, Seconds time, Secon
 
 /* assumed_hardware.c: for a cluster without nodes, from the policy's totals or the record's peak.
  */
-extern Hardware *hardware_assume(const Workload *workload, const Policy *policy);
+extern void hardware_assume(Hardware *hardware, const Workload *workload, const Policy *policy);
+
+/* By kind of job, the number of the pool of its partition's CPUs, or else of the cluster's. */
+extern int *cpu_pools_of_kinds(const Hardware *hardware, const Workload *workload);
 
 /* What such a job takes from a pool. */
 extern int64 pool_amount(const Pool *pool, const JobKind *kind);

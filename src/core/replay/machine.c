@@ -168,11 +168,11 @@ narrow_to_reservation(const Machine *machine, NodeGroup *group, const char *name
 	NodeWord *reserved;
 	ListCell *cell;
 
-	foreach(cell, machine->hardware->closures)
+	foreach(cell, machine->hardware->reservations)
 	{
 		const Closure *closure = lfirst(cell);
 
-		if (closure->reservation && strcmp(closure->reservation, name) == 0)
+		if (strcmp(closure->reservation, name) == 0)
 			nodes = list_concat(nodes, closure->nodes);
 	}
 	if (nodes == NIL)

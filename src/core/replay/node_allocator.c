@@ -412,32 +412,22 @@ demand_of(Allocator *allocator, const JobKind *kind)
 	return machine_demand(((NodeAllocator *) allocator)->machine, kind);
 }
 
-static int
-compare_reservations(const ListCell *a, const ListCell *b)
-{
-	Seconds x = ((const Reservation *) lfirst(a))->closure->from;
-	Seconds y = ((const Reservation *) lfirst(b))->closure->from;
-
-	return (x > y) - (x < y);
-}
-
 static void
 list_reservations(NodeAllocator *self)
 {
 	ListCell *cell;
 
-	foreach(cell, self->base.hardware->closures)
+	foreach(cell, self->base.hardware->reservations)
 	{
 		const Closure *closure = lfirst(cell);
 		Reservation *reservation;
 
-		if (closure->reservation == NULL || closure->until <= self->base.now)
+		if (closure->until <= self->base.now)
 			continue;
 		reservation = palloc(sizeof(Reservation));
 		*reservation = (Reservation){closure, machine_node_set(self->machine, closure->nodes)};
 		self->reservations = lappend(self->reservations, reservation);
 	}
-	list_sort(self->reservations, compare_reservations);
 }
 
 Allocator *

@@ -19,7 +19,7 @@ typedef struct Draw
 	int64 amount;
 } Draw;
 
-/* Both what a job needs and what it holds. The first draw is on the cluster's CPUs. */
+/* Both what a job needs and what it holds. */
 typedef struct Draws
 {
 	int count;
@@ -35,7 +35,7 @@ typedef struct Level
 
 typedef struct PoolState
 {
-	int64 size; /* less what is closed */
+	int64 size; /* 0 or less while it is closed */
 	int64 held;
 	Level *levels; /* the future, once a job has been planned; a last one at SECONDS_MAX ends it */
 	int count;
@@ -220,8 +220,7 @@ plan(Allocator *allocator, const ActiveJob *job)
 static bool
 block(Allocator *allocator, const ActiveJob *job)
 {
-	return ((const Draws *) job->demand)->items[0].amount <=
-		   ((PoolAllocator *) allocator)->pools[0].size;
+	return true;
 }
 
 static void
@@ -273,9 +272,11 @@ release(Allocator *allocator, const ActiveJob *job)
 }
 
 static void
-close_cpus(Allocator *allocator, const Closure *closure, int change)
+close_pool(Allocator *allocator, const Closure *closure, int change)
 {
-	((PoolAllocator *) allocator)->pools[0].size -= change * closure->cpus;
+	const Pool *pool = list_nth(allocator->hardware->pools, closure->pool);
+
+	((PoolAllocator *) allocator)->pools[closure->pool].size -= change * pool->size;
 }
 
 Allocator *
@@ -283,7 +284,7 @@ pool_allocator_create(Allocator base)
 {
 	static const AllocatorMethods methods = {demand_of, begin_pass, has_room,  block,
 											 plan,		choose,		adopt,	   nodes_held,
-											 take,		release,	close_cpus};
+											 take,		release,	close_pool};
 	PoolAllocator *self = palloc(sizeof(PoolAllocator));
 	int count = list_length(base.hardware->pools);
 

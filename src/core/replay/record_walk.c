@@ -15,6 +15,7 @@ typedef struct ComingEvent
 {
 	RecordEvent event;
 	pairingheap_node node;
+	dlist_node in_waiting;
 } ComingEvent;
 
 struct RecordWalk
@@ -22,6 +23,8 @@ struct RecordWalk
 	const Workload *workload;
 	int next_arrival;
 	pairingheap *coming;
+	dlist_head waiting;
+	dlist_node *started; /* still among those, until the next event */
 };
 
 static int
@@ -41,7 +44,20 @@ record_walk_begin(const Workload *workload)
 	RecordWalk *walk = palloc(sizeof(RecordWalk));
 
 	*walk = (RecordWalk){workload, 0, pairingheap_allocate(compare_events, NULL)};
+	dlist_init(&walk->waiting);
 	return walk;
+}
+
+dlist_head *
+record_walk_waiting(RecordWalk *walk)
+{
+	return &walk->waiting;
+}
+
+const RecordedJob *
+record_walk_job(dlist_node *entry)
+{
+	return dlist_container(ComingEvent, in_waiting, entry)->event.job;
 }
 
 static ComingEvent *
@@ -60,6 +76,9 @@ record_walk_next(RecordWalk *walk, RecordEvent *event)
 	const RecordedJob *job;
 
 	CHECK_FOR_INTERRUPTS();
+	if (walk->started)
+		dlist_delete(walk->started);
+	walk->started = NULL;
 	while (walk->next_arrival < workload->count && !job_ran(&workload->jobs[walk->next_arrival]))
 		walk->next_arrival++;
 	job = &workload->jobs[walk->next_arrival];
@@ -70,6 +89,7 @@ record_walk_next(RecordWalk *walk, RecordEvent *event)
 		*event = (RecordEvent){RECORD_ARRIVAL, job->eligible, job};
 		coming = palloc(sizeof(ComingEvent));
 		coming->event = (RecordEvent){RECORD_START, job->start, job};
+		dlist_push_tail(&walk->waiting, &coming->in_waiting);
 		pairingheap_add(walk->coming, &coming->node);
 		return true;
 	}
@@ -82,6 +102,7 @@ record_walk_next(RecordWalk *walk, RecordEvent *event)
 		pfree(coming);
 	else
 	{
+		walk->started = &coming->in_waiting;
 		coming->event.type = RECORD_END;
 		coming->event.time += workload_runtime(workload, event->job);
 		pairingheap_add(walk->coming, &coming->node);

@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_RECORD_WALK_H
 #define FAIRSHARE_RECORD_WALK_H
 
+#include "lib/ilist.h"
+
 #include "core/replay/workload.h"
 
 typedef enum RecordEventType
@@ -26,5 +28,9 @@ typedef struct RecordWalk RecordWalk;
 /* Jobs that never ran are left out. Within a second, the ends of earlier runs come first. */
 extern RecordWalk *record_walk_begin(const Workload *workload);
 extern bool record_walk_next(RecordWalk *walk, RecordEvent *event);
+
+/* The jobs that wait, in the order of their arrival, with one that has just started. */
+extern dlist_head *record_walk_waiting(RecordWalk *walk);
+extern const RecordedJob *record_walk_job(dlist_node *entry);
 
 #endif

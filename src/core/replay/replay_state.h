@@ -5,6 +5,8 @@
 #ifndef FAIRSHARE_REPLAY_STATE_H
 #define FAIRSHARE_REPLAY_STATE_H
 
+#include "utils/hsearch.h"
+
 #include "core/replay/allocator.h"
 #include "core/replay/replay.h"
 
@@ -58,6 +60,12 @@ typedef struct Meter
 	UsageState *state;
 } Meter;
 
+typedef struct Followers
+{
+	int32 predecessor;
+	List *jobs;
+} Followers;
+
 typedef struct Replay
 {
 	const ReplayRequest *request;
@@ -75,7 +83,8 @@ typedef struct Replay
 	JobList waiting;	 /* the last one goes first */
 	JobList running;	 /* by deadline */
 	pairingheap *ends;
-	int awaited; /* how many jobs the replay must yet start */
+	HTAB *followers; /* by the number of a job, the dependent jobs that wait for its end */
+	int awaited;	 /* how many jobs the replay must yet start */
 
 	/* scheduler.c's */
 	int *tested_of_user;

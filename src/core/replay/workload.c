@@ -267,6 +267,7 @@ workload_finish(Workload *workload)
 	sort_jobs(workload->jobs, workload->count, workload);
 	for (const RecordedJob *job = workload->jobs; job < workload->jobs + workload->count; job++)
 	{
+		workload->has_eligible_times |= job->eligible != job->submit;
 		if (!job_ran(job) || job->end == NO_TIME)
 			continue;
 		runtimes += job->end - job->start;

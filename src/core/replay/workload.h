@@ -68,8 +68,9 @@ typedef struct Workload
 	Seconds known_until; /* the caller's: jobs without an end were still running or waiting then */
 
 	/* Set by workload_finish() */
-	double limit_used;	  /* the part of their time limits that jobs use, on average */
-	Seconds mean_runtime; /* for jobs with neither an end nor a time limit */
+	bool has_eligible_times; /* some differ from the submit times */
+	double limit_used;		 /* the part of their time limits that jobs use, on average */
+	Seconds mean_runtime;	 /* for jobs with neither an end nor a time limit */
 
 	struct WorkloadIndex *index;
 } Workload;

@@ -37,7 +37,8 @@ read_outage(const Datum *values, const bool *nulls, void *arg)
 
 	if (node != NO_SUCH_NODE)
 		hardware_add_closure(arg, (Closure){time_of(values, nulls, 1), time_of(values, nulls, 2),
-											.nodes = list_make1_int(node)});
+											.nodes = list_make1_int(node),
+											.drains = !nulls[3] && DatumGetBool(values[3])});
 }
 
 /* A reservation of some cores on each node is taken as one of fewer, whole nodes. */
@@ -88,9 +89,10 @@ read_hardware(const Site *site, Seconds since)
 		" WHERE state IS DISTINCT FROM 'FUTURE' AND valid_until > $2"
 		" ORDER BY rtrim(name, '0123456789') COLLATE \"C\", length(name), name COLLATE \"C\", valid_from",
 		{TEXTOID, TIMESTAMPTZOID}};
-	static Statement outages = {"SELECT node, start_time, end_time FROM fairshare.node_outage"
-								" WHERE cluster = $1 AND (end_time > $2 OR end_time IS NULL)",
-								{TEXTOID, TIMESTAMPTZOID}};
+	static Statement outages = {
+		"SELECT node, start_time, end_time, state ILIKE 'DRAIN%' FROM fairshare.node_outage"
+		" WHERE cluster = $1 AND (end_time > $2 OR end_time IS NULL)",
+		{TEXTOID, TIMESTAMPTZOID}};
 	static Statement reservations = {
 		"SELECT name, start_time, end_time, nodes, tres FROM fairshare.reservation"
 		" WHERE cluster = $1 AND (end_time > $2 OR end_time IS NULL) AND nodes IS NOT NULL"
@@ -103,8 +105,8 @@ read_hardware(const Site *site, Seconds since)
 	if (statement_read(&nodes, args, read_node, hardware) > 0)
 	{
 		statement_read(&outages, args, read_outage, hardware);
+		hardware->has_outages = hardware->closures != NIL;
 		statement_read(&reservations, args, read_reservation, hardware);
 	}
-	hardware->has_outages = hardware->closures != NIL;
 	return hardware;
 }

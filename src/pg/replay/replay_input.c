@@ -74,8 +74,35 @@ replay_input_open(const char *cluster, Seconds since, Seconds until)
 						   Max(since, 0), Min(until, LATEST_PERIOD), workload_create()};
 	if (input->stored == NULL)
 		return NULL;
+	input->inferred = palloc(sizeof(Inferred));
+	*input->inferred = (Inferred){CurrentMemoryContext};
 	input->hardware = read_hardware(input->stored, input->since);
 	return input;
+}
+
+/* sacct leaves the reservation out for some jobs, but only its own jobs start on its nodes. */
+static const char *
+reservation_at(const Hardware *hardware, const char *node_list, Seconds start)
+{
+	const char *name = NULL;
+	List *nodes = NIL;
+	ListCell *cell;
+
+	foreach(cell, hardware->reservations)
+	{
+		const Closure *closure = lfirst(cell);
+
+		if (closure->from > start || name)
+			break;
+		if (closure->until <= start)
+			continue;
+		if (nodes == NIL)
+			nodes = hardware_nodes_in(hardware, node_list, NULL);
+		if (nodes != NIL && list_member_int(closure->nodes, linitial_int(nodes)))
+			name = closure->reservation;
+	}
+	list_free(nodes);
+	return name;
 }
 
 void
@@ -111,6 +138,8 @@ replay_input_add_run(const Run *recorded, const Datum *values, const bool *nulls
 		/* An export without submit times has 1970 for them. */
 		Seconds eligible = time_or(values, nulls, RUN_ELIGIBLE_TIME, record.submit);
 
+		if (record.reservation == NULL && record.node_list)
+			record.reservation = reservation_at(input->hardware, record.node_list, run.start);
 		record.eligible = eligible > 0 ? Min(eligible, run.start) : run.start;
 		if (run_is_runaway(&run, input->stored->eras, input->workload->known_until))
 			run.end =

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "base/host_list.h"
+#include "core/replay/inference.h"
 #include "core/replay/scheduler_settings.h"
 #include "pg/engine/usage.h"
 #include "pg/replay/replay_input.h"
@@ -168,11 +169,49 @@ require_some_node(const Hardware *hardware, Seconds since, Seconds until)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the what-if leaves no nodes"));
 }
 
+static void
+infer_what_is_lacking(const ReplayInput *input)
+{
+	MemoryContext old = MemoryContextSwitchTo(input->inferred->context);
+	const Workload *workload = input->workload;
+	Hardware *hardware = input->hardware;
+	Site *stored = input->stored;
+
+	if (hardware->node_names == NIL)
+		hardware_assume(hardware, workload, eras_policy_at(stored->eras, input->until - 1));
+	infer_outages(hardware, workload, stored->eras, stored->forest, input->since, input->until);
+	if (hardware->source == HARDWARE_POOLS && !workload->has_eligible_times)
+		input->inferred->predecessors = infer_predecessors(hardware, workload);
+	input->inferred->is_done = true;
+	MemoryContextSwitchTo(old);
+}
+
+/* A what-if on the totals that stand in for the nodes. */
+static Hardware *
+assume_anew(const ReplayInput *input, const Policy *policy)
+{
+	Hardware *hardware = hardware_create();
+	ListCell *cell;
+
+	hardware_assume(hardware, input->workload, policy);
+	foreach(cell, input->hardware->closures)
+	{
+		Closure closure = *(Closure *) lfirst(cell);
+
+		closure.nodes = hardware_nodes_in(hardware, "ALL", NULL);
+		if (hardware->source == input->hardware->source)
+			hardware_add_closure(hardware, closure);
+	}
+	return hardware;
+}
+
 static Hardware *
 hardware_under_what_if(const ReplayInput *input, const Site *site)
 {
 	const Policy *policy = eras_policy_at(site->eras, input->until - 1);
 	Hardware *hardware = input->hardware;
+	bool is_loaded = hardware->source == HARDWARE_LOADED;
+	bool changes_totals = false;
 	List *node_changes = NIL;
 	ListCell *cell;
 
@@ -182,16 +221,19 @@ hardware_under_what_if(const ReplayInput *input, const Site *site)
 
 		if (change->key->subject == SUBJECT_NODE)
 			node_changes = lappend(node_changes, change);
-		if (hardware->node_names == NIL && change->origin == ORIGIN_WHAT_IF &&
-			(change->key->subject == SUBJECT_NODE || sets(change, SUBJECT_PARTITION, "Nodes")))
+		if (is_loaded || change->origin != ORIGIN_WHAT_IF)
+			continue;
+		changes_totals |= sets(change, SUBJECT_PARTITION, "TRES") ||
+						  sets(change, SUBJECT_SETTINGS, "ClusterCPUs");
+		if (change->key->subject == SUBJECT_NODE || sets(change, SUBJECT_PARTITION, "Nodes"))
 			ereport(
 				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("a what-if on nodes needs the nodes of cluster \"%s\"", site->cluster),
 				errhint(
 					"Load slurm.conf or the output of \"scontrol show node\", or run \"fairshare sync\"."));
 	}
-	if (hardware->node_names == NIL)
-		return hardware_assume(input->workload, policy);
+	if (!is_loaded)
+		return changes_totals ? assume_anew(input, policy) : hardware;
 	if (node_changes != NIL)
 	{
 		apply_node_changes(hardware = hardware_copy(hardware), node_changes);
@@ -216,7 +258,10 @@ replay_request(const ReplayInput *input, Site *site)
 	SiteReplay *replay = palloc(sizeof(SiteReplay));
 	ListCell *cell;
 
+	if (!input->inferred->is_done)
+		infer_what_is_lacking(input);
 	*replay = (SiteReplay){{.workload = input->workload,
+							.predecessors = input->inferred->predecessors,
 							.hardware = hardware_under_what_if(input, site),
 							.eras = site->eras,
 							.stored_eras = input->stored->eras,

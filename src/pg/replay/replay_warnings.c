@@ -92,25 +92,22 @@ what_is_lacking(const ReplayRequest *request, const Site *site)
 	const Workload *workload = request->workload;
 	const Settings *settings = &eras_policy_at(site->eras, request->until - 1)->settings;
 	bool has_weights = !settings->multifactor || settings->tres_weights;
-	bool has_eligible = false;
 	bool has_limits = false;
 	StringInfoData lacks;
 
 	for (int i = 0; i < WEIGHT_COUNT; i++)
 		has_weights |= settings->weights[i] > 0;
 	for (const RecordedJob *job = workload->jobs; job < workload->jobs + workload->count; job++)
-	{
-		has_eligible |= job->eligible != job->submit;
 		has_limits |= job->time_limit != NO_TIME;
-	}
 	initStringInfo(&lacks);
 	note_lack(&lacks, request->hardware->source != HARDWARE_LOADED, "the nodes");
-	note_lack(&lacks, !request->hardware->has_outages, "outages and reservations");
+	note_lack(&lacks, !request->hardware->has_outages, "outages");
 	note_lack(&lacks, !has_weights, "the priority weights");
 	note_lack(&lacks, site->forest->count == 0, "the tree of associations");
 	note_lack(&lacks, !(settings->enforce & ENFORCE_LIMITS), "enforced limits");
 	note_lack(&lacks, !has_limits, "the jobs' time limits");
-	note_lack(&lacks, !has_eligible, "eligible times that show holds and dependencies");
+	note_lack(&lacks, !workload->has_eligible_times,
+			  "eligible times that show holds and dependencies");
 	return lacks.data;
 }
 
