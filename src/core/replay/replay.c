@@ -357,7 +357,8 @@ replay_run(const ReplayRequest *request)
 	adopt_running_jobs(&replay);
 
 	for (Seconds next = replay.now;
-		 next < NO_TIME - 1 && (replay.awaited > 0 || next < request->until);
+		 next < NO_TIME - 1 && (replay.awaited > 0 || next < request->until) &&
+		 (request->stops_at == 0 || next < request->stops_at);
 		 next = next_time(&replay, &clock))
 	{
 		CHECK_FOR_INTERRUPTS();

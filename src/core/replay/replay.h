@@ -45,6 +45,7 @@ typedef struct ReplayRequest
 	Seconds since;
 	Seconds until;
 	bool awaits_pending;
+	Seconds stops_at; /* unless 0, it ends then at the latest */
 
 	const int32 *predecessors; /* see infer_predecessors(); or NULL */
 	const JobTime *runtimes;   /* by job, in place of workload_runtime(); or NULL */
