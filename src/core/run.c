@@ -36,6 +36,13 @@ run_is_runaway(const Run *run, const Eras *eras, Seconds as_of)
 	return (unseen ? as_of : run->last_seen) > deadline + RUNAWAY_GRACE;
 }
 
+bool
+run_may_be_running(const Run *run, const Eras *eras, Seconds as_of)
+{
+	return run->end == SECONDS_MAX && !run_is_runaway(run, eras, as_of) &&
+		   as_of <= run_deadline(run, eras) + RUNAWAY_GRACE;
+}
+
 Seconds
 run_charged_until(const Run *run, const Eras *eras, Seconds as_of)
 {

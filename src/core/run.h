@@ -35,6 +35,9 @@ extern Seconds run_deadline(const Run *run, const Eras *eras);
 /* Whether, seen from "as_of", an open run cannot still be running. */
 extern bool run_is_runaway(const Run *run, const Eras *eras, Seconds as_of);
 
+/* Whether a run is open and can still be running: it has not ended just because the data does. */
+extern bool run_may_be_running(const Run *run, const Eras *eras, Seconds as_of);
+
 /* The end to which it is charged, seen from "as_of"; SECONDS_MAX if it is running then. */
 extern Seconds run_charged_until(const Run *run, const Eras *eras, Seconds as_of);
 

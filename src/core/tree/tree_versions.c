@@ -328,12 +328,7 @@ forest_node_of(Forest *forest, int slot)
 int
 forest_node_of_job(Forest *forest, const char *account, const char *user, const char *partition)
 {
-	int slot = ledger_find(forest->ledger, account, user, NULL);
-
-	if (slot != NO_SLOT)
-		return forest_node_of(forest, ledger_narrow(forest->ledger, slot, partition));
-	slot = ledger_find(forest->ledger, account, NULL, NULL);
-	return forest_node_of(forest, slot == NO_SLOT ? ROOT_SLOT : slot);
+	return forest_node_of(forest, ledger_nearest(forest->ledger, account, user, partition));
 }
 
 /* By node, the usage of slots that have none of their own; NULL if there is no such usage. */

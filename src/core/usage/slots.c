@@ -327,9 +327,9 @@ ledger_narrow(Ledger *ledger, int user_slot, const char *partition)
 }
 
 int
-ledger_slot_of_run(Ledger *ledger, const Run *run)
+ledger_slot_of_job(Ledger *ledger, const char *account, const char *user, const char *partition)
 {
-	return ledger_narrow(ledger, ledger_add(ledger, run->account, run->user, NULL), run->partition);
+	return ledger_narrow(ledger, ledger_add(ledger, account, user, NULL), partition);
 }
 
 int

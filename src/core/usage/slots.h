@@ -85,8 +85,15 @@ ledger_account_of(const Ledger *ledger, int slot)
 	return slot;
 }
 
-/* The slot to which a run is charged. A name that is new gets one. */
-extern int ledger_slot_of_run(Ledger *ledger, const Run *run);
+/* The slot to which such a job is charged. A name that is new gets one. */
+extern int ledger_slot_of_job(Ledger *ledger, const char *account, const char *user,
+							  const char *partition);
+
+static inline int
+ledger_slot_of_run(Ledger *ledger, const Run *run)
+{
+	return ledger_slot_of_job(ledger, run->account, run->user, run->partition);
+}
 
 /* The same without adding one: a name that is new gives its account's slot, or else root's. */
 extern int ledger_nearest(Ledger *ledger, const char *account, const char *user,

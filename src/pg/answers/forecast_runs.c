@@ -67,7 +67,8 @@ note_running(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	Running *running;
 	double factor;
 
-	if (end <= list->as_of || (run->end == SECONDS_MAX && run_is_runaway(run, eras, list->as_of)))
+	if (end <= list->as_of ||
+		(run->end == SECONDS_MAX && !run_may_be_running(run, eras, list->as_of)))
 		return;
 
 	running = palloc(sizeof(Running));
@@ -96,14 +97,8 @@ static List *
 running_jobs(Site *site, const char *user, Seconds as_of)
 {
 	RunningList list = {site, user, as_of};
-	const char *next = source_time_literal(as_of + 1);
-	Seconds ended = run_source(site)->ended_by(site, as_of);
 
-	/* Seen from long ago, nearly every job ends later; the upper bound lets the index skip them. */
-	source_scan(site,
-				psprintf("start_time < %s AND (end_time IS NULL OR end_time BETWEEN %s AND %s)",
-						 next, next, source_time_literal(ended + 1)),
-				note_running, &list);
+	source_scan_running(site, as_of, as_of, NULL, note_running, &list);
 	list_sort(list.items, compare_running);
 	return list.items;
 }

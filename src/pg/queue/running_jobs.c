@@ -63,7 +63,6 @@ note_accounted(Census *census, const char *key)
 	key_map_enter(census->accounted, key, (int) strlen(key), NULL);
 }
 
-/* An open run is not taken to have ended just because the data does. */
 static void
 count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
@@ -78,9 +77,7 @@ count_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 		note_accounted(census, submission_key(run->user, seconds_from_timestamp(DatumGetTimestampTz(
 															 values[RUN_SUBMIT_TIME]))));
 
-	if (charged_until > census->as_of ||
-		(run->end == SECONDS_MAX && !run_is_runaway(run, eras, census->known_at) &&
-		 run_deadline(run, eras) + RUNAWAY_GRACE >= census->known_at))
+	if (charged_until > census->as_of || run_may_be_running(run, eras, census->known_at))
 		add_running(census, id, run, charged_until);
 }
 
@@ -131,21 +128,14 @@ site_running_jobs(const Site *site, Seconds as_of)
 {
 	Reach reach = queue_reach(site);
 	Seconds latest = Max(reach.jobs, reach.queue);
-	/* For a time long past, this bound spares reading all the jobs since. */
-	Seconds ended_by = run_source(site)->ended_by(site, as_of);
 	Census census = {.site = site,
 					 .as_of = as_of,
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
 					 .accounted = key_map_create(0),
 					 .queue_is_newer = reach.jobs < reach.queue && reach.queue <= as_of};
 
-	source_scan(
-		site,
-		psprintf("start_time <= %s AND (end_time IS NULL OR (end_time > %s AND end_time <= %s))",
-				 source_time_literal(as_of),
-				 source_time_literal(census.queue_is_newer ? reach.queue - 1 : as_of),
-				 source_time_literal(ended_by)),
-		count_run, &census);
+	source_scan_running(site, census.queue_is_newer ? reach.queue - 1 : as_of, as_of, NULL,
+						count_run, &census);
 	if (census.queue_is_newer)
 		scan_queue_running(&(JobScan){site, as_of, NULL, count_queued_job, &census});
 	return census.running;

@@ -86,3 +86,18 @@ source_scan(const Site *site, const char *clauses, RunCallback callback, void *a
 {
 	source_read(site, USUAL_COLUMNS, clauses, callback, arg);
 }
+
+void
+source_scan_running(const Site *site, Seconds after, Seconds through, const char *condition,
+					RunCallback callback, void *arg)
+{
+	/* Seen from long ago, nearly every job ends later; the upper bound lets the index skip them. */
+	Seconds ended = run_source(site)->ended_by(site, through);
+
+	source_scan(
+		site,
+		psprintf("start_time < %s AND (end_time IS NULL OR end_time BETWEEN %s AND %s) AND %s",
+				 source_time_literal(through + 1), source_time_literal(after + 1),
+				 source_time_literal(ended + 1), condition ? condition : "true"),
+		callback, arg);
+}

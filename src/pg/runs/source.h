@@ -57,6 +57,13 @@ extern void source_read(const Site *site, RunColumns columns, const char *clause
 /* The same with USUAL_COLUMNS. */
 extern void source_scan(const Site *site, const char *clauses, RunCallback callback, void *arg);
 
+/*
+ * Those that had started by "through", and are open or ended later than "after". "condition" may be
+ * NULL. See run_may_be_running() for the open ones.
+ */
+extern void source_scan_running(const Site *site, Seconds after, Seconds through,
+								const char *condition, RunCallback callback, void *arg);
+
 /* A SELECT of all runs, to use as a subquery in source_query(). */
 extern char *source_select(const Site *site, RunColumns columns);
 

@@ -63,15 +63,6 @@ typedef struct LastRuns
 	int *slots; /* by its users */
 } LastRuns;
 
-/* A name that the ledger lacks is not in the tree either. */
-static int
-user_slot(const LastRuns *last, const char *account, const char *user)
-{
-	int slot = ledger_find(last->site->ledger, account, user, NULL);
-
-	return slot == NO_SLOT ? ROOT_SLOT : slot;
-}
-
 static inline void
 note(LastRuns *last, int slot, const char *partition, Seconds start, Seconds end)
 {
@@ -89,8 +80,8 @@ note_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	LastRuns *last = arg;
 
-	note(last, user_slot(last, run->account, run->user), run->partition, run->start,
-		 run_charged_until(run, last->site->eras, last->as_of));
+	note(last, ledger_nearest(last->site->ledger, run->account, run->user, NULL), run->partition,
+		 run->start, run_charged_until(run, last->site->eras, last->as_of));
 }
 
 static void
@@ -112,10 +103,11 @@ read_dictionary(const Dictionary *dictionary, void *arg)
 	last->dictionary = dictionary;
 	last->slots = palloc(users->count * sizeof(int));
 	for (int i = 0; i < users->count; i++)
-		last->slots[i] = user_slot(last, users->accounts[i], users->names[i]);
+		last->slots[i] =
+			ledger_nearest(last->site->ledger, users->accounts[i], users->names[i], NULL);
 }
 
-/* When each slot last ran, or 0. Root has the runs of names that the ledger lacks. */
+/* When each slot last ran, or 0. An account has the runs of users that have no slot. */
 static BySlot
 last_run_times(const Site *site, Seconds as_of)
 {

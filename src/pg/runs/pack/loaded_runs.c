@@ -108,11 +108,7 @@ charge_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	Tally *tally = arg;
 
-	tally_add_run(tally,
-				  ledger_narrow(tally->ledger,
-								ledger_add(tally->ledger, run->account, run->user, NULL),
-								run->partition),
-				  run);
+	tally_add_run(tally, ledger_slot_of_run(tally->ledger, run), run);
 }
 
 static void

@@ -267,10 +267,8 @@ tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
 		const char *account = pq_getmsgrawstring(&message);
 		const char *user = pq_getmsgrawstring(&message);
 		const char *partition = pq_getmsgrawstring(&message);
-		int slot = by_partition
-					   ? ledger_add(tally->ledger, account, user, partition)
-					   : ledger_narrow(tally->ledger,
-									   ledger_add(tally->ledger, account, user, NULL), partition);
+		int slot = by_partition ? ledger_add(tally->ledger, account, user, partition)
+								: ledger_slot_of_job(tally->ledger, account, user, partition);
 		uint32 window;
 
 		CHECK_FOR_INTERRUPTS();
