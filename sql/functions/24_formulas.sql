@@ -39,6 +39,10 @@ CREATE OR REPLACE FUNCTION @extschema@.fairshare_level_fs(shares float8, sibling
     RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION @extschema@.fairshare_level_fs IS 'Level FS; both totals include the row itself';
 
+CREATE OR REPLACE FUNCTION fairshare.fair_tree_factor(rank integer, user_count integer)
+    RETURNS float8 AS 'MODULE_PATHNAME', 'fairshare_fair_tree_factor' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION fairshare.fair_tree_factor IS 'The factor that Fair Tree gives to a rank';
+
 CREATE OR REPLACE FUNCTION @extschema@.fairshare_classic_factor(effective_usage float8, norm_shares float8, dampening float8 DEFAULT 1)
     RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION @extschema@.fairshare_classic_factor IS 'The classic fair-share factor, 2^(-usage / shares / dampening)';

@@ -20,6 +20,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE cause
     WHEN 'history too short' THEN 'Slurm has more usage than the loaded jobs give. It probably counts older or purged jobs. Load them, or run "fairshare adopt".'
     WHEN 'jobs out of date' THEN 'The loaded jobs end before the sshare was taken. Load newer ones, or run "fairshare sync".'
     WHEN 'manual reset' THEN 'Slurm has less usage than the jobs give. It was probably cleared, with "sacctmgr ... set RawUsage=0" or by a controller that lost its state. Record that with fairshare_reset_usage(), or run "fairshare adopt".'
+    WHEN 'added again' THEN 'Slurm has less usage for this association, but not for its account. It was probably deleted and added again, or added for a partition, where no loaded tree shows that. Run "fairshare adopt": a reset would make the account wrong.'
     WHEN 'other weights' THEN 'Slurm probably charged these jobs with other billing weights, usage factors or decay than are loaded. Load the partitions, QOS and settings of that time, or run "fairshare adopt".'
     WHEN 'runaway job' THEN 'A run is still open in the accounting database, so its true end is unknown. See fairshare.audit_runaway and "sacctmgr show runawayjobs", then run "fairshare adopt".'
     WHEN 'no settings' THEN 'No settings are loaded, so the default half-life and algorithm are assumed. Load the output of "scontrol show config".'
@@ -91,6 +92,8 @@ LANGUAGE sql STABLE SET jit = off AS $$
                         WHEN p.association_key IN (SELECT r.association_key FROM fairshare.audit_runaway r WHERE r.cluster = $1)
                             THEN 'runaway job'
                         WHEN s.has_no_settings THEN 'no settings'
+                        -- A reset is taken off the account too.
+                        WHEN p.excess > 0 AND abs(a.excess) < p.excess / 100 THEN 'added again'
                         WHEN p.reported_raw_usage = 0 THEN 'manual reset'
                         WHEN p.excess < 0 AND s.is_out_of_date THEN 'jobs out of date'
                         WHEN coalesce(w.by_weights, p.user_name IS NOT NULL AND (SELECT avg(by_weights::int) > 0.5 FROM probe))
@@ -104,6 +107,7 @@ LANGUAGE sql STABLE SET jit = off AS $$
     FROM pair p
     LEFT JOIN probe w USING (line)
     LEFT JOIN below b ON b.account = p.account AND p.user_name IS NULL
+    LEFT JOIN pair a ON a.account = p.account AND a.user_name IS NULL AND p.user_name IS NOT NULL
     CROSS JOIN site s
 $$;
 COMMENT ON FUNCTION fairshare.reconcile(text, timestamptz) IS 'The rows of fairshare.audit_reconcile for one cluster';

@@ -39,7 +39,7 @@ SELECT cluster, day, account, user_name, partition, as_of, raw_usage,
     level_fs, fairshare, rank, user_count, billing_hours, cpu_hours, gpu_hours, association_key
 FROM (
     SELECT d.cluster, d.day, c.account, c.user_name, c.partition, d.as_of, c.raw_usage, d.total_usage, c.level_fs,
-        coalesce(c.fairshare, (d.user_count - c.rank + 1)::float8 / nullif(d.user_count, 0)) AS fairshare,
+        coalesce(c.fairshare, fairshare.fair_tree_factor(c.rank, d.user_count)) AS fairshare,
         c.rank, d.user_count, c.billing_hours, c.cpu_hours, c.gpu_hours, c.association_key
     FROM fairshare.daily_day d,
         LATERAL (SELECT * FROM fairshare.daily_cell c WHERE c.cluster = d.cluster AND c.day = d.day ORDER BY c.day) c

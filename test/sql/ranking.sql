@@ -22,4 +22,9 @@ JOIN fairshare_rank('2026-10-29 07:12:43Z') r USING (cluster, account, user_name
 WHERE j.state = 'PENDING'
 ORDER BY r.rank, j.job_id LIMIT 3;
 
+SELECT j.job_id, j.alloc_tres, r.rank_at_submit, r.rank_at_start
+FROM fairshare_job_rank(user_name => 'u01') r
+JOIN fairshare.job j USING (cluster, job_id, submit_time)
+ORDER BY submit_time LIMIT 3;
+
 ROLLBACK;

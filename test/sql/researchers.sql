@@ -16,6 +16,9 @@ FROM fairshare_explain('u02', versus => 'u10', as_of => :'as_of') WHERE separate
 SELECT at::date, round(raw_usage / 3600) AS billing_hours, round(fairshare::numeric, 3) AS factor, rank
 FROM fairshare_history(:'as_of'::timestamptz - interval '12 days', :'as_of', '3 days', user_name => 'u08');
 
+SELECT cause, places, regexp_split_to_table(explanation, '(?<=\.) ') AS explanation
+FROM fairshare_change('u01', 'depta_lab0', as_of => :'as_of') WHERE places <> 0;
+
 SELECT job_id, partition, qos, rate, usage_factor, round(charged / 3600) AS charged, round(remains / 3600) AS remains
 FROM fairshare_job_usage('u08', as_of => :'as_of') ORDER BY remains DESC LIMIT 3;
 

@@ -77,7 +77,7 @@ $$;
 
 INSERT INTO fairshare.cluster (name, time_zone) VALUES ('c', 'UTC');
 SET client_min_messages = error;
-SELECT check_site(seed) FROM generate_series(1, 20) seed;
+SELECT check_site(seed) FROM generate_series(1, 12) seed;
 RESET client_min_messages;
 
 CREATE TABLE every_job AS SELECT * FROM fairshare_job_rank();

@@ -20,6 +20,7 @@ typedef struct History
 	Membership *periods; /* those that began or ended, by slot and time */
 	int count;
 	bool *is_lasting; /* by slot: it has one period, which covers all time */
+	bool *has_period; /* by slot */
 
 	Handovers found;
 	int capacity;
@@ -127,8 +128,10 @@ add_for_period(History *history, const Membership *before, const Membership *per
 			add_handover(history, missing, period->slot, heir_of(history, period, missing));
 	}
 
-	/* A name that never returns needs none, unless it would be charged to the user's other one. */
-	if (after ? period->until < after->from : slot->partition && period->until < SECONDS_MAX)
+	/* A name that never returns needs none, unless it would be charged to the user's general one.
+	 */
+	if (after ? period->until < after->from
+			  : slot->partition && history->has_period[slot->wider] && period->until < SECONDS_MAX)
 	{
 		add_handover(history, period->until, period->slot, period->parent);
 		add_dependents(history, period->slot, period->until, 0);
@@ -156,11 +159,17 @@ handovers_find(const Forest *forest, Seconds after, Seconds through)
 
 	history.periods = palloc(kept * sizeof(Membership));
 	history.is_lasting = palloc0(forest->ledger->count * sizeof(bool));
+	history.has_period = palloc0(forest->ledger->count * sizeof(bool));
 	for (int i = 0; i < forest->count; i++)
-		if (is_dated(forest, &forest->memberships[i]))
-			history.periods[history.count++] = forest->memberships[i];
+	{
+		const Membership *period = &forest->memberships[i];
+
+		history.has_period[period->slot] = true;
+		if (is_dated(forest, period))
+			history.periods[history.count++] = *period;
 		else
-			history.is_lasting[forest->memberships[i].slot] = true;
+			history.is_lasting[period->slot] = true;
+	}
 	sort_periods(history.periods, history.count);
 
 	found->items = palloc(history.capacity * sizeof(Handover));
@@ -175,6 +184,7 @@ handovers_find(const Forest *forest, Seconds after, Seconds through)
 	}
 	pfree(history.periods);
 	pfree(history.is_lasting);
+	pfree(history.has_period);
 
 	kept = 0;
 	for (int i = 0; i < found->count; i++)

@@ -46,6 +46,18 @@ fairshare_level_fs(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(to_float8(level_fs(shares, part_argument(fcinfo, 2, "usage"))));
 }
 
+PG_FUNCTION_INFO_V1(fairshare_fair_tree_factor);
+Datum
+fairshare_fair_tree_factor(PG_FUNCTION_ARGS)
+{
+	int rank = PG_GETARG_INT32(0);
+	int user_count = PG_GETARG_INT32(1);
+
+	if (rank < 1 || rank > user_count)
+		PG_RETURN_NULL();
+	PG_RETURN_FLOAT8(fair_tree_factor(rank, user_count));
+}
+
 PG_FUNCTION_INFO_V1(fairshare_classic_factor);
 Datum
 fairshare_classic_factor(PG_FUNCTION_ARGS)

@@ -37,14 +37,23 @@ note_balances(Site *site, const Measure *measure, List *sheets)
 	pass_end(pass);
 }
 
-/* Plans a query's pass, with the balances up to its last time or "balances_until" if later. */
+/* Plans a query's pass, with the balances up to its last time or "sheets_until" if later. */
 static UsagePass *
-begin_query(Site *site, const UsageQuery *query, Seconds balances_until)
+begin_query(Site *site, const UsageQuery *query, Seconds sheets_until)
 {
 	UsagePass *pass = pass_create(site, query, ORIGIN_WHAT_IF);
 	List *sheets = site_read_balances(site, &query->measure, pass->cleared,
-									  Max(pass->rules.as_of, balances_until));
+									  Max(pass->rules.as_of, sheets_until));
+	ListCell *cell;
 
+	foreach(cell, sheets)
+	{
+		const BalanceSheet *sheet = lfirst(cell);
+		Seconds until = sheet->count > 0 ? query->balances_until : query->handovers_until;
+
+		if (until != 0 && sheet->at > until)
+			sheets = foreach_delete_current(sheets, cell);
+	}
 	if (!query->measure.plain)
 		site_require_known_usage(site, query->times[0]);
 	if (site->stored_eras)

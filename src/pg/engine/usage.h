@@ -43,6 +43,10 @@ typedef struct UsageQuery
 	Seconds since;
 	Seconds until;
 
+	/* To tell what they did: the balances, or the handovers, after this time are left out. */
+	Seconds balances_until;
+	Seconds handovers_until;
+
 	const ImaginedRun *imagined;
 	int imagined_count;
 

@@ -1,0 +1,1 @@
+\ir ../../types/46_change.sql
