@@ -2,7 +2,7 @@
 -- src/pg/site/read_policy.c, price_changes.c and src/pg/load/snapshot_log.c repeat the conditions and the expression.
 CREATE INDEX setting_history ON fairshare.setting (cluster) WHERE name NOT IN ('ClusterCPUs', 'ClusterNodes', 'ClusterTRES');
 CREATE INDEX partition_terms ON fairshare.partition (cluster, name,
-    pg_catalog.hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, ''),
+    pg_catalog.hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, '') || ' ' || coalesce(over_time_limit, ''),
                                 pg_catalog.interval_hash_extended(coalesce(max_time, '-1 second'), 0)),
     valid_from);
 CREATE INDEX qos_with_factor ON fairshare.qos (cluster, name) WHERE usage_factor <> 1;

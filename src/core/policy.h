@@ -73,6 +73,7 @@ typedef struct Settings
 	Seconds half_life;	 /* 0: no decay */
 	Seconds calc_period; /* 0: continuous decay */
 	Seconds boot_time;	 /* one of the ticks */
+	Seconds over_time;	 /* OverTimeLimit; SECONDS_MAX if unlimited */
 	ResetPeriod reset_period;
 	uint32 flags;
 	uint32 enforce;
@@ -107,6 +108,7 @@ typedef struct PartitionPolicy
 	bool exists;				 /* else it is known from another era or a what-if */
 	const char *billing_weights; /* NULL if it has none */
 	bool reprice;				 /* the weights are a what-if's: ignore recorded billing */
+	Seconds over_time;			 /* OverTimeLimit; negative if it is the cluster's */
 	Seconds max_time;			 /* SECONDS_MAX if unlimited */
 	int64 job_factor;
 	int64 tier;

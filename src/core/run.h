@@ -32,6 +32,9 @@ typedef struct Run
 /* When its own or its partition's time limit is up; SECONDS_MAX if it has neither. */
 extern Seconds run_deadline(const Run *run, const Eras *eras);
 
+/* When Slurm ends it: after that and the OverTimeLimit of that time. */
+extern Seconds run_cutoff(const Run *run, const Eras *eras);
+
 /* Whether, seen from "as_of", an open run cannot still be running. */
 extern bool run_is_runaway(const Run *run, const Eras *eras, Seconds as_of);
 

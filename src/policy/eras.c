@@ -194,8 +194,9 @@ build_catalog(List *changes, Origin last, Subject subject, int *applications)
 	for (int next = 0; catalog.count == 0 || next < all.count; catalog.count++)
 	{
 		const char *name = catalog.count == 0 ? "" : all.items[next].change->name;
-		PartitionPolicy partition = {name, catalog.count, .max_time = SECONDS_MAX, .job_factor = 1,
-									 .tier = 1};
+		PartitionPolicy partition = {
+			name,	  catalog.count, .over_time = -1, .max_time = SECONDS_MAX, .job_factor = 1,
+			.tier = 1};
 		QosPolicy qos = {name, catalog.count, .usage_factor = 1};
 		Steps named = {&all.items[next]};
 

@@ -36,6 +36,7 @@ static const PolicyKey keys[] = {
 	SETTING("PriorityFlags", PRIORITY_FLAGS, flags, EFFECT_CHARGE),
 	SETTING("AccountingStorageEnforce", ENFORCE_FLAGS, enforce, EFFECT_CHARGE),
 	SETTING("BOOT_TIME", UNIX_TIME, boot_time, EFFECT_CHARGE),
+	SETTING("OverTimeLimit", TIME_LIMIT, over_time, EFFECT_CHARGE),
 	SETTING("FairShareDampeningFactor", DAMPENING, dampening, EFFECT_RANKING),
 	SETTING("SLURM_VERSION", VERSION, version, EFFECT_RANKING),
 	SETTING("PriorityType", PRIORITY_TYPE, multifactor, EFFECT_QUEUE),
@@ -60,6 +61,7 @@ static const PolicyKey keys[] = {
 
 	PARTITION("TRESBillingWeights", BILLING_WEIGHTS, billing_weights, EFFECT_CHARGE),
 	PARTITION("MaxTime", TIME_LIMIT, max_time, EFFECT_CHARGE),
+	PARTITION("OverTimeLimit", TIME_LIMIT, over_time, EFFECT_CHARGE),
 	PARTITION("PriorityJobFactor", COUNT, job_factor, EFFECT_QUEUE),
 	PARTITION("PriorityTier", COUNT, tier, EFFECT_QUEUE),
 	PARTITION("QOS", NAME, qos, EFFECT_QUEUE),

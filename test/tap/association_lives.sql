@@ -1,5 +1,5 @@
--- Usage belongs to one life of an association, and a resized job is charged as one job. Nothing decays here, so usage
--- is in CPU-hours. The recording rough-life has the same from a real Slurm.
+-- Usage belongs to one life of an association, and resized and overdue jobs are charged as in Slurm. Nothing decays
+-- here, so usage is in CPU-hours. The recording rough-life has the same from a real Slurm.
 BEGIN;
 SELECT no_plan();
 SET timezone = 'UTC';
@@ -66,6 +66,25 @@ SELECT FROM fairshare_load(convert_to(E'JobID|Account|User|State|Submit|Start|En
     'c', 'UTC', day(20)) \gset
 SELECT is(raw_usage, 3100 * 10 + 3000 * 4::float8, 'a resized job') FROM fairshare_rank(day(20)) WHERE user_name = 'ana';
 SELECT is(sum(remains), 43000::float8, 'and its runs') FROM fairshare_job_usage('ana', as_of => day(20)) WHERE kind = 'run';
+
+-- A job with a limit of one hour has been seen running for ten.
+DELETE FROM fairshare.job;
+INSERT INTO fairshare.job (cluster, account, user_name, partition, start_time, last_seen, time_limit, alloc_tres)
+VALUES ('c', 'top', 'ana', 'p', day(19), day(19) + interval '10 hours', '1 hour', 'cpu=1');
+CREATE VIEW user_job AS TABLE fairshare.job;
+CREATE FUNCTION hours_under(of_cluster text, of_partition text, jobs regclass) RETURNS float8 LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM fairshare.setting WHERE name = 'OverTimeLimit';
+    DELETE FROM fairshare.partition;
+    INSERT INTO fairshare.setting (cluster, name, value) VALUES ('c', 'OverTimeLimit', of_cluster);
+    INSERT INTO fairshare.partition (cluster, name, over_time_limit) VALUES ('c', 'p', of_partition);
+    RETURN (SELECT raw_usage / 3600 FROM fairshare_rank(day(20), jobs => jobs) WHERE user_name = 'ana');
+END
+$$;
+SELECT is(hours_under(of_cluster, of_partition, jobs), hours::float8, format('OverTimeLimit %s, and %L for the partition', of_cluster, of_partition))
+FROM (VALUES ('0', NULL, 1), ('120', NULL, 3), ('UNLIMITED', '0', 1), ('0', '600', 10), ('UNLIMITED', NULL, 10)) t (of_cluster, of_partition, hours),
+     unnest('{user_job,NULL}'::regclass[]) jobs;
+SELECT is_empty('TABLE fairshare.audit_runaway', 'a job that may run over is no runaway');
 
 SELECT * FROM finish();
 ROLLBACK;

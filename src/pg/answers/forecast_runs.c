@@ -53,6 +53,8 @@ expected_end(const RunningList *list, const Run *run)
 
 	if (run->end == SECONDS_MAX && run->last_seen < list->as_of - LONGEST_SILENCE)
 		return run->last_seen;
+	if (deadline <= list->as_of)
+		deadline = run_cutoff(run, list->site->eras);
 	if (deadline < SECONDS_MAX && strcmp(run->user, list->user) == 0)
 		return deadline;
 	return Min(deadline, list->as_of + (list->as_of - run->start));

@@ -17,8 +17,8 @@
 #include "pg/site/site_parts.h"
 
 /* The expression of that index */
-#define TERMS                                                                                      \
-	"hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, ''),"                  \
+#define TERMS                                                                                                             \
+	"hashtextextended(coalesce(billing_weights, '') || ' ' || coalesce(qos, '') || ' ' || coalesce(over_time_limit, '')," \
 	" interval_hash_extended(coalesce(max_time, '-1 second'), 0))"
 
 /* The next row of a partition that has certain terms. */

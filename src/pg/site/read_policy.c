@@ -265,6 +265,7 @@ read_partitions(PolicyReader *reader, Datum cluster)
 {
 	static const char *const keys[] = {"TRESBillingWeights",
 									   "MaxTime",
+									   "OverTimeLimit",
 									   "PriorityJobFactor",
 									   "PriorityTier",
 									   "QOS",
@@ -279,7 +280,7 @@ read_partitions(PolicyReader *reader, Datum cluster)
 	static Statement partitions = {
 		"SELECT DISTINCT ON (p.name, valid_from)"
 		" p.name, valid_from, valid_until, valid_from = min(valid_from) OVER (),"
-		" billing_weights, ceil(extract(epoch FROM max_time) / 60)::text,"
+		" billing_weights, ceil(extract(epoch FROM max_time) / 60)::text, over_time_limit,"
 		" priority_job_factor::text, priority_tier::text, qos, total_tres,"
 		" nodes, over_subscribe, state, ceil(extract(epoch FROM default_time) / 60)::text, lln"
 		PARTITION_LIMITS(LIMIT_SQL)
