@@ -61,3 +61,6 @@ recording_files() {
 		echo
 	done
 }
+
+# load_busy NAME: a recording of test/busy-recordings.
+load_busy() { fairshare load --time-zone UTC "test/busy-recordings/$1/"{*.txt,slurm.conf} >/dev/null; }
