@@ -12,6 +12,7 @@ BEGIN
             ('daily_row', 'daily'), ('stored_standing', 'standing'), ('standing_row', 'standing'), ('health_row', 'health'),
             ('load_result', 'load'), ('file_identity', 'load'), ('new_balance', 'balance'), ('closing_row', 'balance'),
             ('visible_job', 'job'), ('visible_daily_association', 'daily'), ('visible_daily_association', 'daily_association'),
+            ('stored_start', 'start_estimate'), ('stored_start_basis', 'start_estimate'),
             ('member_object', 'privilege'), ('member_object', 'stated_access')
         ) pair (behind, public)
         JOIN pg_catalog.pg_attribute b ON b.attrelid = ('fairshare.' || pair.behind)::pg_catalog.regclass::pg_catalog.oid

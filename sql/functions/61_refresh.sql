@@ -26,6 +26,11 @@ BEGIN
             GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
             PERFORM fairshare.note_refresh_failure(cluster_name, 'its daily history failed: ' || SQLERRM, hint);
         END;
+        BEGIN
+            PERFORM fairshare.store_starts(moment, cluster_name);
+        EXCEPTION WHEN OTHERS THEN
+            RAISE WARNING 'could not estimate when the jobs of cluster "%" start: %', cluster_name, SQLERRM;
+        END;
     END LOOP;
 
     BEGIN

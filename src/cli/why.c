@@ -77,10 +77,43 @@ query_versus(const PGresult *answer)
 				 PARAMS(MOMENT, field(answer, 0, "job_id"), versus));
 }
 
+/* The day is left out if it is that of "other". */
+static char *
+clock_text(const char *time, const char *other)
+{
+	int day_length = (int) strlen("2026-01-01");
+
+	if (strncmp(time, other, day_length) == 0)
+		return psprintf("%.5s", time + day_length + 1);
+	return psprintf("%.16s", time);
+}
+
+static void
+print_start(const PGresult *jobs, int row)
+{
+	const char *expected = field(jobs, row, "expected_start");
+	const char *latest = field(jobs, row, "latest");
+	const char *slurm = field(jobs, row, "slurm_start");
+
+	if (expected == NULL && slurm == NULL)
+		return;
+	if (expected && latest)
+		print_sentence(2, "Likely to start about %s, between %s and %s.",
+					   clock_text(expected, as_of), clock_text(field(jobs, row, "earliest"), as_of),
+					   clock_text(latest, as_of));
+	else if (expected)
+		print_sentence(2, "Likely to start about %s, but it may be weeks later.",
+					   clock_text(expected, as_of));
+	if (slurm)
+		print_sentence(2, "Slurm expects %s, if all jobs run to their time limits.",
+					   clock_text(slurm, as_of));
+}
+
 static void
 print_job(const PGresult *jobs, int row)
 {
 	print_heading(jobs, row);
+	print_start(jobs, row);
 	print_wrapped(2, field(jobs, row, "explanation"));
 }
 
@@ -99,13 +132,18 @@ static void
 print_job_list(const PGresult *jobs)
 {
 	static const TableColumn columns[] = {
-		{"Job"}, {"Account"}, {"Partition"}, {"Waits for"}, {"Jobs ahead", .is_number = true}};
+		{"Job"}, {"Likely start"}, {"Partition"}, {"Waits for"}, {"Jobs ahead", .is_number = true}};
 	PGresult *table = table_create(columns, lengthof(columns));
 
 	for (int row = 0; row < PQntuples(jobs); row++)
-		TABLE_ADD_ROW(table, field(jobs, row, "job_id"), field(jobs, row, "account"),
+	{
+		const char *expected = field(jobs, row, "expected_start");
+
+		TABLE_ADD_ROW(table, field(jobs, row, "job_id"),
+					  expected ? clock_text(expected, as_of) : "unknown",
 					  field(jobs, row, "partition"), field(jobs, row, "reason"),
 					  field(jobs, row, "jobs_ahead"));
+	}
 	print_table(table, 0);
 	printf("\n\"fairshare why JOB\" explains one of them.\n");
 	PQclear(table);
@@ -126,6 +164,34 @@ print_jobs_of_user(const PGresult *jobs)
 		}
 }
 
+#define JOBS_WITH(starts)                                                                                      \
+	"SELECT w.*, s.expected_start, s.earliest, s.latest, s.slurm_start"                                        \
+	" FROM (SELECT p, row_number() OVER () AS line FROM @extschema@.fairshare_why_pending(" AT_MOMENT          \
+	", job_id => $4::text, versus_job => $5::text) p) l CROSS JOIN LATERAL (SELECT (p).*) w LEFT JOIN " starts \
+	" s USING (job_id)"                                                                                        \
+	" WHERE $6::text IS NULL OR w.user_name = $6 ORDER BY line"
+
+/* Where the queue cannot be replayed, the reason is still worth having. */
+static PGresult *
+query_jobs(const char *job)
+{
+	PGresult *jobs;
+	PGresult *without_starts;
+
+	execute("SAVEPOINT with_starts", NO_PARAMS);
+	jobs = try_query(JOBS_WITH("@extschema@.fairshare_start(" AT_MOMENT ", job_id => $4)"),
+					 PARAMS(MOMENT, job, versus, user_name));
+	if (!query_failed(jobs))
+		return jobs;
+	execute("ROLLBACK TO with_starts", NO_PARAMS);
+	without_starts = query(JOBS_WITH("(SELECT (NULL::fairshare.start_estimate).*)"),
+						   PARAMS(MOMENT, job, versus, user_name));
+	report_warning("no start can be estimated: %s",
+				   PQresultErrorField(jobs, PG_DIAG_MESSAGE_PRIMARY));
+	PQclear(jobs);
+	return without_starts;
+}
+
 static ExitStatus
 run_why(int operand_count, char **operands)
 {
@@ -140,10 +206,7 @@ run_why(int operand_count, char **operands)
 		user_name = subject_user(user_name);
 	as_of = moment_in_view(as_of, common_options.cluster);
 	begin_reading();
-	jobs = query("SELECT * FROM @extschema@.fairshare_why_pending(" AT_MOMENT
-				 ", job_id => $4::text, versus_job => $5::text)"
-				 " WHERE $6::text IS NULL OR user_name = $6",
-				 PARAMS(MOMENT, job, versus, user_name));
+	jobs = query_jobs(job);
 	if (!print_in_format(jobs))
 	{
 		if (job)

@@ -10,6 +10,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/engine/check_what_if.h"
+#include "pg/replay/progress.h"
 #include "pg/replay/replay_totals.h"
 #include "pg/server/access.h"
 #include "pg/site/association_columns.h"
@@ -19,9 +20,6 @@
 #define JITTERED_JOBS 200000
 #define FEWEST_JITTERS 1
 #define MOST_JITTERS 8
-
-/* A difference of two standard deviations comes about by chance one time in twenty. */
-#define NOISE_DEVIATIONS 2
 
 enum
 {
@@ -47,7 +45,6 @@ typedef struct Side
 	double *variances; /* of the mean wait */
 } Side;
 
-/* The command draws its progress bar from these messages. */
 static void
 report_progress(double part, void *arg)
 {
@@ -55,7 +52,7 @@ report_progress(double part, void *arg)
 	int percent = (int) (100 * (progress->done + part) / progress->replays);
 
 	if (percent > progress->percent)
-		ereport(DEBUG1, errmsg_internal("fairshare: done %d%%", percent));
+		replay_report_progress(percent);
 	progress->percent = percent;
 }
 

@@ -19,16 +19,10 @@
 /* The year 2100, which leaves a replay years to finish before a JobTime ends. */
 #define LATEST_PERIOD INT64CONST(4102444800)
 
-static Seconds
-time_or(const Datum *values, const bool *nulls, int column, Seconds absent)
-{
-	return nulls[column] ? absent : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
-}
-
 static void
 take_latest(const Datum *values, const bool *nulls, void *arg)
 {
-	*(Seconds *) arg = time_or(values, nulls, 0, SECONDS_MIN);
+	*(Seconds *) arg = run_time_or(values, nulls, 0, SECONDS_MIN);
 }
 
 /* The last start or end on record; SECONDS_MIN if there is none. */
@@ -119,7 +113,7 @@ replay_input_add_run(const Run *recorded, const Datum *values, const bool *nulls
 		texts[i] = string_or_null(values[text_columns[i]], nulls[text_columns[i]]);
 	record = (JobRecord){&run, texts[0], .req_tres = texts[1], texts[2], texts[3], texts[4]};
 	record.nice = nulls[RUN_NICE] ? 0 : DatumGetInt64(values[RUN_NICE]);
-	record.submit = time_or(values, nulls, RUN_SUBMIT_TIME, SECONDS_MAX);
+	record.submit = run_time_or(values, nulls, RUN_SUBMIT_TIME, SECONDS_MAX);
 
 	/* Some releases give a job that is cancelled as it waits a start, but no resources. */
 	if (run.start == run.end && isnan(run.billing) && (!run.alloc_tres || !*run.alloc_tres))
@@ -128,7 +122,7 @@ replay_input_add_run(const Run *recorded, const Datum *values, const bool *nulls
 	{
 		/* One that never became eligible was held, or waited for another job. */
 		record.eligible =
-			run.lost ? SECONDS_MAX : time_or(values, nulls, RUN_ELIGIBLE_TIME, SECONDS_MAX);
+			run.lost ? SECONDS_MAX : run_time_or(values, nulls, RUN_ELIGIBLE_TIME, SECONDS_MAX);
 		run.alloc_tres = record.req_tres ? record.req_tres : run.alloc_tres;
 		if (run.partition && strchr(run.partition, ','))
 			run.partition = pnstrdup(run.partition, strcspn(run.partition, ","));
@@ -136,7 +130,7 @@ replay_input_add_run(const Run *recorded, const Datum *values, const bool *nulls
 	else
 	{
 		/* An export without submit times has 1970 for them. */
-		Seconds eligible = time_or(values, nulls, RUN_ELIGIBLE_TIME, record.submit);
+		Seconds eligible = run_time_or(values, nulls, RUN_ELIGIBLE_TIME, record.submit);
 
 		if (record.reservation == NULL && record.node_list)
 			record.reservation = reservation_at(input->hardware, record.node_list, run.start);

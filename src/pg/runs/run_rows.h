@@ -6,6 +6,7 @@
 #define FAIRSHARE_RUN_ROWS_H
 
 #include "lib/stringinfo.h"
+#include "utils/timestamp.h"
 
 #include "core/run.h"
 #include "pg/server/statement.h"
@@ -71,6 +72,13 @@ typedef void (*RunCallback)(const Run *run, const Datum *values, const bool *nul
  */
 extern void run_from_values(Run *run, const Datum *values, const bool *nulls, int count,
 							StringInfo buffer);
+
+/* A timestamptz column of a row, or "absent" for NULL. */
+static inline Seconds
+run_time_or(const Datum *values, const bool *nulls, int column, Seconds absent)
+{
+	return nulls[column] ? absent : seconds_from_timestamp(DatumGetTimestampTz(values[column]));
+}
 
 /* SECONDS_MAX for each way to write that a job has no limit of its own. */
 extern Seconds run_time_limit(Datum interval, bool is_null);

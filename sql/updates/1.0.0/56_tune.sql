@@ -1,0 +1,1 @@
+\ir ../../types/56_tune.sql
