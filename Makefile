@@ -9,7 +9,7 @@ OBJS := $(call objects,$(foreach layer,base core policy slurm pg,src/$(layer)/*.
 RELEASED = $(notdir $(wildcard $(top)sql/updates/*))
 DATA_built = fairshare--$(EXTVERSION).sql $(RELEASED:%=fairshare--%--$(EXTVERSION).sql)
 
-CLI_OBJS := $(call objects,src/cli/*.c)
+CLI_OBJS := $(call objects,src/cli/*.c src/cli/*/*.c)
 SCRIPTS_built = build/fairshare
 
 PG_CPPFLAGS = -I$(srcdir)/src -DFAIRSHARE_VERSION='"$(EXTVERSION)"'

@@ -7,6 +7,8 @@
 
 #include <limits.h>
 
+#include "fe_utils/simple_list.h"
+
 typedef enum ExitStatus
 {
 	EXIT_OK = 0,
@@ -20,13 +22,14 @@ worse_status(ExitStatus a, ExitStatus b)
 	return a > b ? a : b;
 }
 
-/* A long option. It has either an argument and a value, or a flag. */
+/* A long option. It has either an argument and a value or values, or a flag. */
 typedef struct Option
 {
 	const char *name;
 	const char *argument; /* as --help shows it, such as "TIME" */
 	const char *help;
 	const char **value;
+	SimpleStringList *values; /* for one that may be repeated */
 	bool *flag;
 	char letter; /* the short form, if any */
 } Option;
@@ -77,5 +80,8 @@ extern const Command explain_command;
 extern const Command why_command;
 extern const Command limits_command;
 extern const Command health_command;
+extern const Command try_command;
+extern const Command tune_command;
+extern const Command report_command;
 
 #endif

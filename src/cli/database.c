@@ -24,6 +24,7 @@ static PGcancel *volatile cancel_key;
 static DebugReceiver debug_receiver;
 static void *debug_argument;
 static const char *name_hint;
+static SimpleStringList *warnings;
 
 /* Dying is not enough: the server would work on until it next wrote to us. */
 static void
@@ -66,14 +67,23 @@ receive_notice(void *unused, const PGresult *notice)
 {
 	const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
 	const char *message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+	const char *detail = PQresultErrorField(notice, PG_DIAG_MESSAGE_DETAIL);
 
 	if (severity && strcmp(severity, "WARNING") == 0)
 	{
 		report_warning("%s", message);
 		report_detail_and_hint(notice);
+		if (warnings)
+			simple_string_list_append(warnings, psprintf("%s. %s", message, detail ? detail : ""));
 	}
 	else if (debug_receiver)
 		debug_receiver(message, debug_argument);
+}
+
+void
+collect_warnings(SimpleStringList *list)
+{
+	warnings = list;
 }
 
 void
@@ -212,6 +222,29 @@ try_query_with_bytes(const char *sql, int first_length, int count, const char *c
 	result = send_query(sql, count, values, lengths, is_binary);
 	pg_free(lengths);
 	pg_free(is_binary);
+	return result;
+}
+
+/* A long function tells how far it has come in debug messages. */
+static void
+receive_progress(const char *message, void *unused)
+{
+	static const char prefix[] = "fairshare: done ";
+
+	if (strncmp(message, prefix, strlen(prefix)) == 0)
+		show_progress("replaying: %s", message + strlen(prefix));
+}
+
+PGresult *
+try_query_with_progress(const char *sql, int count, const char *const *values)
+{
+	PGresult *result;
+
+	execute("SET LOCAL client_min_messages = debug1", NO_PARAMS);
+	on_debug_message(receive_progress, NULL);
+	result = try_query(sql, count, values);
+	on_debug_message(NULL, NULL);
+	clear_progress();
 	return result;
 }
 

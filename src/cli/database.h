@@ -9,6 +9,7 @@
 #ifndef FAIRSHARE_CLI_DATABASE_H
 #define FAIRSHARE_CLI_DATABASE_H
 
+#include "fe_utils/simple_list.h"
 #include "libpq-fe.h"
 
 typedef struct ConnectionOptions
@@ -45,6 +46,8 @@ extern void execute(const char *sql, int count, const char *const *values);
 extern PGresult *try_query(const char *sql, int count, const char *const *values);
 extern PGresult *try_query_with_bytes(const char *sql, int first_length, int count,
 									  const char *const *values); /* $1 is binary */
+extern PGresult *try_query_with_progress(const char *sql, int count,
+										 const char *const *values); /* in a transaction */
 extern bool query_failed(const PGresult *result);
 extern void exit_if_failed(const PGresult *result);
 extern bool failed_with(const PGresult *result, const char *sqlstate);
@@ -57,6 +60,9 @@ extern void begin_reading(void);
 
 /* For the rest of it. Each query with a what-if would repeat the warnings of the first. */
 extern void give_no_more_warnings(void);
+
+/* Also appends the server's warnings to this list; NULL stops that. */
+extern void collect_warnings(SimpleStringList *list);
 
 /* Adds this hint to any later error about a name that is unknown, or may not be asked for. */
 extern void hint_on_unknown_name(const char *hint);

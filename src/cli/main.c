@@ -24,7 +24,8 @@ static const Command *const commands[] = {
 	/* For researchers */
 	&why_command, &explain_command, &limits_command, &show_command,
 	/* For administrators */
-	&load_command, &sync_command, &check_command, &adopt_command, &health_command, NULL};
+	&load_command, &sync_command, &check_command, &adopt_command, &health_command, &try_command,
+	&tune_command, &report_command, NULL};
 
 CommonOptions common_options;
 
@@ -161,7 +162,9 @@ read_options(const Command *command, int argc, char **argv)
 			if (table.long_forms[i].val == code)
 				option = table.options[i];
 
-		if (option && option->argument)
+		if (option && option->values)
+			simple_string_list_append(option->values, optarg);
+		else if (option && option->argument)
 			*option->value = optarg;
 		else if (option)
 			*option->flag = true;
