@@ -19,6 +19,7 @@ static PlannedJob planned;
 static const char *versus;
 static const char *versus_account;
 static const char *versus_partition;
+static const char *since;
 static bool wants_forecast;
 
 /* The jobs that count for most; "weight" is their part of the whole usage, which is $7. */
@@ -35,6 +36,7 @@ enum
 	JOBS,
 	LIMITS,
 	ASSOCIATIONS,
+	CHANGE,
 	SECTION_COUNT
 };
 
@@ -98,7 +100,7 @@ query_jobs(const char *usage)
 }
 
 static void
-print_levels(const PGresult *levels)
+print_headline(const PGresult *levels)
 {
 	int last = PQntuples(levels) - 1;
 
@@ -107,6 +109,13 @@ print_levels(const PGresult *levels)
 				   field(levels, last, "rank"), field(levels, last, "user_count"),
 				   field_number(levels, last, "fairshare"), inquiry.as_of,
 				   inquiry.what_if ? ", what if " : "", inquiry.what_if ? inquiry.what_if : "");
+}
+
+static void
+print_levels(const PGresult *levels)
+{
+	int last = PQntuples(levels) - 1;
+
 	print_title("Why");
 	for (int row = 0; row <= last; row++)
 	{
@@ -136,6 +145,9 @@ print_report(const Inquiry *asked, PGresult *const *sections)
 	print_tight_limits(sections[LIMITS]);
 	if (sections[ASSOCIATIONS])
 		print_associations(asked, sections[ASSOCIATIONS]);
+	print_headline(sections[LEVELS]);
+	if (sections[CHANGE])
+		print_change(sections[CHANGE]);
 	print_levels(sections[LEVELS]);
 	print_history(sections[HISTORY]);
 	print_jobs(sections[JOBS]);
@@ -155,20 +167,27 @@ print_report(const Inquiry *asked, PGresult *const *sections)
 static ExitStatus
 run_explain(int operand_count, char **operands)
 {
-	static const char *const names[] = {"explanation", "history", "forecast",
-										"jobs",		   "limits",  "associations"};
+	static const char *const names[] = {"explanation", "history",	   "forecast", "jobs",
+										"limits",	   "associations", "change"};
 	PGresult *sections[SECTION_COUNT] = {NULL};
 	Inquiry asked;
 
 	check_planned_job(&planned);
+	if (since && inquiry.what_if)
+		fail("--since explains what really happened, so it cannot be used with --what-if");
 	inquiry.user = subject_user(operand_count > 0 ? operands[0] : NULL);
 	inquiry.as_of = moment_in_view(inquiry.as_of, common_options.cluster);
+	if (since)
+		since = parse_moment("--since", since, NULL, common_options.cluster);
 	asked = inquiry;
 	begin_reading();
 	query_levels(sections);
 
+	if (since)
+		sections[CHANGE] = query_change(&inquiry, since);
+
 	if (common_options.csv)
-		print_csv(sections[LEVELS]);
+		print_csv(sections[since ? CHANGE : LEVELS]);
 	else
 	{
 		give_no_more_warnings();
@@ -197,6 +216,7 @@ static const Option options[] = {
 	{"versus", "USER", "name the level that separates the two users", &versus},
 	{"versus-account", "NAME", "that user's account", &versus_account},
 	{"versus-partition", "NAME", "that user's partition", &versus_partition},
+	{"since", "TIME", "say why the rank has changed since then", &since},
 	{"forecast", NULL, "show the forecast week by week", .flag = &wants_forecast},
 	{"planned-hours", "HOURS", "say what a job of this length does to the rank", &planned.hours},
 	{"planned-cpus", "N", "that job's CPUs (default: 1)", &planned.cpus},
@@ -221,6 +241,7 @@ const Command explain_command = {
 		"the last weeks, the jobs that weigh most and a forecast. USER defaults to you. "
 		"--json gives every part, and --csv the explanation.",
 	.example = "fairshare explain\n"
+			   "fairshare explain --since 2026-10-01\n"
 			   "fairshare explain ana --versus cy\n"
 			   "fairshare explain --planned-cpus 32 --planned-gpus 2 --planned-hours 48",
 	.options = options,

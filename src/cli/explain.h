@@ -57,6 +57,9 @@ extern void price_planned_job(const Inquiry *inquiry, PlannedJob *job);
 extern PGresult *query_history(const Inquiry *inquiry);
 extern PGresult *query_forecast(const Inquiry *inquiry, const PlannedJob *job);
 
+extern PGresult *query_change(const Inquiry *inquiry, const char *since);
+
+extern void print_change(const PGresult *change);
 extern void print_history(const PGresult *history);
 extern void print_forecast(const PGresult *forecast, const PlannedJob *job);
 extern void print_forecast_in_full(const PGresult *forecast);

@@ -17,6 +17,7 @@
 #define DAYS_IN_WEEK 7
 #define SECONDS_IN_HOUR 3600
 #define BAR_WIDTH 20
+#define CAUSE_WIDTH 21
 
 #define MOST_UNITS 1e12
 #define MOST_HOURS 100000
@@ -91,6 +92,36 @@ query_forecast(const Inquiry *inquiry, const PlannedJob *job)
 				 " planned_time => make_interval(secs => $9::float8 * 3600))",
 				 PARAMS(INQUIRY_PARAMS(inquiry), CppAsString2(FUTURE_DAYS),
 						job ? job->billing : NULL, job ? job->hours : NULL));
+}
+
+PGresult *
+query_change(const Inquiry *inquiry, const char *since)
+{
+	return query("SELECT * FROM @extschema@.fairshare_change($1::text, $2::text, $3::timestamptz,"
+				 " $4::timestamptz, $5::text, $6::text)",
+				 PARAMS(inquiry->user, inquiry->account, since, inquiry->as_of, inquiry->partition,
+						common_options.cluster));
+}
+
+void
+print_change(const PGresult *change)
+{
+	bool any_cause = false;
+
+	print_title(psprintf("From rank %s at %.16s to rank %s: places gained (+) and lost (-)",
+						 field(change, 0, "rank_before"), field(change, 0, "since"),
+						 field(change, 0, "rank_after")));
+	for (int row = 0; row < PQntuples(change); row++)
+	{
+		int places = (int) field_number(change, row, "places");
+
+		if (places != 0)
+			print_hanging(psprintf("  %+4d %s", places, field(change, row, "cause")), CAUSE_WIDTH,
+						  field(change, row, "explanation"));
+		any_cause |= places != 0;
+	}
+	if (!any_cause)
+		printf("  None.\n");
 }
 
 /* Every seventh point, from the row "first" on. Returns false if that leaves nothing to compare. */

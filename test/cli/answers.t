@@ -78,6 +78,8 @@ run fairshare explain u02 --planned-mem 64 --planned-hours 1
 like "$status $err" '^2 .*--planned-mem must be a size with its unit' 'memory needs its unit'
 run sql "SELECT fairshare_rate('cpu=1,gres/gpu=1')"
 like "$err" 'depends on its partition.*in gpu' 'a rate without a partition is refused where they differ'
+run fairshare explain "${at[@]}" u01 --since 2026-10-22T07:12:43Z
+like "$(xargs <<<"$out")" 'From rank 10 at 2026-10-22 .* to rank 12.* -6 own jobs .*job 481.* \+5 others' '--since splits the change of rank by cause'
 run fairshare explain "${at[@]}" sleepr
 like "$status $err" '^2 .*"sleeper"' 'an unknown user gets the nearest one'
 run fairshare explain "${at[@]}"
