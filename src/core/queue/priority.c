@@ -131,14 +131,12 @@ job_priorities(PrioritySnapshot *snapshot, const QueuedJob *job, PriorityCallbac
 {
 	Priority priority;
 	ListCell *cell;
-	int node;
+	int node = NO_NODE;
 
 	if (!has_priority(snapshot, job))
 		return;
 	if (*job->placements == NIL)
 		*job->placements = placements_create(snapshot, job);
-	node = forest_node_of_job(snapshot->forest, job->account, job->user,
-							  ((const Placement *) linitial(*job->placements))->partition_name);
 
 	priority.job = job;
 	priority.turn = (Turn){.expedited = job->expedited, .submit = job->submit, .job_id = job->id};
@@ -150,6 +148,10 @@ job_priorities(PrioritySnapshot *snapshot, const QueuedJob *job, PriorityCallbac
 	{
 		CHECK_FOR_INTERRUPTS();
 		priority.turn.placement = lfirst(cell);
+		/* The first partition decides the association. */
+		if (node == NO_NODE)
+			node = forest_node_of_job(snapshot->forest, job->account, job->user,
+									  priority.turn.placement->partition_name);
 		if (priority.basis == BASIS_SUM)
 			add_up(snapshot, &priority, node);
 		else
