@@ -32,14 +32,15 @@ struct LimitSet
 	TresNames *names;
 	MemoryContext context;
 	int association_count;
-	Association *associations; /* by node */
-	KeyMap *lists;			   /* the limits of QOS and partitions */
+	Association *associations;			  /* by node */
+	bool is_set[ASSOCIATION_LIMIT_COUNT]; /* by some association */
+	KeyMap *lists;						  /* the limits of QOS and partitions */
 	KeyMap *chains;
 	StringInfoData key;
 };
 
 static const char **
-copy_texts(const AssociationPolicy *policy)
+copy_texts(LimitSet *set, const AssociationPolicy *policy)
 {
 	const char **texts = NULL;
 
@@ -50,6 +51,7 @@ copy_texts(const AssociationPolicy *policy)
 		if (texts == NULL)
 			texts = palloc0(sizeof(policy->limits));
 		texts[i] = pstrdup(policy->limits[i]);
+		set->is_set[i] = true;
 	}
 	return texts;
 }
@@ -72,7 +74,7 @@ limit_set_create(const Policy *policy, const Tree *tree, TresNames *names)
 		const TreeNode *node = &tree->nodes[i];
 
 		set->associations[i] = (Association){node->account, node->user, node->slot, node->parent,
-											 copy_texts(node->policy)};
+											 copy_texts(set, node->policy)};
 	}
 	return set;
 }
@@ -155,8 +157,9 @@ limits_of_node(LimitSet *set, int node)
 		MemoryContext old = MemoryContextSwitchTo(set->context);
 
 		for (int i = 0; i < ASSOCIATION_LIMIT_COUNT; i++)
-			association->limits =
-				list_concat(association->limits, node_limits_of_kind(set, node, i));
+			if (set->is_set[i])
+				association->limits =
+					list_concat(association->limits, node_limits_of_kind(set, node, i));
 		association->is_parsed = true;
 		MemoryContextSwitchTo(old);
 	}

@@ -12,6 +12,7 @@
 #include "pg/queue/job_reader.h"
 #include "pg/server/row_stream.h"
 #include "pg/server/statement.h"
+#include "pg/server/text_buffer.h"
 #include "pg/engine/check_what_if.h"
 
 PG_FUNCTION_INFO_V1(fairshare_priority_rows);
@@ -43,11 +44,10 @@ typedef struct Row
 	int64 site;
 	int64 nice;
 	int64 priority;
-	Datum account;
-	Datum user;
 	bool is_sum;
 	bool competes;
 	bool is_visible;
+	char names[FLEXIBLE_ARRAY_MEMBER]; /* id, account and user, as append_string() writes them */
 } Row;
 
 /* What the rows of one placement have in common. */
@@ -66,6 +66,7 @@ typedef struct Listing
 	List *rows;
 	List *shared; /* by Placement.number */
 	int line_count;
+	StringInfoData names; /* of the row that is being made */
 
 	Datum cluster;
 	Datum empty_text;
@@ -124,18 +125,22 @@ add_row(const Priority *priority, void *arg)
 {
 	Listing *listing = arg;
 	const QueuedJob *job = priority->job;
-	Row *row = palloc(sizeof(Row));
+	StringInfo names = &listing->names;
+	Row *row;
 
+	resetStringInfo(names);
+	append_string(names, job->id);
+	append_string(names, job->account);
+	append_string(names, job->user);
+	row = palloc(offsetof(Row, names) + names->len);
 	if (priority->turn.placement->number >= list_length(listing->shared))
 		add_placement(listing, priority->turn.placement, job);
 	row->turn = priority->turn;
-	row->turn.job_id = pstrdup(job->id);
+	row->turn.job_id = memcpy(row->names, names->data, names->len);
 	memcpy(row->terms, priority->terms, sizeof(row->terms));
 	row->site = job->site;
 	row->nice = job->nice;
 	row->priority = priority->priority;
-	row->account = text_or_null(job->account);
-	row->user = text_or_null(job->user);
 	row->is_sum = priority->basis == BASIS_SUM;
 	row->competes = priority->competes;
 	row->is_visible = site_sees(listing->site, job->account, job->user);
@@ -161,6 +166,7 @@ listing_open(FunctionCallInfo fcinfo)
 	if (site && queue_reach(site).queue != SECONDS_MIN)
 	{
 		listing->site = site;
+		initStringInfo(&listing->names);
 		listing->priorities = site_priority_snapshot(site, as_of);
 		listing->cluster = text_or_null(site->cluster);
 		listing->empty_text = text_or_null("");
@@ -180,6 +186,14 @@ listing_rewind(void *state)
 	memset(listing->positions, 0, listing->line_count * sizeof(int));
 }
 
+static Datum
+next_name(const char **names)
+{
+	const char *name = step_over_string(names);
+
+	return text_or_null(name[0] != '\0' ? name : NULL);
+}
+
 static inline void
 set_text(Datum *values, bool *nulls, int column, Datum value)
 {
@@ -192,11 +206,12 @@ write_row(const Listing *listing, const Row *row, Datum *values, bool *nulls)
 {
 	const Placement *placement = row->turn.placement;
 	const SharedTexts *shared = list_nth(listing->shared, placement->number);
+	const char *names = row->names;
 
 	memset(nulls, false, COLUMN_COUNT);
-	values[JOB_ID] = CStringGetTextDatum(row->turn.job_id);
-	set_text(values, nulls, ACCOUNT, row->account);
-	set_text(values, nulls, USER_NAME, row->user);
+	values[JOB_ID] = CStringGetTextDatum(step_over_string(&names));
+	set_text(values, nulls, ACCOUNT, next_name(&names));
+	set_text(values, nulls, USER_NAME, next_name(&names));
 	set_text(values, nulls, PARTITION, shared->partition);
 	set_text(values, nulls, QOS_NAME, shared->qos);
 	set_text(values, nulls, REASON, shared->reason);
