@@ -35,23 +35,23 @@ typedef struct Entry
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-struct KeyMap
+struct BytesMap
 {
 	entries_hash *entries;
 	size_t value_size;
 };
 
-KeyMap *
-key_map_create(size_t value_size)
+BytesMap *
+bytes_map_create(size_t value_size)
 {
-	KeyMap *map = palloc(sizeof(KeyMap));
+	BytesMap *map = palloc(sizeof(BytesMap));
 
-	*map = (KeyMap){entries_create(CurrentMemoryContext, 16, NULL), value_size};
+	*map = (BytesMap){entries_create(CurrentMemoryContext, 16, NULL), value_size};
 	return map;
 }
 
 void *
-key_map_find(KeyMap *map, const char *key, int length)
+bytes_map_find(BytesMap *map, const char *key, int length)
 {
 	const Entry *entry = entries_lookup(map->entries, (Key){key, length});
 
@@ -59,7 +59,7 @@ key_map_find(KeyMap *map, const char *key, int length)
 }
 
 void *
-key_map_add(KeyMap *map, const char **key, int length)
+bytes_map_add(BytesMap *map, const char **key, int length)
 {
 	char *value = MemoryContextAllocZero(map->entries->ctx, map->value_size + length);
 	bool found;
@@ -70,11 +70,11 @@ key_map_add(KeyMap *map, const char **key, int length)
 }
 
 void *
-key_map_enter(KeyMap *map, const char *key, int length, bool *is_new)
+bytes_map_enter(BytesMap *map, const char *key, int length, bool *is_new)
 {
-	void *value = key_map_find(map, key, length);
+	void *value = bytes_map_find(map, key, length);
 
 	if (is_new)
 		*is_new = value == NULL;
-	return value ? value : key_map_add(map, &key, length);
+	return value ? value : bytes_map_add(map, &key, length);
 }

@@ -13,9 +13,9 @@
 struct TresNames
 {
 	MemoryContext context;
-	List *names;	 /* by number */
-	KeyMap *numbers; /* by name */
-	KeyMap *vectors; /* by text */
+	List *names;	   /* by number */
+	BytesMap *numbers; /* by name */
+	BytesMap *vectors; /* by text */
 };
 
 TresNames *
@@ -25,8 +25,8 @@ tres_names_create(void)
 		[TRES_CPU] = "cpu", [TRES_MEM] = "mem", [TRES_NODE] = "node", [TRES_BILLING] = "billing"};
 	TresNames *names = palloc(sizeof(TresNames));
 
-	*names = (TresNames){CurrentMemoryContext, NIL, key_map_create(sizeof(int)),
-						 key_map_create(sizeof(TresVector *))};
+	*names = (TresNames){CurrentMemoryContext, NIL, bytes_map_create(sizeof(int)),
+						 bytes_map_create(sizeof(TresVector *))};
 	for (size_t i = 0; i < lengthof(first); i++)
 		tres_number(names, first[i], (int) strlen(first[i]));
 	return names;
@@ -44,14 +44,14 @@ tres_number(TresNames *names, const char *name, int length)
 	for (int i = 0; i < length; i++)
 		lower[i] = (char) pg_ascii_tolower(name[i]);
 	lower[length] = '\0';
-	number = key_map_find(names->numbers, key, length + 1);
+	number = bytes_map_find(names->numbers, key, length + 1);
 	if (number)
 		return *number;
 
 	if (list_length(names->names) == TRES_MAX_NAMES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the jobs and the policy name more than %d TRES", TRES_MAX_NAMES));
-	number = key_map_add(names->numbers, &key, length + 1);
+	number = bytes_map_add(names->numbers, &key, length + 1);
 	*number = list_length(names->names);
 	old = MemoryContextSwitchTo(names->context);
 	names->names = lappend(names->names, unconstify(char *, key));
@@ -114,7 +114,7 @@ const TresVector *
 tres_vector(TresNames *names, const char *text)
 {
 	const char *key = text ? text : "";
-	TresVector **kept = key_map_enter(names->vectors, key, (int) strlen(key), NULL);
+	TresVector **kept = bytes_map_enter(names->vectors, key, (int) strlen(key), NULL);
 
 	if (*kept == NULL)
 		*kept = vector_parse(names, text);

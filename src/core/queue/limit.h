@@ -73,7 +73,7 @@ typedef struct SlurmLimit
 	/* Kept by limit_counters.c. */
 	Seconds used_at; /* the tick for which used_seconds holds */
 	Reserved reserved;
-	struct KeyMap *jobs_on_node; /* NULL until a job's nodes are known */
+	struct BytesMap *jobs_on_node; /* NULL until a job's nodes are known */
 
 	List *holders; /* kept by limit_snapshot.c: RunningJobs, the one that ends first first */
 } SlurmLimit;

@@ -34,8 +34,8 @@ struct LimitSet
 	int association_count;
 	Association *associations;			  /* by node */
 	bool is_set[ASSOCIATION_LIMIT_COUNT]; /* by some association */
-	KeyMap *lists;						  /* the limits of QOS and partitions */
-	KeyMap *chains;
+	BytesMap *lists;					  /* the limits of QOS and partitions */
+	BytesMap *chains;
 	StringInfoData key;
 };
 
@@ -66,8 +66,8 @@ limit_set_create(const Policy *policy, const Tree *tree, TresNames *names)
 					  .context = CurrentMemoryContext,
 					  .association_count = tree->count,
 					  .associations = palloc(tree->count * sizeof(Association)),
-					  .lists = key_map_create(sizeof(List *)),
-					  .chains = key_map_create(sizeof(LimitChain))};
+					  .lists = bytes_map_create(sizeof(List *)),
+					  .chains = bytes_map_create(sizeof(LimitChain))};
 	initStringInfo(&set->key);
 	for (int i = 0; i < tree->count; i++)
 	{
@@ -189,7 +189,7 @@ limits_of_partition(LimitSet *set, const PartitionPolicy *partition)
 	bool is_new;
 
 	set_key(set, partition, NULL, 0, NULL, NULL);
-	limits = key_map_enter(set->lists, set->key.data, set->key.len, &is_new);
+	limits = bytes_map_enter(set->lists, set->key.data, set->key.len, &is_new);
 	if (!is_new)
 		return *limits;
 
@@ -259,7 +259,7 @@ limits_of_qos(LimitSet *set, const QosPolicy *qos, LimitScope scope, const char 
 	if ((is_named && name == NULL) || !has_limits(qos, scope))
 		return NIL;
 	set_key(set, qos, NULL, scope, is_named ? name : NULL, NULL);
-	limits = key_map_enter(set->lists, set->key.data, set->key.len, &is_new);
+	limits = bytes_map_enter(set->lists, set->key.data, set->key.len, &is_new);
 	if (!is_new)
 		return *limits;
 
@@ -418,7 +418,7 @@ limit_chain(LimitSet *set, int node, const Run *run)
 	bool is_new;
 
 	set_key(set, partition, qos, node, run->account, run->user);
-	chain = key_map_enter(set->chains, set->key.data, set->key.len, &is_new);
+	chain = bytes_map_enter(set->chains, set->key.data, set->key.len, &is_new);
 	if (is_new)
 	{
 		MemoryContext old = MemoryContextSwitchTo(set->context);

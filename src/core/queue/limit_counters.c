@@ -150,7 +150,7 @@ limit_counters_accrue(LimitCounters *counters, LimitedJob *job)
 static int *
 jobs_on_node(const SlurmLimit *limit, int node)
 {
-	return key_map_enter(limit->jobs_on_node, (const char *) &node, sizeof(int), NULL);
+	return bytes_map_enter(limit->jobs_on_node, (const char *) &node, sizeof(int), NULL);
 }
 
 static void
@@ -160,7 +160,7 @@ count_nodes(const LimitCounters *counters, SlurmLimit *limit, const LimitedJob *
 	{
 		MemoryContext old = MemoryContextSwitchTo(counters->context);
 
-		limit->jobs_on_node = key_map_create(sizeof(int));
+		limit->jobs_on_node = bytes_map_create(sizeof(int));
 		MemoryContextSwitchTo(old);
 	}
 	for (int i = 0; i < job->node_count; i++)

@@ -38,7 +38,7 @@ compare_cells(const ListCell *a, const ListCell *b)
 List *
 running_jobs_of_user(const LimitSnapshot *snapshot, const char *user)
 {
-	List **jobs = key_map_find(snapshot->running_by_user, user, (int) strlen(user));
+	List **jobs = bytes_map_find(snapshot->running_by_user, user, (int) strlen(user));
 
 	return jobs ? *jobs : NIL;
 }
@@ -54,7 +54,7 @@ static void
 add_running(LimitSnapshot *snapshot, RunningJob *job)
 {
 	const char *user = job->run.user;
-	List **of_user = key_map_enter(snapshot->running_by_user, user, (int) strlen(user), NULL);
+	List **of_user = bytes_map_enter(snapshot->running_by_user, user, (int) strlen(user), NULL);
 	ListCell *cell;
 
 	*of_user = lappend(*of_user, job);
@@ -86,7 +86,7 @@ limit_snapshot_open(LimitSnapshot *snapshot)
 		limit_counters_create(snapshot->policy, limit_snapshot_tree(snapshot), tres_names_create(),
 							  snapshot->tick, snapshot->usage, snapshot->arg);
 	snapshot->set = limit_counters_set(snapshot->counters);
-	snapshot->running_by_user = key_map_create(sizeof(List *));
+	snapshot->running_by_user = bytes_map_create(sizeof(List *));
 
 	list_sort(snapshot->running, compare_cells);
 	foreach(cell, snapshot->running)

@@ -43,7 +43,7 @@ typedef struct LimitSnapshot
 	MemoryContext context;
 	LimitCounters *counters;
 	LimitSet *set;
-	struct KeyMap *running_by_user;
+	struct BytesMap *running_by_user;
 	struct Projection *projection; /* see limit_clearing.c */
 } LimitSnapshot;
 

@@ -20,7 +20,7 @@ hardware_create(void)
 {
 	Hardware *hardware = palloc0(sizeof(Hardware));
 
-	hardware->node_numbers = key_map_create(sizeof(int));
+	hardware->node_numbers = bytes_map_create(sizeof(int));
 	return hardware;
 }
 
@@ -44,7 +44,7 @@ hardware_copy(const Hardware *hardware)
 int
 hardware_find_node(const Hardware *hardware, const char *name)
 {
-	const int *number = key_map_find(hardware->node_numbers, name, (int) strlen(name) + 1);
+	const int *number = bytes_map_find(hardware->node_numbers, name, (int) strlen(name) + 1);
 
 	return number ? *number : NO_SUCH_NODE;
 }
@@ -60,7 +60,7 @@ hardware_add_node(Hardware *hardware, const char *name)
 	if (node == HARDWARE_MAX_NODES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("a replay can have at most %d nodes", HARDWARE_MAX_NODES));
-	*(int *) key_map_add(hardware->node_numbers, &name, (int) strlen(name) + 1) = node;
+	*(int *) bytes_map_add(hardware->node_numbers, &name, (int) strlen(name) + 1) = node;
 	hardware->node_names = lappend(hardware->node_names, unconstify(char *, name));
 	return node;
 }

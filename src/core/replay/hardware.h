@@ -61,7 +61,7 @@ typedef struct Hardware
 {
 	HardwareSource source;
 	List *node_names; /* nodes are numbered in the order in which they were added */
-	struct KeyMap *node_numbers;
+	struct BytesMap *node_numbers;
 	List *periods; /* later ones override earlier ones */
 	List *pools;
 	List *closures;

@@ -59,7 +59,7 @@ number_resources(Machine *machine, const Workload *workload)
 static void
 measure_nodes(Machine *machine, TresNames *names)
 {
-	KeyMap *sizes = key_map_create(sizeof(NodeSize));
+	BytesMap *sizes = bytes_map_create(sizeof(NodeSize));
 	int bytes = machine->resource_count * (int) sizeof(int32);
 
 	machine->capacities = palloc((size_t) machine->node_count * bytes);
@@ -77,9 +77,9 @@ measure_nodes(Machine *machine, TresNames *names)
 			capacity[i] = to_amount(tres_at(gres, machine->tres_of_resource[i]));
 		if (spec->cpus <= 0)
 			continue;
-		if ((size = key_map_find(sizes, key, bytes)) == NULL)
+		if ((size = bytes_map_find(sizes, key, bytes)) == NULL)
 		{
-			size = key_map_add(sizes, &key, bytes);
+			size = bytes_map_add(sizes, &key, bytes);
 			*size = (NodeSize){capacity, node_set_create(machine->words)};
 			machine->sizes = lappend(machine->sizes, size);
 		}
@@ -123,8 +123,8 @@ machine_create(const Hardware *hardware, const Workload *workload, const Policy 
 	machine->words = NODE_WORDS(machine->node_count);
 	machine->specs = hardware_nodes_at(hardware, time, until);
 	machine->counts_memory = consumed == NULL || strcasestr(consumed, "memory") != NULL;
-	machine->groups = key_map_create(sizeof(NodeGroup));
-	machine->sets = key_map_create(sizeof(NodeWord *));
+	machine->groups = bytes_map_create(sizeof(NodeGroup));
+	machine->sets = bytes_map_create(sizeof(NodeWord *));
 	number_resources(machine, workload);
 	measure_nodes(machine, workload->names);
 	sort_by_weight(machine);
@@ -205,11 +205,11 @@ group_of(Machine *machine, const JobKind *kind)
 						   kind->reservation ? kind->reservation : "",
 						   kind->constraints ? kind->constraints : "");
 	const char *key = names;
-	NodeGroup *group = key_map_find(machine->groups, key, (int) strlen(key));
+	NodeGroup *group = bytes_map_find(machine->groups, key, (int) strlen(key));
 
 	if (group == NULL)
 	{
-		group = key_map_add(machine->groups, &key, (int) strlen(key));
+		group = bytes_map_add(machine->groups, &key, (int) strlen(key));
 		group->partition_nodes = nodes_of_partition(machine, kind->partition);
 		if (kind->reservation)
 			narrow_to_reservation(machine, group, kind->reservation);
@@ -307,10 +307,10 @@ find_nodes(Machine *machine, NodeDemand *demand)
 		for (int word = 0; word < machine->words; word++)
 			nodes[word] |= size->nodes[word] & demand->group->nodes[word];
 	}
-	if ((kept = key_map_find(machine->sets, key, bytes)) != NULL)
+	if ((kept = bytes_map_find(machine->sets, key, bytes)) != NULL)
 		pfree(nodes);
 	else
-		*(kept = key_map_add(machine->sets, &key, bytes)) = nodes;
+		*(kept = bytes_map_add(machine->sets, &key, bytes)) = nodes;
 	demand->nodes = *kept;
 	if (node_set_count(demand->nodes, machine->words) < demand->node_count)
 		return false;

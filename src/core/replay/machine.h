@@ -49,9 +49,9 @@ typedef struct Machine
 	const NodeSpec *specs;
 	int tres_of_resource[MOST_RESOURCES];
 	bool counts_memory;
-	List *sizes;		   /* NodeSizes */
-	struct KeyMap *groups; /* NodeGroups, by their names */
-	struct KeyMap *sets;   /* so that demands share equal sets */
+	List *sizes;			 /* NodeSizes */
+	struct BytesMap *groups; /* NodeGroups, by their names */
+	struct BytesMap *sets;	 /* so that demands share equal sets */
 } Machine;
 
 /* Lowers *until to the next change of a node. */

@@ -22,10 +22,10 @@ typedef struct WorkloadIndex
 {
 	MemoryContext context;
 	size_t capacity;
-	KeyMap *kinds; /* the values of these four are numbers */
-	KeyMap *owners;
-	KeyMap *users;
-	KeyMap *node_lists;
+	BytesMap *kinds; /* the values of these four are numbers */
+	BytesMap *owners;
+	BytesMap *users;
+	BytesMap *node_lists;
 	StringInfoData key;
 	StringInfoData id_texts;
 } WorkloadIndex;
@@ -38,10 +38,10 @@ workload_create(void)
 
 	*index = (WorkloadIndex){.context = CurrentMemoryContext,
 							 .capacity = 1024,
-							 .kinds = key_map_create(sizeof(int)),
-							 .owners = key_map_create(sizeof(int)),
-							 .users = key_map_create(sizeof(int)),
-							 .node_lists = key_map_create(sizeof(int))};
+							 .kinds = bytes_map_create(sizeof(int)),
+							 .owners = bytes_map_create(sizeof(int)),
+							 .users = bytes_map_create(sizeof(int)),
+							 .node_lists = bytes_map_create(sizeof(int))};
 	initStringInfo(&index->key);
 	initStringInfo(&index->id_texts);
 	workload->index = index;
@@ -76,15 +76,15 @@ read_key(const char **key)
 
 /* The number of a key. A new key gets the number "next", and *kept points to its lasting copy. */
 static int
-number_of(KeyMap *map, const StringInfoData *key, int next, const char **kept)
+number_of(BytesMap *map, const StringInfoData *key, int next, const char **kept)
 {
-	int *number = key_map_find(map, key->data, key->len);
+	int *number = bytes_map_find(map, key->data, key->len);
 
 	*kept = NULL;
 	if (number)
 		return *number;
 	*kept = key->data;
-	return *(int *) key_map_add(map, kept, key->len) = next;
+	return *(int *) bytes_map_add(map, kept, key->len) = next;
 }
 
 static int

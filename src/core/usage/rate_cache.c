@@ -32,7 +32,7 @@ struct RateCache
 {
 	const Measure *measure;
 	MemoryContext context;
-	KeyMap *patterns; /* by prices, partition and pattern: the QOS bears only on the factor */
+	BytesMap *patterns; /* by prices, partition and pattern: the QOS bears only on the factor */
 	int pattern_count;
 };
 
@@ -108,10 +108,10 @@ add_pattern(RateCache *cache, const char *key, int length, const char *text, con
 	if (cache->patterns == NULL || cache->pattern_count == MOST_PATTERNS)
 	{
 		MemoryContextReset(cache->context);
-		cache->patterns = key_map_create(sizeof(Pattern));
+		cache->patterns = bytes_map_create(sizeof(Pattern));
 		cache->pattern_count = 0;
 	}
-	pattern = key_map_add(cache->patterns, &key, length);
+	pattern = bytes_map_add(cache->patterns, &key, length);
 	cache->pattern_count++;
 	MemoryContextSwitchTo(old);
 
@@ -145,7 +145,7 @@ find_pattern(RateCache *cache, const Run *run, const Policy *prices, double *num
 	if (end == NULL)
 		return NULL;
 
-	pattern = cache->patterns ? key_map_find(cache->patterns, key, (int) (end - key)) : NULL;
+	pattern = cache->patterns ? bytes_map_find(cache->patterns, key, (int) (end - key)) : NULL;
 	if (unlikely(pattern == NULL))
 		pattern = add_pattern(cache, key, (int) (end - key), key + prefix, run, prices);
 	return pattern->count == count ? pattern : NULL;

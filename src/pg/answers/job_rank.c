@@ -83,7 +83,7 @@ typedef struct JobRanks
 	UsageState *state;
 	List *resized;
 	pairingheap *jobs;
-	KeyMap *strings; /* the state needs a run's strings for longer than its Job lasts */
+	BytesMap *strings; /* the state needs a run's strings for longer than its Job lasts */
 	int64 jobs_read;
 
 	/* For ranks that are in doubt */
@@ -234,11 +234,11 @@ static const char *
 keep_string(JobRanks *ranks, const char *string)
 {
 	int size = string ? (int) strlen(string) + 1 : 0;
-	const char **kept = string ? key_map_find(ranks->strings, string, size) : &string;
+	const char **kept = string ? bytes_map_find(ranks->strings, string, size) : &string;
 
 	if (kept == NULL)
 	{
-		kept = key_map_add(ranks->strings, &string, size);
+		kept = bytes_map_add(ranks->strings, &string, size);
 		*kept = string;
 	}
 	return *kept;
@@ -352,7 +352,7 @@ fairshare_job_rank(PG_FUNCTION_ARGS)
 		.jobs = pairingheap_allocate(compare_jobs, NULL),
 		.ranking_context = AllocSetContextCreate(CurrentMemoryContext, "fairshare job rank",
 												 ALLOCSET_DEFAULT_SIZES),
-		.strings = key_map_create(sizeof(char *))};
+		.strings = bytes_map_create(sizeof(char *))};
 	Seconds until = seconds_from_timestamp(ranks.until);
 	SiteRequest request = {.cluster = ARG_STRING(ARG_CLUSTER),
 						   .what_if = ARG_STRING(ARG_WHAT_IF),

@@ -70,7 +70,7 @@ typedef struct JobReader
 	const JobScan *scan;
 	bool has_ends;
 	bool flags_changed; /* by the what-if */
-	KeyMap *kinds;
+	BytesMap *kinds;
 	StringInfoData key;
 	QueuedJob job;
 	StringInfoData names; /* of the job that is being read */
@@ -87,7 +87,7 @@ reader_begin(JobReader *reader, const JobScan *scan, bool has_ends)
 	foreach(cell, scan->site->what_if)
 		reader->flags_changed |=
 			pg_strcasecmp(((const Change *) lfirst(cell))->key->name, "PriorityFlags") == 0;
-	reader->kinds = key_map_create(sizeof(JobKind));
+	reader->kinds = bytes_map_create(sizeof(JobKind));
 	initStringInfo(&reader->key);
 	initStringInfo(&reader->names);
 }
@@ -109,9 +109,9 @@ null_if_empty(const char *string)
 }
 
 static JobKind *
-add_kind(KeyMap *kinds, const char *key, int length)
+add_kind(BytesMap *kinds, const char *key, int length)
 {
-	JobKind *kind = key_map_add(kinds, &key, length);
+	JobKind *kind = bytes_map_add(kinds, &key, length);
 
 	kind->partitions = null_if_empty(step_over_string(&key));
 	kind->qos = null_if_empty(step_over_string(&key));
@@ -143,7 +143,7 @@ read_kind(JobReader *reader, const Datum *values, const bool *nulls)
 			appendStringInfoCharMacro(key, '\0');
 		else
 			append_text(key, values[kind_columns[i]], false);
-	kind = key_map_find(reader->kinds, key->data, key->len);
+	kind = bytes_map_find(reader->kinds, key->data, key->len);
 	return kind ? kind : add_kind(reader->kinds, key->data, key->len);
 }
 

@@ -43,7 +43,7 @@ viewer_sees_use(const Site *site, const SlurmLimit *limit)
 }
 
 /* sprio_overrides.c: site factors, and priorities that were set with scontrol. */
-typedef KeyMap SprioOverrides; /* NULL if there are none */
+typedef BytesMap SprioOverrides; /* NULL if there are none */
 
 extern SprioOverrides *sprio_overrides_read(const Site *site);
 extern void sprio_overrides_apply(SprioOverrides *overrides, QueuedJob *job);

@@ -17,7 +17,7 @@ typedef struct Census
 	Seconds as_of;
 	Seconds known_at; /* as_of, or the end of the data if that comes first */
 	List *running;
-	KeyMap *accounted;	 /* the runs that were seen, if squeue may know others */
+	BytesMap *accounted; /* the runs that were seen, if squeue may know others */
 	bool queue_is_newer; /* than accounting, so that it may show jobs which that lacks */
 } Census;
 
@@ -54,13 +54,13 @@ submission_key(const char *user, Seconds submit)
 static bool
 is_accounted(const Census *census, const char *key)
 {
-	return key_map_find(census->accounted, key, (int) strlen(key)) != NULL;
+	return bytes_map_find(census->accounted, key, (int) strlen(key)) != NULL;
 }
 
 static void
 note_accounted(Census *census, const char *key)
 {
-	key_map_enter(census->accounted, key, (int) strlen(key), NULL);
+	bytes_map_enter(census->accounted, key, (int) strlen(key), NULL);
 }
 
 static void
@@ -131,7 +131,7 @@ site_running_jobs(const Site *site, Seconds as_of)
 	Census census = {.site = site,
 					 .as_of = as_of,
 					 .known_at = reach.jobs == SECONDS_MIN ? as_of : Min(as_of, latest),
-					 .accounted = key_map_create(0),
+					 .accounted = bytes_map_create(0),
 					 .queue_is_newer = reach.jobs < reach.queue && reach.queue <= as_of};
 
 	source_scan_running(site, census.queue_is_newer ? reach.queue - 1 : as_of, as_of, NULL,

@@ -91,14 +91,14 @@ read_usage(const SlurmLimit *limit, void *arg)
 typedef struct WaitingJobs
 {
 	LimitSnapshot *snapshot;
-	KeyMap *task_counts; /* by an array's number */
+	BytesMap *task_counts; /* by an array's number */
 } WaitingJobs;
 
 static void
 note_task_count(const QueuedJob *job, void *arg)
 {
 	const WaitingJobs *waiting = arg;
-	int *tasks = key_map_enter(waiting->task_counts, job->id, (int) strcspn(job->id, "_"), NULL);
+	int *tasks = bytes_map_enter(waiting->task_counts, job->id, (int) strcspn(job->id, "_"), NULL);
 
 	*tasks = job_task_count(job->id);
 }
@@ -107,7 +107,7 @@ static void
 add_waiting(const QueuedJob *job, void *arg)
 {
 	const WaitingJobs *waiting = arg;
-	const int *tasks = key_map_find(waiting->task_counts, job->id, (int) strlen(job->id));
+	const int *tasks = bytes_map_find(waiting->task_counts, job->id, (int) strlen(job->id));
 
 	if (job->pending)
 		limit_snapshot_add_waiting(waiting->snapshot, job,
@@ -119,7 +119,7 @@ static void
 read_waiting(LimitSnapshot *snapshot)
 {
 	const Site *site = ((const Counters *) snapshot->arg)->site;
-	WaitingJobs waiting = {snapshot, key_map_create(sizeof(int))};
+	WaitingJobs waiting = {snapshot, bytes_map_create(sizeof(int))};
 
 	if (run_source(site)->is_loaded)
 		scan_accounting(&(JobScan){site, snapshot->as_of, NULL, note_task_count, &waiting},

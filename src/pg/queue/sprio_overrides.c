@@ -26,8 +26,8 @@ collect_override(const Datum *values, const bool *nulls, void *arg)
 	bool is_new;
 
 	if (*overrides == NULL)
-		*overrides = key_map_create(sizeof(SprioOverride));
-	kept = key_map_enter(*overrides, VARDATA_ANY(id), (int) VARSIZE_ANY_EXHDR(id), &is_new);
+		*overrides = bytes_map_create(sizeof(SprioOverride));
+	kept = bytes_map_enter(*overrides, VARDATA_ANY(id), (int) VARSIZE_ANY_EXHDR(id), &is_new);
 	kept->site = is_new ? row.site : Max(kept->site, row.site);
 	kept->fixed_priority =
 		is_new ? row.fixed_priority : Max(kept->fixed_priority, row.fixed_priority);
@@ -66,10 +66,10 @@ sprio_overrides_read(const Site *site)
 static const SprioOverride *
 find_override(SprioOverrides *overrides, const char *id)
 {
-	const SprioOverride *found = key_map_find(overrides, id, (int) strlen(id));
+	const SprioOverride *found = bytes_map_find(overrides, id, (int) strlen(id));
 	const char *tasks = found ? NULL : strstr(id, "_[");
 
-	return tasks ? key_map_find(overrides, id, (int) (tasks - id)) : found;
+	return tasks ? bytes_map_find(overrides, id, (int) (tasks - id)) : found;
 }
 
 void

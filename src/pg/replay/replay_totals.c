@@ -222,7 +222,7 @@ replay_error(const Outcome *outcome, double *per_job)
 	const Workload *workload = outcome->workload;
 	int owners = list_length(workload->owners);
 	double *differences = palloc0(owners * sizeof(double));
-	KeyMap *accounts = key_map_create(sizeof(int));
+	BytesMap *accounts = bytes_map_create(sizeof(int));
 	double recorded = 0;
 	double error = 0;
 	int jobs = 0;
@@ -247,10 +247,10 @@ replay_error(const Outcome *outcome, double *per_job)
 	for (int owner = 0; owner < owners; owner++)
 	{
 		const char *account = ((JobOwner *) list_nth(workload->owners, owner))->account;
-		int *first = key_map_find(accounts, account, (int) strlen(account) + 1);
+		int *first = bytes_map_find(accounts, account, (int) strlen(account) + 1);
 
 		if (first == NULL)
-			*(int *) key_map_add(accounts, &account, (int) strlen(account) + 1) = owner;
+			*(int *) bytes_map_add(accounts, &account, (int) strlen(account) + 1) = owner;
 		else
 		{
 			differences[*first] += differences[owner];

@@ -41,8 +41,8 @@ typedef struct Reading
 {
 	ReplayInput *input;
 	Seconds now;
-	Seconds queue_time; /* SECONDS_MIN if there is no squeue that was taken by now */
-	KeyMap *accounted;	/* by job id */
+	Seconds queue_time;	 /* SECONDS_MIN if there is no squeue that was taken by now */
+	BytesMap *accounted; /* by job id */
 	List *waiters;
 } Reading;
 
@@ -72,9 +72,9 @@ first_of(const char *names)
 static Accounted *
 account_for(Reading *reading, const char *id)
 {
-	Accounted *accounted = key_map_find(reading->accounted, id, (int) strlen(id));
+	Accounted *accounted = bytes_map_find(reading->accounted, id, (int) strlen(id));
 
-	return accounted ? accounted : key_map_add(reading->accounted, &id, (int) strlen(id));
+	return accounted ? accounted : bytes_map_add(reading->accounted, &id, (int) strlen(id));
 }
 
 static Waiter *
@@ -243,7 +243,7 @@ estimate_pending_jobs(const char *cluster, const char *what_if, Seconds now)
 	Site *site = check_what_if(site_with_what_if(input->stored, what_if));
 	Seconds queue_time = queue_reach(site).queue;
 	Reading reading = {input, now, queue_time <= now ? queue_time : SECONDS_MIN,
-					   key_map_create(sizeof(Accounted))};
+					   bytes_map_create(sizeof(Accounted))};
 	List *numbered;
 	List *jobs = NIL;
 	ListCell *cell;

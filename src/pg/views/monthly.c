@@ -29,7 +29,7 @@ typedef struct Monthly
 	int month_count;
 	Seconds *starts; /* of each month from January 1970 on, and the end of the last */
 	int recent_month;
-	KeyMap *map;
+	BytesMap *map;
 	StringInfoData key;
 	List *rows;
 } Monthly;
@@ -64,13 +64,13 @@ find_row(Monthly *monthly, int month, int place, const Holding *holding)
 	appendBinaryStringInfo(key, (const char *) numbers, sizeof(numbers));
 	appendBinaryStringInfo(key, partition, (int) strlen(partition) + 1);
 	appendBinaryStringInfo(key, qos, (int) strlen(qos) + 1);
-	row = key_map_find(monthly->map, key->data, key->len);
+	row = bytes_map_find(monthly->map, key->data, key->len);
 	if (row == NULL)
 	{
 		MemoryContext old = MemoryContextSwitchTo(monthly->places->context);
 		const char *kept = key->data;
 
-		row = key_map_add(monthly->map, &kept, key->len);
+		row = bytes_map_add(monthly->map, &kept, key->len);
 		kept += sizeof(numbers);
 		*row = (MonthlyRow){month, place, kept, kept + strlen(kept) + 1};
 		monthly->rows = lappend(monthly->rows, row);
@@ -138,7 +138,7 @@ fairshare_monthly_rows(PG_FUNCTION_ARGS)
 	ResultSet *result = result_begin(fcinfo);
 	Seconds until = transaction_time();
 	Site *site = site_open(&(SiteRequest){.cluster = ARG_STRING(0), .as_of = until});
-	Monthly monthly = {.map = key_map_create(sizeof(MonthlyRow))};
+	Monthly monthly = {.map = bytes_map_create(sizeof(MonthlyRow))};
 	int first = 0;
 	ListCell *cell;
 

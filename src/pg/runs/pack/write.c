@@ -28,7 +28,7 @@
  */
 typedef struct Numbering
 {
-	KeyMap *map;
+	BytesMap *map;
 	int count;
 } Numbering;
 
@@ -67,9 +67,9 @@ begin_segment(PackWriter *writer)
 	writer->count = 0;
 	writer->capacity = 256;
 	writer->runs = palloc(writer->capacity * sizeof(PackedRun));
-	writer->user_numbers = (Numbering){key_map_create(sizeof(int))};
-	writer->shape_numbers = (Numbering){key_map_create(sizeof(int))};
-	writer->class_numbers = (Numbering){key_map_create(sizeof(int))};
+	writer->user_numbers = (Numbering){bytes_map_create(sizeof(int))};
+	writer->shape_numbers = (Numbering){bytes_map_create(sizeof(int))};
+	writer->class_numbers = (Numbering){bytes_map_create(sizeof(int))};
 	writer->classes = NIL;
 	pq_begintypsend(&writer->users);
 	MemoryContextSwitchTo(old);
@@ -93,12 +93,12 @@ static int
 number_key(const PackWriter *writer, Numbering *numbering, bool *is_new)
 {
 	const char *key = writer->key.data;
-	int *number = key_map_find(numbering->map, key, writer->key.len);
+	int *number = bytes_map_find(numbering->map, key, writer->key.len);
 
 	*is_new = number == NULL;
 	if (*is_new)
 	{
-		number = key_map_add(numbering->map, &key, writer->key.len);
+		number = bytes_map_add(numbering->map, &key, writer->key.len);
 		*number = numbering->count++;
 	}
 	return *number;
