@@ -7,7 +7,8 @@ job_ranks() { timed "SELECT * FROM fairshare_job_rank('$since', '$as_of'${1:+, $
 
 ranking=$(job_ranks)
 of_user=$(job_ranks "user_name => '$user'")
-classic=$(job_ranks "what_if => 'PriorityFlags=NO_FAIR_TREE', user_name => '$user'")
+classic=$(timed "SELECT * FROM fairshare_job_rank('2026-12-31Z', '$as_of', what_if => 'PriorityFlags=NO_FAIR_TREE')" | psql_times)
+within "a day's job ranks under the classic algorithm" "$classic" '' "$(rank_ms)" 'a ranking'
 change=$(time_sql "SELECT * FROM fairshare_change('$user', as_of => '$as_of')")
 within "why a user's rank changed in a week" "$change" '' "$(rank_ms)" 'a ranking'
 
@@ -16,6 +17,5 @@ fresh_database loading
 loading=$(time_once "${load[@]}" "$scratch/sacct.txt")
 within "the ranks of $count jobs, timed once" "$ranking" 2 "$loading" 'loading them'
 within '  only those of the heaviest user' "$of_user" '' "$loading" 'loading them'
-within '  those under the classic algorithm' "$classic" '' "$loading" 'loading them'
 sql 'DROP DATABASE loading' -d postgres
 rm "$scratch/sacct.txt"
