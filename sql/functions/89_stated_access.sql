@@ -108,6 +108,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'fairshare_billing', 'public', '1.0.0'),
     ('ROUTINE', 'fairshare_change', 'public', '1.1.0'),
     ('ROUTINE', 'fairshare_classic_factor', 'public', '1.0.0'),
+    ('ROUTINE', 'fairshare_commands', 'public', '1.1.0'),
     ('ROUTINE', 'fairshare_compare', 'public', '1.0.0'),
     ('ROUTINE', 'fairshare_connect_slurmdbd', 'owner', '1.0.0'),
     ('ROUTINE', 'fairshare_decayed_usage', 'public', '1.0.0'),

@@ -11,6 +11,9 @@
 #include "base/seconds.h"
 #include "core/limit_kinds.h"
 
+/* From this release on, "scontrol reconfigure" restarts the controller. */
+#define RECONFIGURE_RESTARTS_VERSION 2311
+
 /* PriorityFlags */
 #define FLAG_NO_FAIR_TREE 0x0001
 #define FLAG_DEPTH_OBLIVIOUS 0x0002

@@ -184,6 +184,22 @@ have_same_name(const char *word, const char *other)
 	return strcspn(other, "=") == length && pg_strncasecmp(word, other, length) == 0;
 }
 
+/* To take one NO_NORMAL_ flag from all of them, they must be listed singly. */
+static List *
+split_flags(const Change *change, const char *text)
+{
+	List *words = NIL;
+	ListCell *word;
+
+	foreach(word, split_words(text))
+		if (change->op == '-' && pg_strcasecmp(lfirst(word), "NO_NORMAL_ALL") == 0)
+			words = list_concat(words, list_make4("NO_NORMAL_ASSOC", "NO_NORMAL_PART",
+												  "NO_NORMAL_QOS", "NO_NORMAL_TRES"));
+		else
+			words = lappend(words, lfirst(word));
+	return words;
+}
+
 /* For flags, and for parameters such as bf_window=4320, which replace those of the same name. */
 static const char *
 edit_words(const Change *change, const char *old)
@@ -195,8 +211,8 @@ edit_words(const Change *change, const char *old)
 
 	if (change->op == '=')
 		return is_unset(change->value) ? NULL : change->value;
-	given = split_words(change->value);
-	words = list_concat(split_words(old && !is_unset(old) ? old : ""), given);
+	given = split_flags(change, change->value);
+	words = list_concat(split_flags(change, old && !is_unset(old) ? old : ""), given);
 	if (list_length(words) > MOST_WORDS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("%s can have at most %d items", change->key->name, MOST_WORDS));

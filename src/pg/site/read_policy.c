@@ -15,9 +15,6 @@
 #include "pg/site/site_parts.h"
 #include "policy/what_if.h"
 
-/* From this release on, "scontrol reconfigure" restarts the controller. */
-#define RECONFIGURE_RESTARTS_VERSION 2311
-
 /* The exports of one sync can be dated this far apart. */
 #define SAME_SYNC_SECONDS 60
 

@@ -1,0 +1,1 @@
+\ir ../../types/47_commands.sql
