@@ -116,7 +116,7 @@ compare_scores(const ListCell *a, const ListCell *b)
 	return (x > y) - (x < y);
 }
 
-/* Returns the choices that beat the present ones by more than the noise, the best first. */
+/* Returns the choices that beat the present ones, the best first. */
 static List *
 search_until(Tuner *tuner, Stage *stage, int last_replay)
 {
@@ -132,7 +132,7 @@ search_until(Tuner *tuner, Stage *stage, int last_replay)
 
 		*find = (Proposal){next, judge(tuner, stage, &next)};
 		search_tell(search, &next, find->score);
-		if (find->score < stage->present.value - stage->noise)
+		if (find->score < (1 - LEAST_NOISE) * stage->present.value)
 			finds = lappend(finds, find);
 	}
 	list_sort(finds, compare_scores);
@@ -220,7 +220,8 @@ propose(Tuner *tuner, Stage *searched, Stage *checked)
 		proposal->checked_score = judge(tuner, checked, &proposal->choices);
 		if (isinf(proposal->checked_score))
 			continue;
-		proposal->passes = proposal->checked_score < checked->present.value - checked->noise;
+		proposal->passes = proposal->checked_score < checked->present.value - checked->noise &&
+						   proposal->score < searched->present.value - searched->noise;
 		while (place < list_length(proposals) &&
 			   !goes_before(variation, proposal, list_nth(proposals, place), checked->noise))
 			place++;

@@ -13,10 +13,6 @@
 #include "pg/replay/replay_totals.h"
 #include "pg/replay/tune_trials.h"
 
-/* Jitter can leave a small site's score as it is, though any other change would move it a little.
- */
-#define LEAST_NOISE 0.01
-
 typedef struct KnownScore
 {
 	Choices choices;

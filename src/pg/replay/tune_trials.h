@@ -9,6 +9,9 @@
 #include "pg/replay/replay_input.h"
 #include "pg/replay/vary.h"
 
+/* Jitter may not move a small site's score at all, though any other change would. */
+#define LEAST_NOISE 0.01
+
 /* The part of the period that the search sees, or the part that checks its proposals. */
 typedef struct Stage
 {
