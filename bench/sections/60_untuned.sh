@@ -35,6 +35,9 @@ spread_over_partitions() {
 	cat edited >>slurm.conf
 }
 
+# shellcheck disable=SC2016
+many_tres_lists() { edit_jobs 'k = NR * 7919 % 130000; $16 = $17 = "cpu=" 1 + k % 10 ",mem=" 500 + int(k / 10) "M,node=1"'; }
+
 newest_first() { { head -n1 sacct.txt && tail -n+2 sacct.txt | tac; } >edited && mv edited sacct.txt; }
 
 # These need a load each, so by default they have a tenth of the jobs. The target is for all of them.
@@ -58,3 +61,6 @@ other_site other_seed 'another seed' -0.73
 other_site flat 'a flat tree' "$SEED" flatten
 other_site partitions '50 partitions' "$SEED" spread_over_partitions
 other_site newest_first 'loaded newest first' "$SEED" newest_first
+other_site tres_lists '130,000 TRES lists at once' "$SEED" many_tres_lists
+faster '  a what-if on the weights' \
+	"$(time_sql "SELECT * FROM fairshare_rank('$as_of', what_if => 'TRESBillingWeights=\"CPU=2.@,Mem=0.1G\"')")" '' "$(duckdb_ms)" DuckDB

@@ -4,6 +4,7 @@ DECLARE
     moment constant timestamptz := coalesce(as_of, now());
     cluster_name text;
     hint text;
+    daily_errors jsonb := '{}';
 BEGIN
     IF NOT isfinite(moment) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('as_of must be finite, not "%s"', moment);
@@ -14,23 +15,31 @@ BEGIN
     -- One refresh at a time. Readers pass.
     LOCK TABLE fairshare.refresh_failure IN EXCLUSIVE MODE;
     PERFORM fairshare.grant_new_objects();
-    PERFORM fairshare.store_standing(moment);
 
+    -- The days come first, since their scan of an attached table serves the standing too.
     PERFORM fairshare.prune_daily();
-    FOR cluster_name IN
-        SELECT k.name FROM fairshare.known_cluster k EXCEPT SELECT f.cluster FROM fairshare.refresh_failure f
-    LOOP
+    FOR cluster_name IN SELECT k.name FROM fairshare.known_cluster k LOOP
         BEGIN
             PERFORM fairshare.extend_daily(moment, cluster_name);
         EXCEPTION WHEN OTHERS THEN
             GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-            PERFORM fairshare.note_refresh_failure(cluster_name, 'its daily history failed: ' || SQLERRM, hint);
+            daily_errors := daily_errors || jsonb_build_object(cluster_name, ARRAY[SQLERRM, hint]);
         END;
         BEGIN
             PERFORM fairshare.store_starts(moment, cluster_name);
         EXCEPTION WHEN OTHERS THEN
             RAISE WARNING 'could not estimate when the jobs of cluster "%" start: %', cluster_name, SQLERRM;
         END;
+    END LOOP;
+    PERFORM fairshare.store_standing(moment);
+
+    FOR cluster_name IN
+        SELECT k.name FROM fairshare.known_cluster k EXCEPT SELECT f.cluster FROM fairshare.refresh_failure f
+    LOOP
+        IF daily_errors ? cluster_name THEN
+            PERFORM fairshare.note_refresh_failure(cluster_name, 'its daily history failed: ' || (daily_errors -> cluster_name ->> 0),
+                daily_errors -> cluster_name ->> 1);
+        END IF;
     END LOOP;
 
     BEGIN

@@ -92,6 +92,45 @@ ALTER TABLE job RENAME TO renamed_job;
 SELECT alike(hint_of('SELECT FROM fairshare_rank()'), 'Attach it under its new name%', 'a renamed table says what to do');
 SELECT lives_ok($$SELECT fairshare_attach('c', 'renamed_job', 'tree'); SELECT FROM fairshare_rank()$$, 'which helps');
 
+-- Questions in one snapshot share a scan. A sequence counts the rows that the view gives.
+CREATE TABLE old_job AS
+SELECT 'a' || n % 3 AS account, 'u' || n % 7 AS user_name, timestamptz '2023-01-01' + n * interval '1 day' AS start_time,
+    timestamptz '2023-01-03' + n * interval '1 day' AS end_time, format('cpu=%s', 1 + n % 5) AS alloc_tres
+FROM generate_series(1, 1000) n;
+CREATE SEQUENCE rows_read;
+CREATE FUNCTION counted(name text) RETURNS text LANGUAGE plpgsql STABLE AS $$ BEGIN PERFORM nextval('public.rows_read'); RETURN name; END $$;
+CREATE VIEW counted_job AS SELECT counted(account) AS account, user_name, start_time, end_time, alloc_tres FROM old_job;
+CREATE VIEW old_tree AS SELECT DISTINCT account, user_name, NULL AS parent_account, 1 AS shares FROM old_job UNION SELECT account, NULL, 'root', 1 FROM old_job;
+DELETE FROM fairshare.cluster;
+SELECT fairshare_attach('e', 'counted_job', 'old_tree'), setval('rows_read', 1) \gset
+\set now 2025-09-29T12:00Z
+CREATE VIEW differences AS
+SELECT count(*) FILTER (WHERE a.raw_usage IS DISTINCT FROM b.raw_usage) AS count
+FROM fairshare_rank(:'now') a FULL JOIN fairshare_rank(:'now', jobs => 'old_job') b USING (association_key);
+SELECT count(*) AS points FROM fairshare_explain('u1', 'a1', as_of => :'now'), fairshare_rank(:'now'),
+    fairshare_history(user_name => 'u1', since => :'now'::timestamptz - interval '7 days', until => :'now') \gset
+SELECT cmp_ok(currval('rows_read'), '<', 1200::bigint, 'three questions read the old runs once');
+SELECT is(count, 0::bigint, 'and a fourth gets the same bits as a scan') FROM differences;
+SAVEPOINT before_change;
+UPDATE old_job SET alloc_tres = 'cpu=99' WHERE start_time < '2023-06-01';
+SELECT count AS while_changed FROM differences \gset
+ROLLBACK TO before_change;
+SELECT is(:while_changed + count, 0::bigint, 'a change is seen, and so is its rollback') FROM differences;
+
+SELECT fairshare_refresh(:'now'::timestamptz - interval '1 hour'), setval('rows_read', 1) \gset
+SELECT fairshare_refresh(:'now') \gset
+SELECT cmp_ok(currval('rows_read'), '<', 1200::bigint, 'a routine refresh reads them once');
+SELECT is(fairshare.extend_daily(:'now', 'e'), 0::bigint, 'no day is stored twice');
+UPDATE old_job SET alloc_tres = 'cpu=99' WHERE start_time = '2025-09-20';
+SELECT is(fairshare.extend_daily(:'now', 'e'), 10::bigint, 'a changed run renews the days from its start');
+UPDATE old_job SET alloc_tres = 'cpu=98' WHERE start_time < '2024-06-01';
+SELECT fairshare_refresh(:'now') \gset
+SELECT set_eq('SELECT association_key, raw_usage FROM fairshare.standing', format($$SELECT association_key, raw_usage FROM fairshare_rank(%L, jobs => 'old_job')$$, :'now'),
+    'the next refresh sees old runs that have changed');
+
+-- Shards compare their protocol.
+SELECT throws_like($$SELECT fairshare.tally('1.0.0\000', 'a', 'u', NULL, NULL, NULL, 1, NULL, now(), now(), NULL)$$, '%protocol, and was asked in version 1.0.0');
+
 -- Times in text depend on no setting.
 SET timezone = 'Asia/Tokyo';
 SET timezone_abbreviations = 'India';

@@ -21,6 +21,9 @@ typedef struct TallyState
 {
 	bytea *orders;
 	Tally *tally;
+	RunDigest *digest;	 /* NULL unless one was ordered */
+	uint64 *user_hashes; /* for it, by slot; 0 until they are needed */
+	int hash_count;
 	bool by_partition;
 	int count;
 	Run runs[BATCH_RUNS];
@@ -44,12 +47,36 @@ create_state(FunctionCallInfo fcinfo, Datum orders)
 	TallyState *state = palloc(sizeof(TallyState));
 
 	state->orders = DatumGetByteaPCopy(orders);
-	state->tally = tally_read_orders(state->orders, &state->by_partition);
+	state->tally = tally_read_orders(state->orders, &state->digest, &state->by_partition);
+	state->user_hashes = palloc(0);
+	state->hash_count = 0;
 	state->count = 0;
 	for (int i = 0; i < BATCH_RUNS; i++)
 		initStringInfo(&state->buffers[i]);
 	MemoryContextSwitchTo(old);
 	return state;
+}
+
+static void
+add_to_digest(TallyState *state, const int *slots)
+{
+	int slot_count = state->tally->ledger->count;
+
+	if (state->hash_count < slot_count)
+	{
+		state->user_hashes = repalloc(state->user_hashes, 2 * sizeof(uint64) * slot_count);
+		while (state->hash_count < 2 * slot_count)
+			state->user_hashes[state->hash_count++] = 0;
+	}
+	for (int i = 0; i < state->count; i++)
+	{
+		const Run *run = &state->runs[i];
+		uint64 *hash = &state->user_hashes[slots[i]];
+
+		if (unlikely(*hash == 0))
+			*hash = digest_hash_user(state->digest, run->account, run->user);
+		digest_add_run(state->digest, *hash, run, state->tally->eras);
+	}
 }
 
 static Tally *
@@ -76,6 +103,8 @@ charge_batch(TallyState *state)
 						  : slots[i],
 					  run);
 	}
+	if (state->digest)
+		add_to_digest(state, slots);
 	state->count = 0;
 	return state->tally;
 }
@@ -112,7 +141,9 @@ PG_FUNCTION_INFO_V1(fairshare_tally_final);
 Datum
 fairshare_tally_final(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BYTEA_P(tally_write_sums(charge_batch((TallyState *) PG_GETARG_POINTER(0))));
+	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
+
+	PG_RETURN_BYTEA_P(tally_write_sums(charge_batch(state), state->digest));
 }
 
 /* The orders, whose length is in their header, and then the sums. */
@@ -121,7 +152,7 @@ Datum
 fairshare_tally_serialize(PG_FUNCTION_ARGS)
 {
 	TallyState *state = (TallyState *) PG_GETARG_POINTER(0);
-	bytea *sums = tally_write_sums(charge_batch(state));
+	bytea *sums = tally_write_sums(charge_batch(state), state->digest);
 	StringInfoData message;
 
 	pq_begintypsend(&message);
@@ -152,7 +183,8 @@ fairshare_tally_combine(PG_FUNCTION_ARGS)
 
 		if (state == NULL)
 			state = create_state(fcinfo, PointerGetDatum(orders));
-		tally_read_sums(state->tally, (const bytea *) (orders + INTALIGN(VARSIZE(orders))), true);
+		tally_read_sums(state->tally, state->digest,
+						(const bytea *) (orders + INTALIGN(VARSIZE(orders))), true);
 	}
 	fcinfo->isnull = state == NULL;
 	PG_RETURN_POINTER(state);

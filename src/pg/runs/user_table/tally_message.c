@@ -116,8 +116,50 @@ get_resets(StringInfo message, Ledger *ledger)
 	return resets_create(ledger, items, count);
 }
 
+static void
+send_digest_orders(StringInfo message, const RunDigest *digest)
+{
+	ListCell *cell;
+
+	pq_sendint32(message, digest ? digest->count : 0);
+	if (digest == NULL)
+		return;
+	for (int i = 0; i < digest->count; i++)
+		pq_sendint64(message, digest->times[i]);
+	pq_sendint32(message, list_length(digest->seeds));
+	foreach(cell, digest->seeds)
+	{
+		append_string(message, ((const AccountSeed *) lfirst(cell))->account);
+		pq_sendint64(message, ((const AccountSeed *) lfirst(cell))->seed);
+	}
+}
+
+static RunDigest *
+get_digest_orders(StringInfo message)
+{
+	uint32 count = pq_getmsgint(message, 4);
+	RunDigest *digest;
+	Seconds *times;
+
+	if (count == 0)
+		return NULL;
+	require(count <= MOST_WINDOWS);
+	times = palloc(count * sizeof(Seconds));
+	for (uint32 i = 0; i < count; i++)
+		times[i] = get_time(message);
+	digest = digest_create(times, (int) count);
+	for (count = pq_getmsgint(message, 4); count > 0; count--)
+	{
+		const char *account = pq_getmsgrawstring(message);
+
+		digest_seed_account(digest, account, pq_getmsgint64(message));
+	}
+	return digest;
+}
+
 bytea *
-tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_partition)
+tally_write_orders(const Tally *tally, const RunDigest *digest, List *changes, Origin origin,
+				   bool by_partition)
 {
 	const TallyRules *rules = &tally->rules;
 	StringInfoData message;
@@ -140,6 +182,7 @@ tally_write_orders(const Tally *tally, List *changes, Origin origin, bool by_par
 	for (int i = 0; i < tally->count; i++)
 		pq_sendint64(&message, tally->windows[i].through);
 	send_resets(&message, tally);
+	send_digest_orders(&message, digest);
 
 	foreach(cell, changes)
 	{
@@ -181,7 +224,7 @@ get_change(StringInfo message)
 }
 
 Tally *
-tally_read_orders(const bytea *orders, bool *by_partition)
+tally_read_orders(const bytea *orders, RunDigest **digest, bool *by_partition)
 {
 	StringInfoData message;
 	TallyRules rules = {0};
@@ -215,6 +258,7 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 	}
 
 	resets = get_resets(&message, ledger);
+	*digest = get_digest_orders(&message);
 	while (message.cursor < message.len)
 	{
 		Change *change = get_change(&message);
@@ -228,12 +272,46 @@ tally_read_orders(const bytea *orders, bool *by_partition)
 	return tally_create(&rules, eras, windows, count, ledger);
 }
 
+static void
+send_digest_sums(StringInfo message, const RunDigest *digest)
+{
+	pq_sendint64(message, digest ? digest->begin : SECONDS_MAX);
+	pq_sendint32(message, digest ? digest->count : 0);
+	for (int i = 0; digest && i < digest->count; i++)
+	{
+		pq_sendint64(message, digest->terms[i]);
+		pq_sendint64(message, digest->running[i]);
+	}
+}
+
+static void
+add_digest_sums(StringInfo message, RunDigest *digest)
+{
+	Seconds begin = get_time(message);
+	uint32 count = pq_getmsgint(message, 4);
+
+	require(count <= MOST_WINDOWS && (digest == NULL || count == (uint32) digest->count));
+	if (digest == NULL)
+	{
+		pq_getmsgbytes(message, (int) (2 * sizeof(uint64) * count));
+		return;
+	}
+	digest->begin = Min(digest->begin, begin);
+	for (int i = 0; i < digest->count; i++)
+	{
+		digest->terms[i] += pq_getmsgint64(message);
+		digest->running[i] += pq_getmsgint64(message);
+	}
+}
+
 bytea *
-tally_write_sums(const Tally *tally)
+tally_write_sums(const Tally *tally, const RunDigest *digest)
 {
 	StringInfoData message;
 
 	pq_begintypsend(&message);
+	send_digest_sums(&message, digest);
+	pq_sendint32(&message, tally->count);
 	pq_sendbytes(&message, (const char *) tally->overdue, tally->count);
 	for (int slot = 0; slot < tally->ledger->count; slot++)
 	{
@@ -255,13 +333,19 @@ tally_write_sums(const Tally *tally)
 }
 
 void
-tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
+tally_read_sums(Tally *tally, RunDigest *digest, const bytea *sums, bool by_partition)
 {
 	StringInfoData message;
+	const char *overdue;
+	int count;
 
 	open_message(&message, sums);
+	add_digest_sums(&message, digest);
+	count = (int) pq_getmsgint(&message, 4);
+	require(count >= tally->count);
+	overdue = pq_getmsgbytes(&message, count);
 	for (int i = 0; i < tally->count; i++)
-		tally->overdue[i] |= pq_getmsgbyte(&message) != 0;
+		tally->overdue[i] |= overdue[i] != 0;
 	while (message.cursor < message.len)
 	{
 		const char *account = pq_getmsgrawstring(&message);
@@ -272,13 +356,14 @@ tally_read_sums(Tally *tally, const bytea *sums, bool by_partition)
 		uint32 window;
 
 		CHECK_FOR_INTERRUPTS();
-		while ((window = pq_getmsgint(&message, 4)) < (uint32) tally->count)
+		while ((window = pq_getmsgint(&message, 4)) < (uint32) count)
 		{
 			Sum sum;
 
 			sum.sum = pq_getmsgfloat8(&message);
 			sum.error = pq_getmsgfloat8(&message);
-			sum_merge(&tally_sums(tally, (int) window)[slot], sum);
+			if (window < (uint32) tally->count)
+				sum_merge(&tally_sums(tally, (int) window)[slot], sum);
 		}
 	}
 	pfree(message.data);
