@@ -25,11 +25,6 @@ BEGIN
             GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
             daily_errors := daily_errors || jsonb_build_object(cluster_name, ARRAY[SQLERRM, hint]);
         END;
-        BEGIN
-            PERFORM fairshare.store_starts(moment, cluster_name);
-        EXCEPTION WHEN OTHERS THEN
-            RAISE WARNING 'could not estimate when the jobs of cluster "%" start: %', cluster_name, SQLERRM;
-        END;
     END LOOP;
     PERFORM fairshare.store_standing(moment);
 
@@ -40,6 +35,11 @@ BEGIN
             PERFORM fairshare.note_refresh_failure(cluster_name, 'its daily history failed: ' || (daily_errors -> cluster_name ->> 0),
                 daily_errors -> cluster_name ->> 1);
         END IF;
+        BEGIN
+            PERFORM fairshare.store_starts(moment, cluster_name);
+        EXCEPTION WHEN OTHERS THEN
+            RAISE WARNING 'could not estimate when the jobs of cluster "%" start: %', cluster_name, SQLERRM;
+        END;
     END LOOP;
 
     BEGIN
