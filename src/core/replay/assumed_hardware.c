@@ -179,7 +179,8 @@ recorded_peaks(const Workload *workload, List *pools)
 			int64 amount = pool_amount(list_nth(pools, pool), kind);
 
 			used[pool] += event.type == RECORD_START ? amount : -amount;
-			peaks[pool] = Max(peaks[pool], used[pool]);
+			/* A run of no length may be a job that was cancelled, and never had its resources. */
+peaks[pool] = Max(peaks[pool], event.job->start == event.job->end ? amount : used[pool]);
 		}
 	}
 	return peaks;
