@@ -13,7 +13,6 @@
 
 typedef enum JobPhase
 {
-	PHASE_DEPENDENT,   /* its predecessor has not ended */
 	PHASE_UNSUBMITTED, /* a limit on submitted jobs keeps it out of the queue */
 	PHASE_UNFIT,	   /* it cannot start on this machine or under this policy */
 	PHASE_WAITING,

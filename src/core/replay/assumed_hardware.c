@@ -180,7 +180,8 @@ recorded_peaks(const Workload *workload, List *pools)
 
 			used[pool] += event.type == RECORD_START ? amount : -amount;
 			/* A run of no length may be a job that was cancelled, and never had its resources. */
-peaks[pool] = Max(peaks[pool], event.job->start == event.job->end ? amount : used[pool]);
+			peaks[pool] =
+				Max(peaks[pool], event.job->start == event.job->end ? amount : used[pool]);
 		}
 	}
 	return peaks;
@@ -228,21 +229,6 @@ add_pools(Hardware *hardware, const Workload *workload, List *partitions, int64 
 	}
 	hardware->pools = pools;
 	hardware->source = HARDWARE_POOLS;
-}
-
-int *
-cpu_pools_of_kinds(const Hardware *hardware, const Workload *workload)
-{
-	int *numbers = palloc0(list_length(workload->kinds) * sizeof(int));
-	ListCell *kind;
-	ListCell *cell;
-
-	foreach(kind, workload->kinds)
-		foreach(cell, hardware->pools)
-			if (((Pool *) lfirst(cell))->tres == TRES_CPU &&
-				pool_amount(lfirst(cell), lfirst(kind)) > 0)
-				numbers[foreach_current_index(kind)] = foreach_current_index(cell);
-	return numbers;
 }
 
 void

@@ -6,6 +6,7 @@
 #define FAIRSHARE_HARDWARE_H
 
 #include "core/replay/workload.h"
+#include "core/tree/tree_versions.h"
 
 #define NO_SUCH_NODE (-1)
 #define UNCHANGED (-1)
@@ -66,6 +67,7 @@ typedef struct Hardware
 	List *pools;
 	List *closures;
 	List *reservations; /* those of them, which must be added in the order of their starts */
+	bool is_complete;	/* what was not loaded has been assumed or inferred */
 	bool has_outages;	/* from an export, and so none are inferred */
 } Hardware;
 
@@ -90,11 +92,15 @@ extern NodeSpec *hardware_nodes_at(const Hardware *hardware, Seconds time, Secon
  */
 extern void hardware_assume(Hardware *hardware, const Workload *workload, const Policy *policy);
 
-/* By kind of job, the number of the pool of its partition's CPUs, or else of the cluster's. */
-extern int *cpu_pools_of_kinds(const Hardware *hardware, const Workload *workload);
-
 /* What such a job takes from a pool. */
 extern int64 pool_amount(const Pool *pool, const JobKind *kind);
+
+/*
+ * lost_capacity.c: adds the stretches in which nothing started on idle nodes while jobs waited.
+ * Where outages are known, it only dates the beginning of each drain.
+ */
+extern void infer_outages(Hardware *hardware, const Workload *workload, const Eras *eras,
+						  Forest *forest, Seconds since, Seconds until);
 
 /* Whether a TRES is one of the generic resources of nodes. */
 static inline bool

@@ -9,7 +9,6 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
-#include "core/replay/inference.h"
 #include "core/replay/replay_state.h"
 
 #define MOST_JITTER 10
@@ -198,67 +197,20 @@ admit(Replay *replay, ActiveJob *job, Seconds time)
 	}
 }
 
-static void release_followers(Replay *replay, const ActiveJob *job);
-
 static void
 enqueue(Replay *replay, ActiveJob *job, Seconds time)
 {
 	uint8 *flags = &replay->outcome->flags[job_index(replay, job)];
 
-	*flags = 0;
+	*flags = job->demand ? 0 : JOB_TOO_LARGE;
 	job->phase = PHASE_UNSUBMITTED;
 	if (job->demand && !limited_job_never_fits(replay->epoch.counters, &job->limited))
 		admit(replay, job, time);
 	else
 	{
-		*flags = JOB_UNFIT | (job->demand ? 0 : JOB_TOO_LARGE);
 		job->phase = PHASE_UNFIT;
 		set_deferred(replay, job, false);
-		release_followers(replay, job);
 	}
-}
-
-/* For a job that arrived earlier, perhaps in another epoch. */
-static void
-enqueue_anew(Replay *replay, ActiveJob *job)
-{
-	CHECK_FOR_INTERRUPTS();
-	prepare(replay, job);
-	enqueue(replay, job, replay->now);
-}
-
-/* Returns whether the job must wait for its predecessor. */
-static bool
-follow_predecessor(Replay *replay, ActiveJob *job)
-{
-	const Outcome *outcome = replay->outcome;
-	int32 predecessor = replay->request->predecessors[job_index(replay, job)];
-	Followers *followers;
-	bool found;
-
-	if (predecessor == NO_PREDECESSOR || outcome->ends[predecessor] <= replay->now ||
-		replay->workload->jobs[predecessor].end <= outcome->since ||
-		(outcome->flags[predecessor] & JOB_UNFIT))
-		return false;
-	followers = hash_search(replay->followers, &predecessor, HASH_ENTER, &found);
-	followers->jobs = lappend(found ? followers->jobs : NIL, job);
-	job->phase = PHASE_DEPENDENT;
-	return true;
-}
-
-static void
-release_followers(Replay *replay, const ActiveJob *job)
-{
-	int32 index = job_index(replay, job);
-	const Followers *followers =
-		replay->followers ? hash_search(replay->followers, &index, HASH_REMOVE, NULL) : NULL;
-	List *jobs = followers ? followers->jobs : NIL;
-	ListCell *cell;
-
-	check_stack_depth();
-	foreach(cell, jobs)
-		enqueue_anew(replay, lfirst(cell));
-	list_free(jobs);
 }
 
 static void
@@ -296,8 +248,7 @@ job_arrive(Replay *replay, const RecordedJob *record)
 		job->end = record->end;
 		pairingheap_add(replay->ends, &job->by_end);
 	}
-	if (replay->followers == NULL || !follow_predecessor(replay, job))
-		enqueue(replay, job, record->eligible);
+	enqueue(replay, job, record->eligible);
 }
 
 static Seconds
@@ -431,7 +382,6 @@ job_end(Replay *replay, ActiveJob *job)
 	}
 	if (job->node_numbers)
 		pfree(job->node_numbers);
-	release_followers(replay, job);
 	dlist_delete(&job->in_all);
 	pfree(job);
 }
@@ -439,8 +389,6 @@ job_end(Replay *replay, ActiveJob *job)
 void
 jobs_enter_epoch(Replay *replay)
 {
-	List *queued = NIL;
-	ListCell *cell;
 	dlist_iter iter;
 
 	for (int i = 0; i < replay->running.count; i++)
@@ -456,14 +404,12 @@ jobs_enter_epoch(Replay *replay)
 	{
 		ActiveJob *job = dlist_container(ActiveJob, in_all, iter.cur);
 
-		if (job->phase == PHASE_RUNNING || job->phase == PHASE_DEPENDENT)
+		CHECK_FOR_INTERRUPTS();
+		if (job->phase == PHASE_RUNNING)
 			continue;
-		job->phase = PHASE_UNSUBMITTED;
-		queued = lappend(queued, job);
+		prepare(replay, job);
+		enqueue(replay, job, replay->now);
 	}
-	foreach(cell, queued)
-		enqueue_anew(replay, lfirst(cell));
-	list_free(queued);
 }
 
 bool

@@ -10,7 +10,6 @@
 #include "postgres.h"
 
 #include "core/queue/limit_chain.h"
-#include "core/replay/inference.h"
 #include "core/replay/machine.h"
 #include "core/replay/record_walk.h"
 
@@ -273,6 +272,22 @@ prepare_nodes(Search *search, const Policy *policy, Seconds time)
 			node->drains = lappend(node->drains, closure);
 		}
 	}
+}
+
+/* By kind of job, the number of the pool of its partition's CPUs, or else of the cluster's. */
+static int *
+cpu_pools_of_kinds(const Hardware *hardware, const Workload *workload)
+{
+	int *numbers = palloc0(list_length(workload->kinds) * sizeof(int));
+	ListCell *kind;
+	ListCell *cell;
+
+	foreach(kind, workload->kinds)
+		foreach(cell, hardware->pools)
+			if (((Pool *) lfirst(cell))->tres == TRES_CPU &&
+				pool_amount(lfirst(cell), lfirst(kind)) > 0)
+				numbers[foreach_current_index(kind)] = foreach_current_index(cell);
+	return numbers;
 }
 
 /* A node seems idle while a job runs on it whose nodes are not known. */

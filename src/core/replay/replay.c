@@ -343,11 +343,6 @@ replay_run(const ReplayRequest *request)
 				   .next_backfill = NOT_DUE,
 				   .last_event = request->since};
 
-	if (request->predecessors)
-		replay.followers = hash_create(
-			"fairshare followers", 256,
-			&(HASHCTL){.keysize = sizeof(int32), .entrysize = sizeof(Followers), .hcxt = context},
-			HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	dlist_init(&replay.all);
 	dlist_init(&replay.deferred);
 	for (int i = 0; i < workload->count; i++)

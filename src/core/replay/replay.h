@@ -47,10 +47,9 @@ typedef struct ReplayRequest
 	bool awaits_pending;
 	Seconds stops_at; /* unless 0, it ends then at the latest */
 
-	const int32 *predecessors; /* see infer_predecessors(); or NULL */
-	const JobTime *runtimes;   /* by job, in place of workload_runtime(); or NULL */
-	bool cuts_off;			   /* MaxWall and MaxTime end a job that asked for longer */
-	uint32 jitter;			   /* unless 0, a seed that moves each end by a few seconds */
+	const JobTime *runtimes; /* by job, in place of workload_runtime(); or NULL */
+	bool cuts_off;			 /* MaxWall and MaxTime end a job that asked for longer */
+	uint32 jitter;			 /* unless 0, a seed that moves each end by a few seconds */
 
 	/* Called now and then with the part of the jobs that have arrived; may be NULL. */
 	void (*on_progress)(double part, void *on_progress_arg);
@@ -64,8 +63,7 @@ typedef struct ReplayRequest
 
 #define JOB_BACKFILLED 0x01
 #define JOB_CUT_OFF 0x02
-#define JOB_UNFIT 0x04	   /* it could not start even if nothing else ran */
-#define JOB_TOO_LARGE 0x08 /* and that is because no nodes could hold it */
+#define JOB_TOO_LARGE 0x04 /* the last time that it was looked at, no nodes could hold it */
 
 /* The arrays are indexed like the workload's jobs. */
 typedef struct Outcome

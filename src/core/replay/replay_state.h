@@ -5,8 +5,6 @@
 #ifndef FAIRSHARE_REPLAY_STATE_H
 #define FAIRSHARE_REPLAY_STATE_H
 
-#include "utils/hsearch.h"
-
 #include "core/replay/allocator.h"
 #include "core/replay/replay.h"
 
@@ -60,12 +58,6 @@ typedef struct Meter
 	UsageState *state;
 } Meter;
 
-typedef struct Followers
-{
-	int32 predecessor;
-	List *jobs;
-} Followers;
-
 typedef struct Replay
 {
 	const ReplayRequest *request;
@@ -83,8 +75,7 @@ typedef struct Replay
 	JobList waiting;	 /* the last one goes first */
 	JobList running;	 /* by deadline */
 	pairingheap *ends;
-	HTAB *followers; /* by the number of a job, the dependent jobs that wait for its end */
-	int awaited;	 /* how many jobs the replay must yet start */
+	int awaited; /* how many jobs the replay must yet start */
 
 	/* scheduler.c's */
 	int *tested_of_user;

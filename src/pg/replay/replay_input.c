@@ -68,8 +68,6 @@ replay_input_open(const char *cluster, Seconds since, Seconds until)
 						   Max(since, 0), Min(until, LATEST_PERIOD), workload_create()};
 	if (input->stored == NULL)
 		return NULL;
-	input->inferred = palloc(sizeof(Inferred));
-	*input->inferred = (Inferred){CurrentMemoryContext};
 	input->hardware = read_hardware(input->stored, input->since);
 	return input;
 }

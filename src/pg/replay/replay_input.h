@@ -21,21 +21,13 @@
 /* For "since" or "until": the default, which is the last 30 days of data. */
 #define PERIOD_DEFAULT SECONDS_MAX
 
-typedef struct Inferred
-{
-	MemoryContext context; /* the input's */
-	bool is_done;
-	const int32 *predecessors;
-} Inferred;
-
 typedef struct ReplayInput
 {
 	Site *stored;
 	Seconds since;
 	Seconds until;
 	Workload *workload;
-	Hardware *hardware; /* at first only what was loaded */
-	Inferred *inferred; /* the first request adds what that lacks */
+	Hardware *hardware; /* what was loaded; the first request adds what that lacks */
 } ReplayInput;
 
 /* The caller has checked access. Returns NULL if the database has no cluster. */

@@ -4,8 +4,9 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "base/host_list.h"
-#include "core/replay/inference.h"
 #include "core/replay/scheduler_settings.h"
 #include "pg/engine/usage.h"
 #include "pg/replay/replay_input.h"
@@ -172,7 +173,7 @@ require_some_node(const Hardware *hardware, Seconds since, Seconds until)
 static void
 infer_what_is_lacking(const ReplayInput *input)
 {
-	MemoryContext old = MemoryContextSwitchTo(input->inferred->context);
+	MemoryContext old = MemoryContextSwitchTo(GetMemoryChunkContext(input->hardware));
 	const Workload *workload = input->workload;
 	Hardware *hardware = input->hardware;
 	Site *stored = input->stored;
@@ -180,9 +181,7 @@ infer_what_is_lacking(const ReplayInput *input)
 	if (hardware->node_names == NIL)
 		hardware_assume(hardware, workload, eras_policy_at(stored->eras, input->until - 1));
 	infer_outages(hardware, workload, stored->eras, stored->forest, input->since, input->until);
-	if (hardware->source == HARDWARE_POOLS && !workload->has_eligible_times)
-		input->inferred->predecessors = infer_predecessors(hardware, workload);
-	input->inferred->is_done = true;
+	hardware->is_complete = true;
 	MemoryContextSwitchTo(old);
 }
 
@@ -258,10 +257,9 @@ replay_request(const ReplayInput *input, Site *site)
 	SiteReplay *replay = palloc(sizeof(SiteReplay));
 	ListCell *cell;
 
-	if (!input->inferred->is_done)
+	if (!input->hardware->is_complete)
 		infer_what_is_lacking(input);
 	*replay = (SiteReplay){{.workload = input->workload,
-							.predecessors = input->inferred->predecessors,
 							.hardware = hardware_under_what_if(input, site),
 							.eras = site->eras,
 							.stored_eras = input->stored->eras,
