@@ -16,6 +16,7 @@
 #include "pg/site/association_columns.h"
 
 #define REPLAYED_RUN_COLUMNS 13
+#define CHECKED_JOBS 100000
 
 enum
 {
@@ -50,6 +51,22 @@ association_keys(const Outcome *outcome, const Site *site)
 	return keys;
 }
 
+/* Only the stored policy can be held against the record. A large site's last jobs are enough. */
+static void
+check_stored_policy(const ReplayInput *input)
+{
+	const Workload *workload = input->workload;
+	ReplayRequest *request = replay_request(input, input->stored);
+	Outcome *outcome;
+
+	for (int i = workload->count - 1, left = CHECKED_JOBS; i >= 0 && left > 0; i--)
+		if (job_is_in_period(&workload->jobs[i], input->since, input->until) && --left == 0)
+			request->since = Max(input->since, workload->jobs[i].eligible);
+	outcome = replay_run(request);
+	warn_of_error(outcome, request, input->stored);
+	outcome_free(outcome);
+}
+
 static void *
 open_rows(FunctionCallInfo fcinfo)
 {
@@ -71,6 +88,8 @@ open_rows(FunctionCallInfo fcinfo)
 	warn_of_jobs(rows->outcome);
 	if (site == input->stored)
 		warn_of_error(rows->outcome, request, site);
+	else
+		check_stored_policy(input);
 	return rows;
 }
 
