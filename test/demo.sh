@@ -38,4 +38,16 @@ comparison="SELECT account, user_name, rank_before, rank_after, rank_change
 printf '\n%s\n  %s\n\n' 'What if the half-life were one day, not seven: who would win and lose most?' "$comparison"
 psql -Xq -P pager=off -P footer=off -c "$comparison"
 
-printf '%s\n' 'For psql on this data, run:  make psql'
+createdb busy
+export PGDATABASE=busy
+psql -Xq -c 'CREATE EXTENSION fairshare'
+load_busy busy
+period=(--since 2026-04-14T06:00Z --until 2026-04-15T06:00Z)
+what_if='Account=arts Fairshare=90; Account=bio Fairshare=5'
+mkdir -p build
+fairshare report "${period[@]}" --what-if "$what_if" -o build/report.html
+
+printf '%s\n%s\n\n' 'A busy day on another recorded cluster. What would other shares have done to the waits?' \
+	"  fairshare try '$what_if'"
+fairshare try "$what_if" "${period[@]}"
+printf '\n%s\n' 'A report on that day is in build/report.html. For psql on the campus, run:  make psql'

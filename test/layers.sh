@@ -22,9 +22,9 @@ inner_layers='
 core
 core/usage
 core/tree
-core/state
-core/queue
+core/state core/queue
 core/replay
+core/start core/tune
 slurm/input
 slurm/records
 slurm/formats'

@@ -31,6 +31,7 @@ tidy() {
 }
 
 status=0
+test/layers.sh || status=1
 if [ ${#c_files[@]} -gt 0 ]; then
 	clang-format --dry-run --Werror "${c_files[@]}" || status=1
 	tidy '^(?!src/cli/)' || status=1
