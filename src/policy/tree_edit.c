@@ -42,23 +42,24 @@ is_about(const Change *change, const Slot *slot)
 
 /* In the tree at any time, so that one what-if serves a whole history. */
 static bool
-is_known(const Forest *forest, int slot)
+is_known(const TreeVersions *trees, int slot)
 {
-	return forest->current[slot].slot != NO_SLOT || forest->current[slot].from != SECONDS_MAX;
+	return trees->current[slot].slot != NO_SLOT || trees->current[slot].from != SECONDS_MAX;
 }
 
 static void
-report_unknown(const Forest *forest, const char *account, const char *user, const char *partition)
+report_unknown(const TreeVersions *trees, const char *account, const char *user,
+			   const char *partition)
 {
 	List *accounts = NIL;
 	List *users = NIL;
 	bool account_known = false;
 
-	for (int i = 0; i < forest->current_count; i++)
+	for (int i = 0; i < trees->current_count; i++)
 	{
-		const Slot *slot = &forest->ledger->slots[i];
+		const Slot *slot = &trees->slot_table->slots[i];
 
-		if (!is_known(forest, i))
+		if (!is_known(trees, i))
 			continue;
 		account_known |= matches(account, slot->account);
 		if (slot->user == NULL)
@@ -81,9 +82,9 @@ report_unknown(const Forest *forest, const char *account, const char *user, cons
 }
 
 static void
-move(Forest *forest, Change *change, Membership *membership, const char *parent)
+move(TreeVersions *trees, Change *change, Membership *membership, const char *parent)
 {
-	int slot = ledger_find(forest->ledger, parent, NULL, NULL);
+	int slot = slot_table_find(trees->slot_table, parent, NULL, NULL);
 
 	if (change->user)
 		ereport(
@@ -91,17 +92,17 @@ move(Forest *forest, Change *change, Membership *membership, const char *parent)
 			errmsg("Parent=%s cannot move a user", parent),
 			errhint(
 				"Usage stays with an association. Use Remove=yes in one account and Add=yes in the other."));
-	if (slot != NO_SLOT && is_known(forest, slot))
+	if (slot != NO_SLOT && is_known(trees, slot))
 	{
-		if (forest->current[slot].slot != NO_SLOT)
+		if (trees->current[slot].slot != NO_SLOT)
 			membership->parent = slot;
 	}
 	else if (change_misses(change))
-		report_unknown(forest, parent, NULL, NULL);
+		report_unknown(trees, parent, NULL, NULL);
 }
 
 static void
-edit_membership(Forest *forest, Change *change, Membership *membership)
+edit_membership(TreeVersions *trees, Change *change, Membership *membership)
 {
 	AssociationEdit edit = {
 		.shares = membership->shares, .remove = membership->removed, .policy.priority = -1};
@@ -122,7 +123,7 @@ edit_membership(Forest *forest, Change *change, Membership *membership)
 	membership->shares = edit.shares;
 	membership->removed = edit.remove;
 	if (edit.parent)
-		move(forest, change, membership, edit.parent);
+		move(trees, change, membership, edit.parent);
 	if (change->key->effect == EFFECT_QUEUE)
 		membership->policy =
 			memcpy(palloc(sizeof(AssociationPolicy)), &edit.policy, sizeof(AssociationPolicy));
@@ -167,115 +168,115 @@ changes_reshape_tree(List *changes)
 }
 
 static void
-add_association(Forest *forest, Change *change, bool in_force)
+add_association(TreeVersions *trees, Change *change, bool in_force)
 {
-	int slot = ledger_find(forest->ledger, change->name, change->user, change->partition);
-	Membership *membership = &forest->current[slot];
+	int slot = slot_table_find(trees->slot_table, change->name, change->user, change->partition);
+	Membership *membership = &trees->current[slot];
 
 	if (change->user)
-		membership->parent = ledger_find(forest->ledger, change->name, NULL, NULL);
-	if (!is_known(forest, membership->parent) && change_misses(change))
-		report_unknown(forest, change->name, NULL, NULL);
+		membership->parent = slot_table_find(trees->slot_table, change->name, NULL, NULL);
+	if (!is_known(trees, membership->parent) && change_misses(change))
+		report_unknown(trees, change->name, NULL, NULL);
 	membership->from = Min(membership->from, change->from);
-	if (in_force && forest->current[membership->parent].slot != NO_SLOT)
+	if (in_force && trees->current[membership->parent].slot != NO_SLOT)
 		membership->slot = slot;
 }
 
 static void
-apply(Forest *forest, Change *change, bool in_force)
+apply(TreeVersions *trees, Change *change, bool in_force)
 {
 	int first = 0;
-	int end = forest->current_count;
+	int end = trees->current_count;
 	bool known = false;
 
 	/* A what-if may set thousands of shares, so look a single name up rather than search for it. */
 	if (!has_wildcard(change))
 	{
-		first = ledger_find(forest->ledger, change->name, change->user, NULL);
+		first = slot_table_find(trees->slot_table, change->name, change->user, NULL);
 		if (first == NO_SLOT)
 			first = end;
-		else if (!forest->ledger->slots[first].has_partitions)
+		else if (!trees->slot_table->slots[first].has_partitions)
 			end = first + 1;
 	}
 
 	for (int slot = first; slot < end; slot++)
-		if (is_known(forest, slot) && is_about(change, &forest->ledger->slots[slot]))
+		if (is_known(trees, slot) && is_about(change, &trees->slot_table->slots[slot]))
 		{
 			known = true;
-			if (in_force && forest->current[slot].slot != NO_SLOT)
-				edit_membership(forest, change, &forest->current[slot]);
+			if (in_force && trees->current[slot].slot != NO_SLOT)
+				edit_membership(trees, change, &trees->current[slot]);
 		}
 
 	if (!known && change_misses(change))
-		report_unknown(forest, change->name, change->user, change->partition);
+		report_unknown(trees, change->name, change->user, change->partition);
 }
 
 /* Additions come first, so that the other changes can name them in any order. */
 static void
-edit_forest(Forest *forest, Seconds time)
+edit_trees(TreeVersions *trees, Seconds time)
 {
 	ListCell *cell;
 
 	for (int pass = 0; pass < 2; pass++)
-		foreach(cell, forest->edits)
+		foreach(cell, trees->edits)
 		{
 			Change *change = lfirst(cell);
 			bool in_force = change->from <= time && time < change->until;
 
 			CHECK_FOR_INTERRUPTS();
-			forest_note_change(forest, time, change->from);
-			forest_note_change(forest, time, change->until);
+			trees_note_change(trees, time, change->from);
+			trees_note_change(trees, time, change->until);
 			if (pass == 1)
-				apply(forest, change, in_force);
+				apply(trees, change, in_force);
 			else if (adds(change))
-				add_association(forest, change, in_force);
+				add_association(trees, change, in_force);
 		}
 }
 
 static void
-check_searches(const Forest *forest)
+check_searches(const TreeVersions *trees)
 {
 	int64 searches = 0;
 	ListCell *cell;
 
-	foreach(cell, forest->edits)
+	foreach(cell, trees->edits)
 	{
 		const Change *change = lfirst(cell);
 
 		searches += change->origin == ORIGIN_WHAT_IF && has_wildcard(change);
 	}
-	if (searches * forest->ledger->count > MOST_SEARCHED)
+	if (searches * trees->slot_table->count > MOST_SEARCHED)
 		ereport(
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg(
 				"the what-if has %d changes that each search all %d associations, and the limit is %d",
-				(int) searches, forest->ledger->count, MOST_SEARCHED / forest->ledger->count),
+				(int) searches, trees->slot_table->count, MOST_SEARCHED / trees->slot_table->count),
 			errhint("Name the account and the user of each change, without \"*\"."));
 }
 
 void
-forest_set_edits(Forest *forest, List *changes, Origin last)
+trees_set_edits(TreeVersions *trees, List *changes, Origin last)
 {
 	ListCell *cell;
 
-	forest->edits = NIL;
+	trees->edits = NIL;
 	foreach(cell, changes)
 	{
 		Change *change = lfirst(cell);
 
 		if (change->origin > last || change->key->subject != SUBJECT_ASSOCIATION)
 			continue;
-		forest->edits = lappend(forest->edits, change);
+		trees->edits = lappend(trees->edits, change);
 		if (!adds(change))
 			continue;
 		if (has_wildcard(change))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("Add=yes needs names, not \"%s\"", ANY_NAME),
 					errhint("Write Account=NAME Add=yes, or Account=NAME User=NAME Add=yes."));
-		ledger_add(forest->ledger, change->name, change->user, change->partition);
+		slot_table_add(trees->slot_table, change->name, change->user, change->partition);
 	}
-	check_searches(forest);
-	forest->editor = forest->edits ? edit_forest : NULL;
-	if (forest->editor)
-		forest->tree = NULL;
+	check_searches(trees);
+	trees->editor = trees->edits ? edit_trees : NULL;
+	if (trees->editor)
+		trees->tree = NULL;
 }

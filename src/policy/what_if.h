@@ -30,8 +30,8 @@ extern Eras *eras_build(List *changes, Origin last);
 extern const char *changes_text_at(List *changes, const PolicyKey *key, const char *name,
 								   Seconds time);
 
-/* tree_edit.c: makes the forest apply these Changes to associations. */
-extern void forest_set_edits(Forest *forest, List *changes, Origin last);
+/* tree_edit.c: makes the trees apply these Changes to associations. */
+extern void trees_set_edits(TreeVersions *trees, List *changes, Origin last);
 extern bool changes_add_associations(List *changes);
 extern bool changes_reshape_tree(List *changes); /* by Add, Remove or Parent */
 

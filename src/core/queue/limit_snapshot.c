@@ -16,7 +16,7 @@
 const Tree *
 limit_snapshot_tree(const LimitSnapshot *snapshot)
 {
-	return forest_tree_at(snapshot->forest, snapshot->as_of);
+	return trees_at(snapshot->trees, snapshot->as_of);
 }
 
 int
@@ -47,7 +47,7 @@ static int
 node_of(const LimitSnapshot *snapshot, const Run *run)
 {
 	limit_snapshot_tree(snapshot);
-	return forest_node_of_job(snapshot->forest, run->account, run->user, run->partition);
+	return trees_node_of_job(snapshot->trees, run->account, run->user, run->partition);
 }
 
 static void

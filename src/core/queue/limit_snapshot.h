@@ -25,7 +25,7 @@ typedef struct LimitSnapshot
 {
 	/* The caller sets these, then calls limit_snapshot_open(). */
 	const Eras *eras;
-	Forest *forest;
+	TreeVersions *trees;
 	pg_tz *zone;
 	Seconds as_of;
 	List *running;

@@ -11,12 +11,12 @@
 #include "core/queue/priority.h"
 
 PrioritySnapshot *
-priority_snapshot_create(const Eras *eras, Forest *forest, Seconds as_of)
+priority_snapshot_create(const Eras *eras, TreeVersions *trees, Seconds as_of)
 {
 	PrioritySnapshot *snapshot = palloc(sizeof(PrioritySnapshot));
-	const Tree *tree = forest_tree_at(forest, as_of);
+	const Tree *tree = trees_at(trees, as_of);
 
-	*snapshot = (PrioritySnapshot){.forest = forest,
+	*snapshot = (PrioritySnapshot){.trees = trees,
 								   .policy = eras_policy_at(eras, as_of),
 								   .as_of = as_of,
 								   .tick = eras_last_tick(eras, as_of),
@@ -150,8 +150,8 @@ job_priorities(PrioritySnapshot *snapshot, const QueuedJob *job, PriorityCallbac
 		priority.turn.placement = lfirst(cell);
 		/* The first partition decides the association. */
 		if (node == NO_NODE)
-			node = forest_node_of_job(snapshot->forest, job->account, job->user,
-									  priority.turn.placement->partition_name);
+			node = trees_node_of_job(snapshot->trees, job->account, job->user,
+									 priority.turn.placement->partition_name);
 		if (priority.basis == BASIS_SUM)
 			add_up(snapshot, &priority, node);
 		else

@@ -32,7 +32,7 @@ typedef struct Priority
 /* All that priorities depend on at one time. */
 typedef struct PrioritySnapshot
 {
-	Forest *forest;
+	TreeVersions *trees;
 	const Policy *policy;
 	Seconds as_of;
 	Seconds tick;
@@ -47,8 +47,9 @@ typedef struct PrioritySnapshot
 	MemoryContext context;
 } PrioritySnapshot;
 
-/* The forest's tree at "as_of" must have been ranked. */
-extern PrioritySnapshot *priority_snapshot_create(const Eras *eras, Forest *forest, Seconds as_of);
+/* The tree at "as_of" must have been ranked. */
+extern PrioritySnapshot *priority_snapshot_create(const Eras *eras, TreeVersions *trees,
+												  Seconds as_of);
 
 /*
  * Passes on what sprio lists for a job: maybe nothing, maybe several rows. A job, and those that

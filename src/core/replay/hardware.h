@@ -100,7 +100,7 @@ extern int64 pool_amount(const Pool *pool, const JobKind *kind);
  * Where outages are known, it only dates the beginning of each drain.
  */
 extern void infer_outages(Hardware *hardware, const Workload *workload, const Eras *eras,
-						  Forest *forest, Seconds since, Seconds until);
+						  TreeVersions *trees, Seconds since, Seconds until);
 
 /* Whether a TRES is one of the generic resources of nodes. */
 static inline bool

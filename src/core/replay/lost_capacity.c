@@ -47,7 +47,7 @@ typedef struct Search
 	Hardware *hardware;
 	const Workload *workload;
 	RecordWalk *walk;
-	Forest *forest;
+	TreeVersions *trees;
 	LimitSet *limits;
 	int running;
 	Seconds last_end;
@@ -100,7 +100,7 @@ static Seconds
 unlimited_from(const Search *search, const RecordedJob *job, Seconds from)
 {
 	Run run = workload_run(search->workload, job);
-	int node = forest_node_of_job(search->forest, run.account, run.user, run.partition);
+	int node = trees_node_of_job(search->trees, run.account, run.user, run.partition);
 	ListCell *cell;
 
 	if (workload_kind(search->workload, job)->reservation)
@@ -301,17 +301,17 @@ knows_all_nodes(const Hardware *hardware, const Workload *workload)
 }
 
 void
-infer_outages(Hardware *hardware, const Workload *workload, const Eras *eras, Forest *forest,
+infer_outages(Hardware *hardware, const Workload *workload, const Eras *eras, TreeVersions *trees,
 			  Seconds since, Seconds until)
 {
 	const Policy *policy = eras_policy_at(eras, until - 1);
-	Search search = {hardware, workload, record_walk_begin(workload), forest, .last_end = since};
+	Search search = {hardware, workload, record_walk_begin(workload), trees, .last_end = since};
 	int area_count = Max(list_length(hardware->pools), 1);
 	bool by_node = knows_all_nodes(hardware, workload);
 
 	if (hardware->has_outages && !by_node)
 		return;
-	search.limits = limit_set_create(policy, forest_tree_at(forest, until - 1), workload->names);
+	search.limits = limit_set_create(policy, trees_at(trees, until - 1), workload->names);
 	if (hardware->source == HARDWARE_POOLS)
 		search.pool_of_kind = cpu_pools_of_kinds(hardware, workload);
 	else

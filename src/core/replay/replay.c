@@ -124,7 +124,7 @@ static void
 begin_epoch(Replay *replay, Clock *clock)
 {
 	const Workload *workload = replay->workload;
-	Forest *forest = replay->request->forest;
+	TreeVersions *trees = replay->request->trees;
 	const Eras *eras = replay->request->eras;
 	const Policy *policy = eras_policy_at(eras, replay->now);
 	Epoch *epoch = &replay->epoch;
@@ -136,8 +136,8 @@ begin_epoch(Replay *replay, Clock *clock)
 		(Epoch){epoch->context,
 				policy + 1 < eras->policies + eras->count ? policy[1].from : SECONDS_MAX, policy};
 	clock->next_tick = find_ticks(replay);
-	tree = forest_tree_at(forest, replay->now);
-	epoch->until = Min(epoch->until, forest->until);
+	tree = trees_at(trees, replay->now);
+	epoch->until = Min(epoch->until, trees->until);
 
 	MemoryContextSwitchTo(epoch->context);
 	epoch->scheduler = scheduler_settings(&epoch->policy->settings);
@@ -147,7 +147,7 @@ begin_epoch(Replay *replay, Clock *clock)
 	epoch->kinds = palloc0(list_length(workload->kinds) * sizeof(KindState));
 	epoch->owners = palloc(list_length(workload->owners) * sizeof(OwnerState));
 	for (int i = 0; i < list_length(workload->owners); i++)
-		epoch->owners[i] = (OwnerState){forest_node_of(forest, replay->outcome->slots[i])};
+		epoch->owners[i] = (OwnerState){trees_node_of(trees, replay->outcome->slots[i])};
 	foreach(cell, limit_set_measures(limit_counters_set(epoch->counters)))
 		meters_add(replay, lfirst(cell));
 	create_allocator(replay);
@@ -304,7 +304,7 @@ create_outcome(const ReplayRequest *request)
 						 .slots = palloc(list_length(workload->owners) * sizeof(int))};
 	foreach(cell, workload->owners)
 		outcome->slots[foreach_current_index(cell)] =
-			owner_slot(request->forest->ledger, lfirst(cell));
+			owner_slot(request->trees->slot_table, lfirst(cell));
 	return outcome;
 }
 

@@ -31,7 +31,7 @@ typedef struct ReplayRequest
 	const Hardware *hardware;
 	const Eras *eras;
 	const Eras *stored_eras; /* without the what-if */
-	Forest *forest;
+	TreeVersions *trees;
 
 	/* Gives the usage at "since". It is called for RawUsage, and for each limit in minutes. */
 	const UsageSeed *(*seed)(const Measure *measure, void *arg);
@@ -75,17 +75,17 @@ typedef struct Outcome
 	JobTime *starts; /* NO_TIME if it did not run; before "since" if it was running already */
 	JobTime *ends;
 	uint8 *flags;
-	int *slots; /* by owner, in the forest's ledger */
+	int *slots; /* by owner, in the trees' slot table */
 } Outcome;
 
-/* Only the outcome stays allocated, and what the forest and its ledger gain. */
+/* Only the outcome stays allocated, and what the trees and their slot table gain. */
 extern Outcome *replay_run(const ReplayRequest *request);
 extern void outcome_free(Outcome *outcome);
 
 static inline int
-owner_slot(Ledger *ledger, const JobOwner *owner)
+owner_slot(SlotTable *slot_table, const JobOwner *owner)
 {
-	return ledger_slot_of_run(ledger, &(Run){owner->account, owner->user, owner->partition});
+	return slot_of_run(slot_table, &(Run){owner->account, owner->user, owner->partition});
 }
 
 /* Whether a job is one of those whose waits a replay of this period is about. */

@@ -71,7 +71,7 @@ static void
 add_new_slots(UsageState *state)
 {
 	int had = state->slots.count;
-	int count = state->seed.forest->ledger->count;
+	int count = state->seed.trees->slot_table->count;
 
 	if (count == had)
 		return;
@@ -79,19 +79,19 @@ add_new_slots(UsageState *state)
 	state->accruals = repalloc(state->accruals, count * sizeof(Accrual));
 	memset(state->accruals + had, 0, (count - had) * sizeof(Accrual));
 	/* Without stored associations, each new name is a new node. */
-	if (state->seed.forest->count == 0)
+	if (state->seed.trees->count == 0)
 		state->ranking = NULL;
 }
 
 static int
 node_of(UsageState *state, int slot)
 {
-	Forest *forest = state->seed.forest;
+	TreeVersions *trees = state->seed.trees;
 
 	if (likely(slot < state->placed_slots))
 		return state->node_of_slot[slot];
-	forest_tree_at(forest, state->time);
-	return forest_node_of(forest, slot);
+	trees_at(trees, state->time);
+	return trees_node_of(trees, slot);
 }
 
 static SlotUsage *
@@ -203,7 +203,7 @@ take_back(UsageState *state, const Run *run, int slot)
 	MemoryContext scratch =
 		AllocSetContextCreate(state->context, "fairshare runaway", ALLOCSET_DEFAULT_SIZES);
 	const SlotUsage *slots = read_slots(state);
-	const Ledger *ledger = state->seed.forest->ledger;
+	const SlotTable *slot_table = state->seed.trees->slot_table;
 	Seconds after = Max(eras_last_tick(state->seed.eras, run->end), state->cleared);
 	MemoryContext old = MemoryContextSwitchTo(scratch);
 
@@ -211,7 +211,7 @@ take_back(UsageState *state, const Run *run, int slot)
 	{
 		const BalanceSheet *sheet = list_nth(state->seed.sheets, i);
 		int heir =
-			sheet->at > after ? handovers_follow(sheet->handovers, ledger, slot, after) : slot;
+			sheet->at > after ? handovers_follow(sheet->handovers, slot_table, slot, after) : slot;
 
 		if (heir != slot)
 		{
@@ -344,7 +344,7 @@ pass_time_and_sheets(UsageState *state, Seconds until)
 		 state->next_sheet++)
 	{
 		pass_time(state, sheet->at);
-		balances_apply(sheet, state->seed.stored_forest, read_slots(state));
+		balances_apply(sheet, state->seed.stored_trees, read_slots(state));
 		write_slots(state);
 	}
 	pass_time(state, until);
@@ -399,11 +399,11 @@ tree_with_usage(UsageState *state, LongDouble scale)
 	Tree *tree;
 
 	for (int i = state->next_sheet; i < state->sheets_shown; i++)
-		balances_apply(list_nth(state->seed.sheets, i), state->seed.stored_forest, &slots);
+		balances_apply(list_nth(state->seed.sheets, i), state->seed.stored_trees, &slots);
 	for (int slot = 0; scale != 1 && slot < slots.count; slot++)
 		slots.usage[slot] /= scale;
-	tree = forest_tree_at(state->seed.forest, state->time);
-	forest_roll_up(state->seed.forest, slots.usage, slots.count);
+	tree = trees_at(state->seed.trees, state->time);
+	trees_roll_up(state->seed.trees, slots.usage, slots.count);
 	slot_usage_free(&slots);
 	return tree;
 }
@@ -417,17 +417,17 @@ usage_state_tree(UsageState *state)
 static pg_noinline void
 begin_ranking(UsageState *state)
 {
-	Forest *forest = state->seed.forest;
+	TreeVersions *trees = state->seed.trees;
 	MemoryContext old = MemoryContextSwitchTo(state->ranking_context);
 
 	MemoryContextReset(state->ranking_context);
 	state->ranking = path_ranking_create(tree_with_usage(state, state->scale));
-	state->from = forest->from;
-	state->until = forest->until;
+	state->from = trees->from;
+	state->until = trees->until;
 	state->placed_slots = state->slots.count;
 	state->node_of_slot = palloc(state->slots.count * sizeof(int));
 	for (int slot = 0; slot < state->slots.count; slot++)
-		state->node_of_slot[slot] = forest_node_of(forest, slot);
+		state->node_of_slot[slot] = trees_node_of(trees, slot);
 	for (const ActiveRun *run = state->runs; run < state->runs + state->run_count; run++)
 		if (run->steady && run->rate != 0)
 			path_ranking_charge(state->ranking, node_of(state, run->slot), state->meter, 0, 1,

@@ -23,9 +23,9 @@ typedef struct UsageSeed
 	const Eras *eras;
 	Measure measure;
 	pg_tz *zone;
-	Forest *forest;
-	Forest *stored_forest; /* the tree that balances refer to */
-	List *sheets;		   /* the BalanceSheets after that time, in order */
+	TreeVersions *trees;
+	TreeVersions *stored_trees; /* the tree that balances refer to */
+	List *sheets;				/* the BalanceSheets after that time, in order */
 } UsageSeed;
 
 /* The seed is not changed, so one can begin several states. */

@@ -32,54 +32,54 @@ replace(SlotUsage *slots, int slot, LongDouble usage, Seconds at)
 }
 
 static bool
-is_in_tree(Forest *forest, int slot, Seconds at)
+is_in_tree(TreeVersions *trees, int slot, Seconds at)
 {
-	const Tree *tree = forest_tree_at(forest, at);
+	const Tree *tree = trees_at(trees, at);
 
-	return tree->nodes[forest_node_of(forest, slot)].slot == slot;
+	return tree->nodes[trees_node_of(trees, slot)].slot == slot;
 }
 
 /* Clears the narrower slots that are charged through "wider" for want of a node of their own. */
 static void
-clear_strays(Forest *forest, SlotUsage *slots, int wider, Seconds at)
+clear_strays(TreeVersions *trees, SlotUsage *slots, int wider, Seconds at)
 {
-	const Slot *names = forest->ledger->slots;
+	const Slot *names = trees->slot_table->slots;
 
 	for (int slot = wider + 1; slot < slots->count; slot++)
 		if (names[slot].account == names[wider].account &&
 			(names[wider].user == NULL || names[slot].wider == wider) &&
-			!is_in_tree(forest, slot, at))
+			!is_in_tree(trees, slot, at))
 			replace(slots, slot, 0, at);
 }
 
 static void
-apply_to_accounts(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+apply_to_accounts(const BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
-	const Tree *tree = forest_tree_at(forest, sheet->at);
+	const Tree *tree = trees_at(trees, sheet->at);
 	NodeBalance *nodes = palloc0(tree->count * sizeof(NodeBalance));
 	bool *stated = palloc0(slots->count * sizeof(bool));
 
 	for (const Balance *balance = sheet->balances; balance < sheet->balances + sheet->count;
 		 balance++)
 	{
-		NodeBalance *node = &nodes[forest_node_of(forest, balance->slot)];
+		NodeBalance *node = &nodes[trees_node_of(trees, balance->slot)];
 
 		if (balance->of_purge)
 			continue;
-		if (forest->ledger->slots[balance->slot].user)
+		if (trees->slot_table->slots[balance->slot].user)
 			stated[balance->slot] = true;
-		else if (is_in_tree(forest, balance->slot, sheet->at))
+		else if (is_in_tree(trees, balance->slot, sheet->at))
 			*node = (NodeBalance){.balance = balance->usage, .has_balance = true};
 		else if (balance->usage == 0)
 		{
 			replace(slots, balance->slot, 0, sheet->at);
-			clear_strays(forest, slots, balance->slot, sheet->at);
+			clear_strays(trees, slots, balance->slot, sheet->at);
 		}
 	}
 
 	for (int slot = 0; slot < slots->count; slot++)
 	{
-		NodeBalance *node = &nodes[forest_node_of(forest, slot)];
+		NodeBalance *node = &nodes[trees_node_of(trees, slot)];
 
 		*(stated[slot] ? &node->below : &node->own) += slots->usage[slot];
 	}
@@ -106,7 +106,7 @@ apply_to_accounts(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 
 	for (int slot = 0; slot < slots->count; slot++)
 	{
-		int i = forest_node_of(forest, slot);
+		int i = trees_node_of(trees, slot);
 
 		if (nodes[i].has_balance && !stated[slot])
 			replace(slots, slot, tree->nodes[i].slot == slot ? nodes[i].own : 0, sheet->at);
@@ -127,19 +127,19 @@ apply_purge_balance(const Balance *balance, SlotUsage *slots, Seconds at)
 }
 
 static void
-apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+apply_as_stated(const BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
-	const Slot *names = forest->ledger->slots;
+	const Slot *names = trees->slot_table->slots;
 	bool has_accounts = false;
 
-	handovers_apply(sheet->handovers, forest->ledger, slots);
+	handovers_apply(sheet->handovers, trees->slot_table, slots);
 	slots->is_used |= sheet->count > 0;
 	for (int i = 0; i < sheet->count; i++)
 		if (sheet->balances[i].of_purge)
 			apply_purge_balance(&sheet->balances[i], slots, sheet->at);
 	for (int i = 0; i < sheet->count; i++)
 		if (!sheet->balances[i].of_purge && names[sheet->balances[i].slot].has_partitions)
-			clear_strays(forest, slots, sheet->balances[i].slot, sheet->at);
+			clear_strays(trees, slots, sheet->balances[i].slot, sheet->at);
 	for (int i = 0; i < sheet->count; i++)
 	{
 		if (sheet->balances[i].of_purge)
@@ -150,24 +150,24 @@ apply_as_stated(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 			has_accounts = true;
 	}
 	if (has_accounts)
-		apply_to_accounts(sheet, forest, slots);
+		apply_to_accounts(sheet, trees, slots);
 }
 
 /* Returns the usage as it was before. */
 static LongDouble *
-apply_and_keep(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+apply_and_keep(const BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
 	size_t size = slots->count * sizeof(LongDouble);
 	LongDouble *before = memcpy(palloc(size), slots->usage, size);
 
-	apply_as_stated(sheet, forest, slots);
+	apply_as_stated(sheet, trees, slots);
 	return before;
 }
 
 void
-balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+balances_note(BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
-	LongDouble *before = apply_and_keep(sheet, forest, slots);
+	LongDouble *before = apply_and_keep(sheet, trees, slots);
 
 	sheet->explained_count = 0;
 	if (!sheet->only_resets)
@@ -186,9 +186,9 @@ balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
  * J' min(1, X / J) + max(0, X - J).
  */
 static void
-reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+reprice(const BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
-	LongDouble *before = apply_and_keep(sheet, forest, slots);
+	LongDouble *before = apply_and_keep(sheet, trees, slots);
 
 	for (const Explained *row = sheet->explained; row < sheet->explained + sheet->explained_count;
 		 row++)
@@ -204,12 +204,12 @@ reprice(const BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
 }
 
 void
-balances_apply(BalanceSheet *sheet, Forest *forest, SlotUsage *slots)
+balances_apply(BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots)
 {
 	if (sheet->explained)
-		reprice(sheet, forest, slots);
+		reprice(sheet, trees, slots);
 	else
-		apply_as_stated(sheet, forest, slots);
+		apply_as_stated(sheet, trees, slots);
 }
 
 List *

@@ -52,9 +52,9 @@ sheet_through(const List *sheets, int index, Seconds time)
 extern List *sheets_with_handovers(List *sheets, Handovers handovers);
 
 /* Applies a sheet under the stored policy, and notes how much of it the jobs explain. */
-extern void balances_note(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+extern void balances_note(BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots);
 
 /* Applies a sheet. If it has been noted, the part that the jobs explain is repriced. */
-extern void balances_apply(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+extern void balances_apply(BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots);
 
 #endif

@@ -15,7 +15,7 @@
 
 typedef struct History
 {
-	const Forest *forest;
+	const TreeVersions *trees;
 	const Slot *slots;
 	Membership *periods; /* those that began or ended, by slot and time */
 	int count;
@@ -118,7 +118,7 @@ add_for_period(History *history, const Membership *before, const Membership *per
 			   const Membership *after)
 {
 	const Slot *slot = &history->slots[period->slot];
-	Seconds missing = before ? before->until : history->forest->first_snapshot;
+	Seconds missing = before ? before->until : history->trees->first_snapshot;
 
 	if (missing < period->from)
 	{
@@ -139,33 +139,33 @@ add_for_period(History *history, const Membership *before, const Membership *per
 }
 
 static bool
-is_dated(const Forest *forest, const Membership *period)
+is_dated(const TreeVersions *trees, const Membership *period)
 {
 	return period->slot != ROOT_SLOT &&
-		   (period->from > forest->first_snapshot || period->until < SECONDS_MAX);
+		   (period->from > trees->first_snapshot || period->until < SECONDS_MAX);
 }
 
 Handovers
-handovers_find(const Forest *forest, Seconds after, Seconds through)
+handovers_find(const TreeVersions *trees, Seconds after, Seconds through)
 {
-	History history = {forest, forest->ledger->slots, .capacity = 16};
+	History history = {trees, trees->slot_table->slots, .capacity = 16};
 	Handovers *found = &history.found;
 	int kept = 0;
 
-	for (int i = 0; i < forest->count; i++)
-		kept += is_dated(forest, &forest->memberships[i]);
+	for (int i = 0; i < trees->count; i++)
+		kept += is_dated(trees, &trees->memberships[i]);
 	if (kept == 0)
 		return *found;
 
 	history.periods = palloc(kept * sizeof(Membership));
-	history.is_lasting = palloc0(forest->ledger->count * sizeof(bool));
-	history.has_period = palloc0(forest->ledger->count * sizeof(bool));
-	for (int i = 0; i < forest->count; i++)
+	history.is_lasting = palloc0(trees->slot_table->count * sizeof(bool));
+	history.has_period = palloc0(trees->slot_table->count * sizeof(bool));
+	for (int i = 0; i < trees->count; i++)
 	{
-		const Membership *period = &forest->memberships[i];
+		const Membership *period = &trees->memberships[i];
 
 		history.has_period[period->slot] = true;
-		if (is_dated(forest, period))
+		if (is_dated(trees, period))
 			history.periods[history.count++] = *period;
 		else
 			history.is_lasting[period->slot] = true;
@@ -205,11 +205,11 @@ move_usage(SlotUsage *slots, int from, int to, Seconds at)
 
 /* "heirs" is by slot, and leads from each account that hands over to its parent. */
 static void
-move_accounts(const int *heirs, const Ledger *ledger, SlotUsage *slots, Seconds at)
+move_accounts(const int *heirs, const SlotTable *slot_table, SlotUsage *slots, Seconds at)
 {
 	for (int slot = 0; slot < slots->count; slot++)
 	{
-		int heir = ledger_account_of(ledger, slot);
+		int heir = slot_table_account_of(slot_table, slot);
 
 		if (heirs[heir] == NO_SLOT || slots->usage[slot] == 0)
 			continue;
@@ -221,13 +221,13 @@ move_accounts(const int *heirs, const Ledger *ledger, SlotUsage *slots, Seconds 
 }
 
 void
-handovers_apply(Handovers handovers, const Ledger *ledger, SlotUsage *slots)
+handovers_apply(Handovers handovers, const SlotTable *slot_table, SlotUsage *slots)
 {
 	int *heirs = NULL;
 
 	for (const Handover *item = handovers.items; item < handovers.items + handovers.count; item++)
 	{
-		if (ledger->slots[item->from].user)
+		if (slot_table->slots[item->from].user)
 		{
 			move_usage(slots, item->from, item->to, item->at);
 			continue;
@@ -238,17 +238,17 @@ handovers_apply(Handovers handovers, const Ledger *ledger, SlotUsage *slots)
 	}
 	if (heirs)
 	{
-		move_accounts(heirs, ledger, slots, handovers.items[0].at);
+		move_accounts(heirs, slot_table, slots, handovers.items[0].at);
 		pfree(heirs);
 	}
 }
 
 int
-handovers_follow(Handovers handovers, const Ledger *ledger, int slot, Seconds time)
+handovers_follow(Handovers handovers, const SlotTable *slot_table, int slot, Seconds time)
 {
 	for (const Handover *item = handovers.items; item < handovers.items + handovers.count; item++)
 		if (item->at >= time &&
-			(item->from == slot || item->from == ledger_account_of(ledger, slot)))
+			(item->from == slot || item->from == slot_table_account_of(slot_table, slot)))
 			slot = item->to;
 	return slot;
 }

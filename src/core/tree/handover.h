@@ -25,12 +25,13 @@ typedef struct Handovers
 } Handovers;
 
 /* Those that the tree's history calls for, at after < time <= through. */
-extern Handovers handovers_find(const Forest *forest, Seconds after, Seconds through);
+extern Handovers handovers_find(const TreeVersions *trees, Seconds after, Seconds through);
 
 /* Carries out the handovers of one moment. */
-extern void handovers_apply(Handovers handovers, const Ledger *ledger, SlotUsage *slots);
+extern void handovers_apply(Handovers handovers, const SlotTable *slot_table, SlotUsage *slots);
 
 /* The slot that has, after all of them, what this one had been charged by "time". */
-extern int handovers_follow(Handovers handovers, const Ledger *ledger, int slot, Seconds time);
+extern int handovers_follow(Handovers handovers, const SlotTable *slot_table, int slot,
+							Seconds time);
 
 #endif

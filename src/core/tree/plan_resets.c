@@ -14,7 +14,7 @@
 
 typedef struct ResetPlan
 {
-	const Forest *forest;
+	const TreeVersions *trees;
 
 	/* The memberships of accounts: by slot and time, and one for each parent and child. */
 	const Membership **periods;
@@ -30,11 +30,11 @@ typedef struct ResetPlan
 typedef int (*Comparison)(const void *a, const void *b);
 
 bool
-sheet_is_plain_reset(const BalanceSheet *sheet, const Ledger *ledger)
+sheet_is_plain_reset(const BalanceSheet *sheet, const SlotTable *slot_table)
 {
 	/* Such a user's reset spares those of their partitions that are in the tree. */
 	for (int i = 0; i < sheet->count; i++)
-		if (ledger->slots[sheet->balances[i].slot].has_partitions)
+		if (slot_table->slots[sheet->balances[i].slot].has_partitions)
 			return false;
 	return sheet->only_resets && sheet->count > 0;
 }
@@ -60,13 +60,12 @@ compare_links(const void *a, const void *b)
 static void
 index_accounts(ResetPlan *plan)
 {
-	const Forest *forest = plan->forest;
+	const TreeVersions *trees = plan->trees;
 	size_t size = sizeof(const Membership *);
 
-	plan->periods = palloc(forest->count * size);
-	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count;
-		 row++)
-		if (forest->ledger->slots[row->slot].user == NULL)
+	plan->periods = palloc(trees->count * size);
+	for (const Membership *row = trees->memberships; row < trees->memberships + trees->count; row++)
+		if (trees->slot_table->slots[row->slot].user == NULL)
 			plan->periods[plan->period_count++] = row;
 	plan->links =
 		memcpy(palloc(plan->period_count * size), plan->periods, plan->period_count * size);
@@ -122,7 +121,7 @@ static void
 add_accounts_below(ResetPlan *plan)
 {
 	Reset top = plan->items[plan->count - 1];
-	Seconds time = Max(top.at, plan->forest->first_snapshot);
+	Seconds time = Max(top.at, plan->trees->first_snapshot);
 	const Membership *period;
 
 	if (plan->periods == NULL)
@@ -144,9 +143,9 @@ add_accounts_below(ResetPlan *plan)
 }
 
 Resets *
-plan_resets(List *sheets, const Forest *forest)
+plan_resets(List *sheets, const TreeVersions *trees)
 {
-	ResetPlan plan = {forest, .items = palloc(16 * sizeof(Reset)), .capacity = 16};
+	ResetPlan plan = {trees, .items = palloc(16 * sizeof(Reset)), .capacity = 16};
 	ListCell *cell;
 
 	foreach(cell, sheets)
@@ -159,9 +158,9 @@ plan_resets(List *sheets, const Forest *forest)
 
 			CHECK_FOR_INTERRUPTS();
 			add_reset(&plan, slot, sheet->at);
-			if (slot != ROOT_SLOT && forest->ledger->slots[slot].user == NULL)
+			if (slot != ROOT_SLOT && trees->slot_table->slots[slot].user == NULL)
 				add_accounts_below(&plan);
 		}
 	}
-	return resets_create(forest->ledger, plan.items, plan.count);
+	return resets_create(trees->slot_table, plan.items, plan.count);
 }

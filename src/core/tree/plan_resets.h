@@ -9,12 +9,12 @@
 #include "core/usage/resets.h"
 
 /* Whether Resets can stand for all of this sheet. */
-extern bool sheet_is_plain_reset(const BalanceSheet *sheet, const Ledger *ledger);
+extern bool sheet_is_plain_reset(const BalanceSheet *sheet, const SlotTable *slot_table);
 
 /*
  * The Resets of such sheets. That of an account goes to each account that lay below it then, by the
- * forest's memberships: its edits must not move, add or remove accounts.
+ * trees' memberships: their edits must not move, add or remove accounts.
  */
-extern Resets *plan_resets(List *sheets, const Forest *forest);
+extern Resets *plan_resets(List *sheets, const TreeVersions *trees);
 
 #endif

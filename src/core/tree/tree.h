@@ -41,7 +41,7 @@ typedef struct TreeNode
 	int64 shares;
 	const AssociationPolicy *policy; /* or NULL */
 
-	int slot;	/* in the site's ledger */
+	int slot;	/* in the site's slot table */
 	int parent; /* NO_NODE for root */
 	int depth;
 	int end; /* the nodes below it end just before this one */

@@ -15,84 +15,84 @@
 /* From this release on, sshare orders accounts by their paths, so lab-x/ precedes lab/. */
 #define PATH_ORDER_VERSION 2311
 
-Forest *
-forest_create(Ledger *ledger, const Eras *eras)
+TreeVersions *
+trees_create(SlotTable *slot_table, const Eras *eras)
 {
-	Forest *forest = palloc0(sizeof(Forest));
+	TreeVersions *trees = palloc0(sizeof(TreeVersions));
 
-	forest->ledger = ledger;
-	forest->by_path = eras->policies[eras->count - 1].settings.version >= PATH_ORDER_VERSION;
-	forest->capacity = 128;
-	forest->memberships = palloc(forest->capacity * sizeof(Membership));
-	forest->first_snapshot = SECONDS_MAX;
-	forest->context =
+	trees->slot_table = slot_table;
+	trees->by_path = eras->policies[eras->count - 1].settings.version >= PATH_ORDER_VERSION;
+	trees->capacity = 128;
+	trees->memberships = palloc(trees->capacity * sizeof(Membership));
+	trees->first_snapshot = SECONDS_MAX;
+	trees->context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare tree", ALLOCSET_DEFAULT_SIZES);
-	return forest;
+	return trees;
 }
 
 static void *
-copy_array(Forest *forest, const void *array, int count, size_t size)
+copy_array(TreeVersions *trees, const void *array, int count, size_t size)
 {
-	return memcpy(MemoryContextAlloc(forest->context, count * size), array, count * size);
+	return memcpy(MemoryContextAlloc(trees->context, count * size), array, count * size);
 }
 
 static void
-copy_version(const Forest *forest, Forest *fork)
+copy_version(const TreeVersions *trees, TreeVersions *fork)
 {
-	const Tree *tree = forest->tree;
-	int slots = forest->current_count;
+	const Tree *tree = trees->tree;
+	int slots = trees->current_count;
 
 	fork->tree = copy_array(fork, tree, 1, sizeof(Tree));
 	fork->tree->nodes = copy_array(fork, tree->nodes, tree->count, sizeof(TreeNode));
 	fork->tree->competitors = copy_array(fork, tree->competitors, tree->count, sizeof(int));
-	fork->current = copy_array(fork, forest->current, slots, sizeof(Membership));
-	fork->node_of_slot = copy_array(fork, forest->node_of_slot, slots, sizeof(int));
-	fork->has_node = copy_array(fork, forest->has_node, slots, sizeof(bool));
+	fork->current = copy_array(fork, trees->current, slots, sizeof(Membership));
+	fork->node_of_slot = copy_array(fork, trees->node_of_slot, slots, sizeof(int));
+	fork->has_node = copy_array(fork, trees->has_node, slots, sizeof(bool));
 	fork->current_count = slots;
-	fork->from = forest->from;
-	fork->until = forest->until;
-	fork->depth = forest->depth;
+	fork->from = trees->from;
+	fork->until = trees->until;
+	fork->depth = trees->depth;
 }
 
-Forest *
-forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras)
+TreeVersions *
+trees_fork(const TreeVersions *trees, SlotTable *slot_table, const Eras *eras)
 {
-	Forest *fork = forest_create(ledger, eras);
+	TreeVersions *fork = trees_create(slot_table, eras);
 
-	fork->count = forest->count;
-	fork->hides_names = forest->hides_names;
-	fork->memberships = forest->memberships;
-	fork->first_snapshot = forest->first_snapshot;
-	if (forest->tree && forest->editor == NULL && forest->by_path == fork->by_path)
-		copy_version(forest, fork);
+	fork->count = trees->count;
+	fork->hides_names = trees->hides_names;
+	fork->memberships = trees->memberships;
+	fork->first_snapshot = trees->first_snapshot;
+	if (trees->tree && trees->editor == NULL && trees->by_path == fork->by_path)
+		copy_version(trees, fork);
 	return fork;
 }
 
 void
-forest_add(Forest *forest, Membership membership)
+trees_add(TreeVersions *trees, Membership membership)
 {
-	if (forest->count == forest->capacity)
+	if (trees->count == trees->capacity)
 	{
-		forest->capacity *= 2;
-		forest->memberships = repalloc(forest->memberships, forest->capacity * sizeof(Membership));
+		trees->capacity *= 2;
+		trees->memberships = repalloc(trees->memberships, trees->capacity * sizeof(Membership));
 	}
-	forest->memberships[forest->count++] = membership;
-	forest->first_snapshot = Min(forest->first_snapshot, membership.from);
+	trees->memberships[trees->count++] = membership;
+	trees->first_snapshot = Min(trees->first_snapshot, membership.from);
 }
 
 void
-forest_note_change(Forest *forest, Seconds time, Seconds change)
+trees_note_change(TreeVersions *trees, Seconds time, Seconds change)
 {
 	if (change <= time)
-		forest->from = Max(forest->from, change);
+		trees->from = Max(trees->from, change);
 	else
-		forest->until = Min(forest->until, change);
+		trees->until = Min(trees->until, change);
 }
 
 static char *
-describe(const Forest *forest, const Slot *slot)
+describe(const TreeVersions *trees, const Slot *slot)
 {
-	if (forest->hides_names)
+	if (trees->hides_names)
 		return pstrdup(slot->user ? "a user" : "an account");
 	if (slot->partition)
 		return psprintf("user \"%s\" in account \"%s\" and partition \"%s\"", slot->user,
@@ -115,33 +115,32 @@ is_nearer(const Membership *a, const Membership *b, Seconds time)
 }
 
 static void
-select_memberships(Forest *forest, Seconds time)
+select_memberships(TreeVersions *trees, Seconds time)
 {
-	const Slot *slots = forest->ledger->slots;
-	Membership *current = forest->current;
+	const Slot *slots = trees->slot_table->slots;
+	Membership *current = trees->current;
 
-	for (int i = 0; i < forest->current_count; i++)
+	for (int i = 0; i < trees->current_count; i++)
 	{
-		bool assumed = i == ROOT_SLOT || (forest->count == 0 && slots[i].partition == NULL);
+		bool assumed = i == ROOT_SLOT || (trees->count == 0 && slots[i].partition == NULL);
 
 		current[i] = (Membership){assumed ? i : NO_SLOT, slots[i].user ? slots[i].wider : ROOT_SLOT,
 								  1, SECONDS_MAX};
 	}
 
-	time = Max(time, forest->first_snapshot);
-	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count;
-		 row++)
+	time = Max(time, trees->first_snapshot);
+	for (const Membership *row = trees->memberships; row < trees->memberships + trees->count; row++)
 	{
 		Membership *chosen = &current[row->slot];
 
-		if (row->from > forest->first_snapshot)
-			forest_note_change(forest, time, row->from);
-		forest_note_change(forest, time, row->until);
+		if (row->from > trees->first_snapshot)
+			trees_note_change(trees, time, row->from);
+		trees_note_change(trees, time, row->until);
 		if (row->from <= time && time < row->until)
 		{
 			if (chosen->slot != NO_SLOT && chosen->from != SECONDS_MAX)
 				ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
-						errmsg("duplicate association: %s", describe(forest, &slots[row->slot])));
+						errmsg("duplicate association: %s", describe(trees, &slots[row->slot])));
 			*chosen = *row;
 		}
 		else if (chosen->slot == NO_SLOT && is_nearer(row, chosen, time))
@@ -180,11 +179,11 @@ compare_children(const Child *a, const Child *b)
 
 /* The children of slot s are children[first[s]] to children[first[s + 1] - 1]. */
 static Child *
-group_children(const Forest *forest, int *first)
+group_children(const TreeVersions *trees, int *first)
 {
-	const Slot *slots = forest->ledger->slots;
-	const Membership *current = forest->current;
-	int count = forest->current_count;
+	const Slot *slots = trees->slot_table->slots;
+	const Membership *current = trees->current;
+	int count = trees->current_count;
 	Child *children = palloc(count * sizeof(Child));
 
 	for (int i = ROOT_SLOT + 1; i < count; i++)
@@ -194,8 +193,8 @@ group_children(const Forest *forest, int *first)
 		if (current[current[i].parent].slot == NO_SLOT)
 			ereport(ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
 					errmsg("missing parent: %s is not in the tree",
-						   describe(forest, &slots[current[i].parent])),
-					errdetail("It is the parent of %s.", describe(forest, &slots[i])));
+						   describe(trees, &slots[current[i].parent])),
+					errdetail("It is the parent of %s.", describe(trees, &slots[i])));
 		first[current[i].parent]++;
 	}
 	for (int i = 1; i <= count; i++)
@@ -205,27 +204,27 @@ group_children(const Forest *forest, int *first)
 		{
 			const char *name = slots[i].user ? slots[i].user : slots[i].account;
 
-			children[--first[current[i].parent]] = (Child){
-				forest->by_path && !slots[i].user ? psprintf("%s/", name) : name, &slots[i]};
+			children[--first[current[i].parent]] =
+				(Child){trees->by_path && !slots[i].user ? psprintf("%s/", name) : name, &slots[i]};
 		}
 	return children;
 }
 
 /* Some slot was not reached from root, so its ancestors lead into a cycle. */
 static void
-report_cycle(const Forest *forest)
+report_cycle(const TreeVersions *trees)
 {
 	int slot = 0;
 
-	while (forest->current[slot].slot == NO_SLOT || forest->node_of_slot[slot] != UNRESOLVED)
+	while (trees->current[slot].slot == NO_SLOT || trees->node_of_slot[slot] != UNRESOLVED)
 		slot++;
-	for (int i = 0; i < forest->current_count; i++)
-		slot = forest->current[slot].parent;
+	for (int i = 0; i < trees->current_count; i++)
+		slot = trees->current[slot].parent;
 	ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
 			errmsg("cycle in the tree: %s is its own ancestor",
-				   describe(forest, &forest->ledger->slots[slot])),
+				   describe(trees, &trees->slot_table->slots[slot])),
 			errdetail("Its parent is %s.",
-					  describe(forest, &forest->ledger->slots[forest->current[slot].parent])));
+					  describe(trees, &trees->slot_table->slots[trees->current[slot].parent])));
 }
 
 static int
@@ -244,12 +243,12 @@ add_node(Tree *tree, const Slot *slot, const Membership *membership, int parent)
 }
 
 static Tree *
-build_tree(Forest *forest)
+build_tree(TreeVersions *trees)
 {
-	const Slot *slots = forest->ledger->slots;
-	int *first = palloc0((forest->current_count + 1) * sizeof(int));
-	Child *children = group_children(forest, first);
-	int unreached = first[forest->current_count] + 1;
+	const Slot *slots = trees->slot_table->slots;
+	int *first = palloc0((trees->current_count + 1) * sizeof(int));
+	Child *children = group_children(trees, first);
+	int unreached = first[trees->current_count] + 1;
 	int *stack = palloc(unreached * sizeof(int));
 	int height = 0;
 	Tree *tree = palloc0(sizeof(Tree));
@@ -258,106 +257,106 @@ build_tree(Forest *forest)
 	for (stack[height++] = ROOT_SLOT; height > 0; unreached--)
 	{
 		int slot = stack[--height];
-		Membership *membership = &forest->current[slot];
-		int parent = slot == ROOT_SLOT ? NO_NODE : forest->node_of_slot[membership->parent];
+		Membership *membership = &trees->current[slot];
+		int parent = slot == ROOT_SLOT ? NO_NODE : trees->node_of_slot[membership->parent];
 
 		CHECK_FOR_INTERRUPTS();
-		membership->removed |= forest->current[membership->parent].removed;
-		forest->node_of_slot[slot] =
+		membership->removed |= trees->current[membership->parent].removed;
+		trees->node_of_slot[slot] =
 			membership->removed ? parent : add_node(tree, &slots[slot], membership, parent);
-		forest->has_node[slot] = !membership->removed;
-		forest->depth = Max(forest->depth, tree->nodes[tree->count - 1].depth);
+		trees->has_node[slot] = !membership->removed;
+		trees->depth = Max(trees->depth, tree->nodes[tree->count - 1].depth);
 		sort_children(&children[first[slot]], first[slot + 1] - first[slot]);
 		for (int i = first[slot + 1] - 1; i >= first[slot]; i--)
 			stack[height++] = (int) (children[i].slot - slots);
 	}
 	if (unreached > 0)
-		report_cycle(forest);
+		report_cycle(trees);
 	tree_link(tree);
 	return tree;
 }
 
 Tree *
-forest_tree_at(Forest *forest, Seconds time)
+trees_at(TreeVersions *trees, Seconds time)
 {
 	MemoryContext old;
 
-	if (forest->tree && forest->from <= time && time < forest->until &&
-		(forest->count > 0 || forest->current_count == forest->ledger->count))
-		return forest->tree;
+	if (trees->tree && trees->from <= time && time < trees->until &&
+		(trees->count > 0 || trees->current_count == trees->slot_table->count))
+		return trees->tree;
 
-	forest->tree = NULL;
-	MemoryContextReset(forest->context);
-	old = MemoryContextSwitchTo(forest->context);
-	forest->from = SECONDS_MIN;
-	forest->until = SECONDS_MAX;
-	forest->current_count = forest->ledger->count;
-	forest->current = palloc(forest->current_count * sizeof(Membership));
-	forest->node_of_slot = palloc(forest->current_count * sizeof(int));
-	forest->has_node = palloc0(forest->current_count * sizeof(bool));
-	forest->depth = 0;
-	for (int i = 0; i < forest->current_count; i++)
-		forest->node_of_slot[i] = UNRESOLVED;
+	trees->tree = NULL;
+	MemoryContextReset(trees->context);
+	old = MemoryContextSwitchTo(trees->context);
+	trees->from = SECONDS_MIN;
+	trees->until = SECONDS_MAX;
+	trees->current_count = trees->slot_table->count;
+	trees->current = palloc(trees->current_count * sizeof(Membership));
+	trees->node_of_slot = palloc(trees->current_count * sizeof(int));
+	trees->has_node = palloc0(trees->current_count * sizeof(bool));
+	trees->depth = 0;
+	for (int i = 0; i < trees->current_count; i++)
+		trees->node_of_slot[i] = UNRESOLVED;
 
-	select_memberships(forest, time);
-	if (forest->editor)
-		forest->editor(forest, time);
-	forest->tree = build_tree(forest);
+	select_memberships(trees, time);
+	if (trees->editor)
+		trees->editor(trees, time);
+	trees->tree = build_tree(trees);
 	MemoryContextSwitchTo(old);
-	return forest->tree;
+	return trees->tree;
 }
 
 int
-forest_node_of(Forest *forest, int slot)
+trees_node_of(TreeVersions *trees, int slot)
 {
 	/* The last known parents of deleted accounts can form a cycle; then root takes the usage. */
-	for (int steps = 0; steps < forest->ledger->count; steps++)
+	for (int steps = 0; steps < trees->slot_table->count; steps++)
 	{
-		bool known = slot < forest->current_count;
+		bool known = slot < trees->current_count;
 
-		if (known && forest->node_of_slot[slot] != UNRESOLVED)
-			return forest->node_of_slot[slot];
-		if (forest->ledger->slots[slot].user)
-			slot = forest->ledger->slots[slot].wider;
+		if (known && trees->node_of_slot[slot] != UNRESOLVED)
+			return trees->node_of_slot[slot];
+		if (trees->slot_table->slots[slot].user)
+			slot = trees->slot_table->slots[slot].wider;
 		else
-			slot = known ? forest->current[slot].parent : ROOT_SLOT;
+			slot = known ? trees->current[slot].parent : ROOT_SLOT;
 	}
 	return 0;
 }
 
 int
-forest_node_of_job(Forest *forest, const char *account, const char *user, const char *partition)
+trees_node_of_job(TreeVersions *trees, const char *account, const char *user, const char *partition)
 {
-	return forest_node_of(forest, ledger_nearest(forest->ledger, account, user, partition));
+	return trees_node_of(trees, slot_table_nearest(trees->slot_table, account, user, partition));
 }
 
 /* By node, the usage of slots that have none of their own; NULL if there is no such usage. */
 static LongSum *
-sum_strays(Forest *forest, const LongDouble *usage, int count)
+sum_strays(TreeVersions *trees, const LongDouble *usage, int count)
 {
 	LongSum *strays = NULL;
 
 	for (int slot = 0; slot < count; slot++)
 	{
-		if ((slot < forest->current_count && forest->has_node[slot]) || usage[slot] == 0)
+		if ((slot < trees->current_count && trees->has_node[slot]) || usage[slot] == 0)
 			continue;
 		if (strays == NULL)
-			strays = palloc0(forest->tree->count * sizeof(LongSum));
-		long_sum_add(&strays[forest_node_of(forest, slot)], usage[slot]);
+			strays = palloc0(trees->tree->count * sizeof(LongSum));
+		long_sum_add(&strays[trees_node_of(trees, slot)], usage[slot]);
 	}
 	return strays;
 }
 
 void
-forest_roll_up(Forest *forest, const LongDouble *usage, int count)
+trees_roll_up(TreeVersions *trees, const LongDouble *usage, int count)
 {
-	Tree *tree = forest->tree;
-	LongSum *strays = sum_strays(forest, usage, count);
+	Tree *tree = trees->tree;
+	LongSum *strays = sum_strays(trees, usage, count);
 	/* Going backwards, below[d] gathers the children of the next node of depth d - 1. */
-	LongSum *below = palloc0((forest->depth + 2) * sizeof(LongSum));
+	LongSum *below = palloc0((trees->depth + 2) * sizeof(LongSum));
 
-	forest->slot_usage = usage;
-	forest->slot_usage_count = count;
+	trees->slot_usage = usage;
+	trees->slot_usage_count = count;
 	for (int i = tree->count - 1; i >= 0; i--)
 	{
 		TreeNode *node = &tree->nodes[i];

@@ -22,22 +22,22 @@ typedef struct Membership
 	bool removed; /* by a what-if, with all below it */
 } Membership;
 
-typedef struct Forest Forest;
+typedef struct TreeVersions TreeVersions;
 
 /* Changes the memberships in force at "time", which are indexed by slot. */
-typedef void (*ForestEditor)(Forest *forest, Seconds time);
+typedef void (*TreeEditor)(TreeVersions *trees, Seconds time);
 
-struct Forest
+struct TreeVersions
 {
-	Ledger *ledger;
+	SlotTable *slot_table;
 	bool by_path; /* how sshare orders accounts */
-	int count;	  /* with none, the tree is made of the ledger's slots */
+	int count;	  /* with none, the tree is made of all slots */
 	int capacity;
 	Membership *memberships;
 	Seconds first_snapshot; /* before this, the tree is assumed */
 	bool hides_names;		/* in errors, from a caller who may not see them all */
 
-	ForestEditor editor; /* a what-if on the tree, or NULL */
+	TreeEditor editor; /* a what-if on the tree, or NULL */
 	List *edits;
 
 	/* The version last asked for, which holds for from <= time < until. */
@@ -51,38 +51,38 @@ struct Forest
 	bool *has_node;
 	int depth;
 
-	/* What forest_roll_up() was last given. */
+	/* What trees_roll_up() was last given. */
 	const LongDouble *slot_usage;
 	int slot_usage_count;
 };
 
-extern Forest *forest_create(Ledger *ledger, const Eras *eras);
+extern TreeVersions *trees_create(SlotTable *slot_table, const Eras *eras);
 
 /*
- * The same memberships, for other edits or a copy of the ledger; no more may be added to either. If
- * the forest has built a version without edits, the fork begins with a copy of it.
+ * The same memberships, for other edits or a copy of the slot table; no more may be added to
+ * either. If a version without edits has been built, the fork begins with a copy of it.
  */
-extern Forest *forest_fork(const Forest *forest, Ledger *ledger, const Eras *eras);
+extern TreeVersions *trees_fork(const TreeVersions *trees, SlotTable *slot_table, const Eras *eras);
 
-extern void forest_add(Forest *forest, Membership membership);
+extern void trees_add(TreeVersions *trees, Membership membership);
 
 /* The tree in force. It lasts until another version is asked for. */
-extern Tree *forest_tree_at(Forest *forest, Seconds time);
+extern Tree *trees_at(TreeVersions *trees, Seconds time);
 
 /* In that tree: the slot's own node, or else its nearest known ancestor. */
-extern int forest_node_of(Forest *forest, int slot);
+extern int trees_node_of(TreeVersions *trees, int slot);
 
 /*
  * In that tree: the node to which such a job belongs. Its slot tells whether it is the
  * user's own.
  */
-extern int forest_node_of_job(Forest *forest, const char *account, const char *user,
-							  const char *partition);
+extern int trees_node_of_job(TreeVersions *trees, const char *account, const char *user,
+							 const char *partition);
 
 /* Sets the usage of that tree's nodes from the usage of the first "count" slots. */
-extern void forest_roll_up(Forest *forest, const LongDouble *usage, int count);
+extern void trees_roll_up(TreeVersions *trees, const LongDouble *usage, int count);
 
 /* For editors: the version being built does not hold across this time. */
-extern void forest_note_change(Forest *forest, Seconds time, Seconds change);
+extern void trees_note_change(TreeVersions *trees, Seconds time, Seconds change);
 
 #endif

@@ -29,10 +29,10 @@ top_node_of(const Tree *tree, int node)
 }
 
 Yardstick *
-yardstick_create(Aim aim, const Workload *workload, const int *slots, Forest *forest,
+yardstick_create(Aim aim, const Workload *workload, const int *slots, TreeVersions *trees,
 				 const Eras *eras, Seconds time)
 {
-	const Tree *tree = forest_tree_at(forest, time);
+	const Tree *tree = trees_at(trees, time);
 	int owner_count = list_length(workload->owners);
 	int *number_of_node = memset(palloc(tree->count * sizeof(int)), -1, tree->count * sizeof(int));
 	Yardstick *yardstick = palloc(sizeof(Yardstick));
@@ -42,7 +42,7 @@ yardstick_create(Aim aim, const Workload *workload, const int *slots, Forest *fo
 					palloc(list_length(workload->kinds) * sizeof(double))};
 	for (int owner = 0; owner < owner_count; owner++)
 	{
-		int top = top_node_of(tree, forest_node_of(forest, slots[owner]));
+		int top = top_node_of(tree, trees_node_of(trees, slots[owner]));
 		int64 shares = tree->nodes[top].shares;
 
 		if (number_of_node[top] < 0)

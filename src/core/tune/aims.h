@@ -35,7 +35,7 @@ typedef struct Score
 
 /* "slots" has the slot of each JobOwner. */
 extern Yardstick *yardstick_create(Aim aim, const Workload *workload, const int *slots,
-								   Forest *forest, const Eras *eras, Seconds time);
+								   TreeVersions *trees, const Eras *eras, Seconds time);
 
 extern Score score_outcome(const Yardstick *yardstick, const Outcome *outcome);
 

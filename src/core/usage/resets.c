@@ -9,23 +9,23 @@
 #include "core/usage/resets.h"
 
 Resets *
-resets_create(const Ledger *ledger, Reset *items, int count)
+resets_create(const SlotTable *slot_table, Reset *items, int count)
 {
 	Resets *resets;
 
 	if (count == 0)
 		return NULL;
 	resets = palloc(sizeof(Resets));
-	*resets = (Resets){ledger,
+	*resets = (Resets){slot_table,
 					   count,
 					   items,
 					   palloc0((count + 1) * sizeof(uint64)),
-					   ledger->count,
-					   palloc0((ledger->count + 1) * sizeof(int)),
+					   slot_table->count,
+					   palloc0((slot_table->count + 1) * sizeof(int)),
 					   palloc(count * sizeof(Seconds))};
 	for (int i = 0; i < count; i++)
 	{
-		const Slot *name = &ledger->slots[items[i].slot];
+		const Slot *name = &slot_table->slots[items[i].slot];
 
 		resets->hashes[i + 1] =
 			resets->hashes[i] +
@@ -41,7 +41,7 @@ resets_create(const Ledger *ledger, Reset *items, int count)
 }
 
 Resets *
-resets_in_ledger(const Resets *resets, Ledger *ledger)
+resets_in_slot_table(const Resets *resets, SlotTable *slot_table)
 {
 	Reset *items;
 
@@ -50,12 +50,12 @@ resets_in_ledger(const Resets *resets, Ledger *ledger)
 	items = palloc(resets->count * sizeof(Reset));
 	for (int i = 0; i < resets->count; i++)
 	{
-		const Slot *name = &resets->ledger->slots[resets->items[i].slot];
+		const Slot *name = &resets->slot_table->slots[resets->items[i].slot];
 
-		items[i] = (Reset){ledger_add(ledger, name->account, name->user, name->partition),
+		items[i] = (Reset){slot_table_add(slot_table, name->account, name->user, name->partition),
 						   resets->items[i].at};
 	}
-	return resets_create(ledger, items, resets->count);
+	return resets_create(slot_table, items, resets->count);
 }
 
 int
@@ -100,7 +100,7 @@ resets_last(const Resets *resets, int slot, Seconds time)
 {
 	Seconds last = resets ? last_of_slot(resets, ROOT_SLOT, time) : SECONDS_MIN;
 
-	for (; resets && slot != NO_SLOT; slot = resets->ledger->slots[slot].wider)
+	for (; resets && slot != NO_SLOT; slot = resets->slot_table->slots[slot].wider)
 	{
 		Seconds own = last_of_slot(resets, slot, time);
 

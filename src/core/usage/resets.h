@@ -20,7 +20,7 @@ typedef struct Reset
 
 typedef struct Resets
 {
-	const Ledger *ledger;
+	const SlotTable *slot_table;
 	int count;
 	Reset *items;	/* in order of time */
 	uint64 *hashes; /* hashes[i] sums up the first i of them */
@@ -30,10 +30,10 @@ typedef struct Resets
 } Resets;
 
 /* Takes over the items, which must be in order of time. Returns NULL if there are none. */
-extern Resets *resets_create(const Ledger *ledger, Reset *items, int count);
+extern Resets *resets_create(const SlotTable *slot_table, Reset *items, int count);
 
-/* The same resets with the slots of another ledger. */
-extern Resets *resets_in_ledger(const Resets *resets, Ledger *ledger);
+/* The same resets with the slots of another slot table. */
+extern Resets *resets_in_slot_table(const Resets *resets, SlotTable *slot_table);
 
 /* How many have taken place by then. Here and below, "resets" may be NULL. */
 extern int resets_count_through(const Resets *resets, Seconds time);

@@ -110,153 +110,155 @@ make_name(const char *account, const char *user, const char *partition)
 	return name;
 }
 
-Ledger *
-ledger_create(void)
+SlotTable *
+slot_table_create(void)
 {
 	static uint64 lineages;
-	Ledger *ledger = palloc0(sizeof(Ledger));
+	SlotTable *slot_table = palloc0(sizeof(SlotTable));
 
-	ledger->lineage = ++lineages;
-	ledger->context = CurrentMemoryContext;
-	ledger->capacity = 128;
-	ledger->slots = palloc(ledger->capacity * sizeof(Slot));
-	ledger->map = slot_map_create(ledger->context, ledger->capacity, NULL);
-	ledger_add(ledger, ROOT_ACCOUNT, NULL, NULL);
-	return ledger;
+	slot_table->lineage = ++lineages;
+	slot_table->context = CurrentMemoryContext;
+	slot_table->capacity = 128;
+	slot_table->slots = palloc(slot_table->capacity * sizeof(Slot));
+	slot_table->map = slot_map_create(slot_table->context, slot_table->capacity, NULL);
+	slot_table_add(slot_table, ROOT_ACCOUNT, NULL, NULL);
+	return slot_table;
 }
 
-Ledger *
-ledger_fork(const Ledger *base)
+SlotTable *
+slot_table_fork(const SlotTable *base)
 {
-	Ledger *ledger = palloc(sizeof(Ledger));
+	SlotTable *slot_table = palloc(sizeof(SlotTable));
 
-	*ledger = *base;
-	ledger->context = CurrentMemoryContext;
-	ledger->free_bytes = 0;
-	ledger->inherited = base->count;
-	return ledger;
+	*slot_table = *base;
+	slot_table->context = CurrentMemoryContext;
+	slot_table->free_bytes = 0;
+	slot_table->inherited = base->count;
+	return slot_table;
 }
 
 static void *
-copy_bytes(const Ledger *ledger, const void *bytes, size_t size, size_t room)
+copy_bytes(const SlotTable *slot_table, const void *bytes, size_t size, size_t room)
 {
-	return memcpy(MemoryContextAllocHuge(ledger->context, room), bytes, size);
+	return memcpy(MemoryContextAllocHuge(slot_table->context, room), bytes, size);
 }
 
 /* Most forks never get a slot of their own, so each shares its base's memory until it does. */
 static void
-stop_sharing(Ledger *ledger)
+stop_sharing(SlotTable *slot_table)
 {
-	size_t map_bytes = ledger->map->size * sizeof(SlotEntry);
+	size_t map_bytes = slot_table->map->size * sizeof(SlotEntry);
 
-	ledger->slots = copy_bytes(ledger, ledger->slots, ledger->count * sizeof(Slot),
-							   ledger->capacity * sizeof(Slot));
-	ledger->map = copy_bytes(ledger, ledger->map, sizeof(slot_map_hash), sizeof(slot_map_hash));
-	ledger->map->data = copy_bytes(ledger, ledger->map->data, map_bytes, map_bytes);
-	ledger->map->ctx = ledger->context;
+	slot_table->slots = copy_bytes(slot_table, slot_table->slots, slot_table->count * sizeof(Slot),
+								   slot_table->capacity * sizeof(Slot));
+	slot_table->map =
+		copy_bytes(slot_table, slot_table->map, sizeof(slot_map_hash), sizeof(slot_map_hash));
+	slot_table->map->data = copy_bytes(slot_table, slot_table->map->data, map_bytes, map_bytes);
+	slot_table->map->ctx = slot_table->context;
 }
 
-Ledger *
-ledger_copy(const Ledger *base)
+SlotTable *
+slot_table_copy(const SlotTable *base)
 {
-	Ledger *ledger = ledger_fork(base);
+	SlotTable *slot_table = slot_table_fork(base);
 
-	ledger->inherited = base->inherited;
-	stop_sharing(ledger);
-	return ledger;
+	slot_table->inherited = base->inherited;
+	stop_sharing(slot_table);
+	return slot_table;
 }
 
 int
-ledger_find(Ledger *ledger, const char *account, const char *user, const char *partition)
+slot_table_find(SlotTable *slot_table, const char *account, const char *user, const char *partition)
 {
 	SlotName name = make_name(account, user, partition);
-	SlotEntry *entry = slot_map_lookup(ledger->map, &name);
+	SlotEntry *entry = slot_map_lookup(slot_table->map, &name);
 
 	return entry ? entry->slot : NO_SLOT;
 }
 
 /* The key begins at the account. */
 static SlotName
-keep_name(Ledger *ledger, const SlotName *name)
+keep_name(SlotTable *slot_table, const SlotName *name)
 {
 	size_t size = name->account_length + name->user_length + strlen(name->partition) + 3;
 	char *account;
 	char *user;
 	char *partition;
 
-	if (size > ledger->free_bytes)
+	if (size > slot_table->free_bytes)
 	{
-		ledger->free_bytes = Max(size, KEY_BLOCK_BYTES);
-		ledger->free_space = MemoryContextAlloc(ledger->context, ledger->free_bytes);
+		slot_table->free_bytes = Max(size, KEY_BLOCK_BYTES);
+		slot_table->free_space = MemoryContextAlloc(slot_table->context, slot_table->free_bytes);
 	}
-	account = ledger->free_space;
+	account = slot_table->free_space;
 	user = stpcpy(account, name->account) + 1;
 	partition = stpcpy(user, name->user) + 1;
-	ledger->free_space = stpcpy(partition, name->partition) + 1;
-	ledger->free_bytes -= size;
+	slot_table->free_space = stpcpy(partition, name->partition) + 1;
+	slot_table->free_bytes -= size;
 	return (SlotName){account, user, partition, name->account_length, name->user_length};
 }
 
 static pg_noinline int
-add_new(Ledger *ledger, const SlotName *name, uint32 hash)
+add_new(SlotTable *slot_table, const SlotName *name, uint32 hash)
 {
-	SlotName kept = keep_name(ledger, name);
+	SlotName kept = keep_name(slot_table, name);
 	Slot slot = {kept.account, *kept.user ? kept.user : NULL,
 				 *kept.partition ? kept.partition : NULL, NO_SLOT};
 	SlotEntry *entry;
 	bool found;
 
-	if (ledger->map->ctx != ledger->context)
-		stop_sharing(ledger);
+	if (slot_table->map->ctx != slot_table->context)
+		stop_sharing(slot_table);
 	if (slot.user)
 	{
-		slot.wider = ledger_add(ledger, slot.account, slot.partition ? slot.user : NULL, NULL);
+		slot.wider =
+			slot_table_add(slot_table, slot.account, slot.partition ? slot.user : NULL, NULL);
 		/* The slots of one account share the pointer to its name. */
-		slot.account = ledger->slots[slot.wider].account;
+		slot.account = slot_table->slots[slot.wider].account;
 	}
 	if (slot.partition)
 	{
-		ledger->slots[slot.wider].has_partitions = ledger->has_partitions = true;
-		ledger->partitions_print +=
+		slot_table->slots[slot.wider].has_partitions = slot_table->has_partitions = true;
+		slot_table->partitions_hash +=
 			hash_text(slot.partition, hash_text(slot.user, hash_text(slot.account, 0)));
 	}
 
-	if (ledger->count == ledger->capacity)
+	if (slot_table->count == slot_table->capacity)
 	{
-		ledger->capacity *= 2;
-		ledger->slots = repalloc(ledger->slots, ledger->capacity * sizeof(Slot));
+		slot_table->capacity *= 2;
+		slot_table->slots = repalloc(slot_table->slots, slot_table->capacity * sizeof(Slot));
 	}
-	ledger->slots[ledger->count] = slot;
-	entry = slot_map_insert_hash(ledger->map, &kept, hash, &found);
+	slot_table->slots[slot_table->count] = slot;
+	entry = slot_map_insert_hash(slot_table->map, &kept, hash, &found);
 	entry->key = kept.account;
-	entry->slot = ledger->count;
-	return ledger->count++;
+	entry->slot = slot_table->count;
+	return slot_table->count++;
 }
 
 static inline int
-add_hashed(Ledger *ledger, const SlotName *name, uint32 hash)
+add_hashed(SlotTable *slot_table, const SlotName *name, uint32 hash)
 {
-	SlotEntry *entry = slot_map_lookup_hash(ledger->map, name, hash);
+	SlotEntry *entry = slot_map_lookup_hash(slot_table->map, name, hash);
 
-	return entry ? entry->slot : add_new(ledger, name, hash);
+	return entry ? entry->slot : add_new(slot_table, name, hash);
 }
 
 int
-ledger_add(Ledger *ledger, const char *account, const char *user, const char *partition)
+slot_table_add(SlotTable *slot_table, const char *account, const char *user, const char *partition)
 {
 	SlotName name = make_name(account, user, partition);
 
-	return add_hashed(ledger, &name, hash_name(&name));
+	return add_hashed(slot_table, &name, hash_name(&name));
 }
 
 /* In steps, each of which asks memory for what the next one needs. */
 static void
-look_up_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots,
-			  bool add)
+look_up_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
+			  int *slots, bool add)
 {
 	for (int first = 0; first < count; first += LOOK_AHEAD)
 	{
-		const slot_map_hash *map = ledger->map;
+		const slot_map_hash *map = slot_table->map;
 		int size = Min(count - first, LOOK_AHEAD);
 		SlotName names[LOOK_AHEAD];
 		uint32 hashes[LOOK_AHEAD];
@@ -271,25 +273,27 @@ look_up_users(Ledger *ledger, const char **accounts, const char **users, int cou
 			__builtin_prefetch(map->data[hashes[i] & map->sizemask].key);
 		for (int i = 0; i < size; i++)
 		{
-			SlotEntry *entry = slot_map_lookup_hash(ledger->map, &names[i], hashes[i]);
+			SlotEntry *entry = slot_map_lookup_hash(slot_table->map, &names[i], hashes[i]);
 
 			slots[first + i] = entry ? entry->slot
-							   : add ? add_new(ledger, &names[i], hashes[i])
+							   : add ? add_new(slot_table, &names[i], hashes[i])
 									 : NO_SLOT;
 		}
 	}
 }
 
 void
-ledger_find_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
+slot_table_find_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
+					  int *slots)
 {
-	look_up_users(ledger, accounts, users, count, slots, false);
+	look_up_users(slot_table, accounts, users, count, slots, false);
 }
 
 void
-ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count, int *slots)
+slot_table_add_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
+					 int *slots)
 {
-	look_up_users(ledger, accounts, users, count, slots, true);
+	look_up_users(slot_table, accounts, users, count, slots, true);
 }
 
 UserList
@@ -300,45 +304,47 @@ user_list_create(int count)
 }
 
 const int *
-ledger_add_list(Ledger *ledger, UserList *users)
+slot_table_add_list(SlotTable *slot_table, UserList *users)
 {
-	if (users->lineage != ledger->lineage || ledger->inherited == 0)
+	if (users->lineage != slot_table->lineage || slot_table->inherited == 0)
 	{
 		users->lineage = 0;
-		ledger_add_users(ledger, users->accounts, users->names, users->count, users->slots);
-		users->lineage = ledger->lineage;
+		slot_table_add_users(slot_table, users->accounts, users->names, users->count, users->slots);
+		users->lineage = slot_table->lineage;
 		return users->slots;
 	}
 	for (int i = 0; i < users->count; i++)
-		if (users->slots[i] >= ledger->inherited)
-			users->slots[i] = ledger_add(ledger, users->accounts[i], users->names[i], NULL);
+		if (users->slots[i] >= slot_table->inherited)
+			users->slots[i] = slot_table_add(slot_table, users->accounts[i], users->names[i], NULL);
 	return users->slots;
 }
 
 int
-ledger_narrow(Ledger *ledger, int user_slot, const char *partition)
+slot_table_narrow(SlotTable *slot_table, int user_slot, const char *partition)
 {
-	const Slot *user = &ledger->slots[user_slot];
+	const Slot *user = &slot_table->slots[user_slot];
 	int slot = NO_SLOT;
 
-	if (ledger->has_partitions && user->has_partitions)
-		slot = ledger_find(ledger, user->account, user->user, partition);
+	if (slot_table->has_partitions && user->has_partitions)
+		slot = slot_table_find(slot_table, user->account, user->user, partition);
 	return slot == NO_SLOT ? user_slot : slot;
 }
 
 int
-ledger_slot_of_job(Ledger *ledger, const char *account, const char *user, const char *partition)
+slot_of_job(SlotTable *slot_table, const char *account, const char *user, const char *partition)
 {
-	return ledger_narrow(ledger, ledger_add(ledger, account, user, NULL), partition);
+	return slot_table_narrow(slot_table, slot_table_add(slot_table, account, user, NULL),
+							 partition);
 }
 
 int
-ledger_nearest(Ledger *ledger, const char *account, const char *user, const char *partition)
+slot_table_nearest(SlotTable *slot_table, const char *account, const char *user,
+				   const char *partition)
 {
-	int slot = ledger_find(ledger, account, user, NULL);
+	int slot = slot_table_find(slot_table, account, user, NULL);
 
 	if (slot != NO_SLOT)
-		return ledger_narrow(ledger, slot, partition);
-	slot = ledger_find(ledger, account, NULL, NULL);
+		return slot_table_narrow(slot_table, slot, partition);
+	slot = slot_table_find(slot_table, account, NULL, NULL);
 	return slot == NO_SLOT ? ROOT_SLOT : slot;
 }

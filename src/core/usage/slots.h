@@ -23,22 +23,22 @@ typedef struct Slot
 	bool has_partitions; /* some slot with a partition has this as its wider one */
 } Slot;
 
-typedef struct Ledger
+typedef struct SlotTable
 {
 	int count;
 	int capacity;
 	Slot *slots;
-	bool has_partitions;	 /* some slot has one */
-	uint64 partitions_print; /* a hash of those slots' names */
+	bool has_partitions;	/* some slot has one */
+	uint64 partitions_hash; /* a hash of those slots' names */
 	struct slot_map_hash *map;
 	MemoryContext context;
 	char *free_space; /* for names */
 	size_t free_bytes;
 
-	/* Ledgers of one lineage agree on their first "inherited" slots. */
+	/* Slot tables of one lineage agree on their first "inherited" slots. */
 	uint64 lineage;
 	int inherited;
-} Ledger;
+} SlotTable;
 
 /* Users that are looked up again and again. They remember their slots. */
 typedef struct UserList
@@ -47,56 +47,57 @@ typedef struct UserList
 	const char **accounts;
 	const char **names;
 	int *slots;
-	uint64 lineage; /* of the ledger that last gave them */
+	uint64 lineage; /* of the slot table that last gave them */
 } UserList;
 
-extern Ledger *ledger_create(void);
+extern SlotTable *slot_table_create(void);
 
-/* A ledger that begins as this one, which must outlive it and get no more slots. */
-extern Ledger *ledger_fork(const Ledger *base);
+/* A slot table that begins as this one, which must outlive it and get no more slots. */
+extern SlotTable *slot_table_fork(const SlotTable *base);
 
 /* The same, but both may get more slots. */
-extern Ledger *ledger_copy(const Ledger *base);
+extern SlotTable *slot_table_copy(const SlotTable *base);
 
-/* NULL and "" both mean none; no account is root. Adding a slot can move Ledger.slots. */
-extern int ledger_find(Ledger *ledger, const char *account, const char *user,
-					   const char *partition);
-extern int ledger_add(Ledger *ledger, const char *account, const char *user, const char *partition);
+/* NULL and "" both mean none; no account is root. Adding a slot can move SlotTable.slots. */
+extern int slot_table_find(SlotTable *slot_table, const char *account, const char *user,
+						   const char *partition);
+extern int slot_table_add(SlotTable *slot_table, const char *account, const char *user,
+						  const char *partition);
 
 /* The same for many users without partitions. */
-extern void ledger_find_users(Ledger *ledger, const char **accounts, const char **users, int count,
-							  int *slots);
-extern void ledger_add_users(Ledger *ledger, const char **accounts, const char **users, int count,
-							 int *slots);
+extern void slot_table_find_users(SlotTable *slot_table, const char **accounts, const char **users,
+								  int count, int *slots);
+extern void slot_table_add_users(SlotTable *slot_table, const char **accounts, const char **users,
+								 int count, int *slots);
 
 extern UserList user_list_create(int count);
 
 /* The same for a list; returns its slots. */
-extern const int *ledger_add_list(Ledger *ledger, UserList *users);
+extern const int *slot_table_add_list(SlotTable *slot_table, UserList *users);
 
 /* Where a user's runs in a partition go: to the partition's slot, if there is one. */
-extern int ledger_narrow(Ledger *ledger, int user_slot, const char *partition);
+extern int slot_table_narrow(SlotTable *slot_table, int user_slot, const char *partition);
 
 static inline int
-ledger_account_of(const Ledger *ledger, int slot)
+slot_table_account_of(const SlotTable *slot_table, int slot)
 {
-	while (ledger->slots[slot].user)
-		slot = ledger->slots[slot].wider;
+	while (slot_table->slots[slot].user)
+		slot = slot_table->slots[slot].wider;
 	return slot;
 }
 
 /* The slot to which such a job is charged. A name that is new gets one. */
-extern int ledger_slot_of_job(Ledger *ledger, const char *account, const char *user,
-							  const char *partition);
+extern int slot_of_job(SlotTable *slot_table, const char *account, const char *user,
+					   const char *partition);
 
 static inline int
-ledger_slot_of_run(Ledger *ledger, const Run *run)
+slot_of_run(SlotTable *slot_table, const Run *run)
 {
-	return ledger_slot_of_job(ledger, run->account, run->user, run->partition);
+	return slot_of_job(slot_table, run->account, run->user, run->partition);
 }
 
 /* The same without adding one: a name that is new gives its account's slot, or else root's. */
-extern int ledger_nearest(Ledger *ledger, const char *account, const char *user,
-						  const char *partition);
+extern int slot_table_nearest(SlotTable *slot_table, const char *account, const char *user,
+							  const char *partition);
 
 #endif

@@ -8,7 +8,7 @@
 
 Tally *
 tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, int count,
-			 Ledger *ledger)
+			 SlotTable *slot_table)
 {
 	Tally *tally = palloc0(sizeof(Tally));
 
@@ -16,7 +16,7 @@ tally_create(const TallyRules *rules, const Eras *eras, const Window *windows, i
 	tally->eras = eras;
 	tally->windows = windows;
 	tally->count = count;
-	tally->ledger = ledger;
+	tally->slot_table = slot_table;
 	tally->context = CurrentMemoryContext;
 	tally->sums = palloc0(count * sizeof(Sum *));
 	tally->capacities = palloc0(count * sizeof(int));
@@ -42,7 +42,7 @@ Sum *
 tally_grow(Tally *tally, int window)
 {
 	int had = tally->capacities[window];
-	int capacity = tally->ledger->count + tally->ledger->count / 8 + 16;
+	int capacity = tally->slot_table->count + tally->slot_table->count / 8 + 16;
 
 	tally->sums[window] = had ? repalloc(tally->sums[window], capacity * sizeof(Sum))
 							  : MemoryContextAlloc(tally->context, capacity * sizeof(Sum));

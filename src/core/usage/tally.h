@@ -26,7 +26,7 @@ typedef struct Tally
 	const Window *windows;
 	int count;
 	int recent; /* the window in which the last run began */
-	Ledger *ledger;
+	SlotTable *slot_table;
 	MemoryContext context;
 
 	/* By window and slot; NULL for a window that has charged nothing. */
@@ -40,19 +40,20 @@ typedef struct Tally
 } Tally;
 
 extern Tally *tally_create(const TallyRules *rules, const Eras *eras, const Window *windows,
-						   int count, Ledger *ledger);
+						   int count, SlotTable *slot_table);
 
 /* Some of a tally's windows, for runs that have ended. What it is charged goes to the whole. */
 extern Tally tally_part(const Tally *tally, int first, int count);
 
-/* A window's sums, with room for every slot of the ledger. */
+/* A window's sums, with room for every slot of the slot table. */
 extern Sum *tally_grow(Tally *tally, int window);
 
 static inline Sum *
 tally_sums(Tally *tally, int window)
 {
-	return likely(tally->capacities[window] >= tally->ledger->count) ? tally->sums[window]
-																	 : tally_grow(tally, window);
+	return likely(tally->capacities[window] >= tally->slot_table->count)
+			   ? tally->sums[window]
+			   : tally_grow(tally, window);
 }
 
 /* Gives a run's rate, with its factor, under the prices of one window. */

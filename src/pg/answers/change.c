@@ -38,8 +38,8 @@ copy_usage(Site *site, Tree *tree, int index, void *arg)
 {
 	SlotUsage *slots = arg;
 
-	slot_usage_grow(slots, site->forest->slot_usage_count);
-	memcpy(slots->usage, site->forest->slot_usage, slots->count * sizeof(LongDouble));
+	slot_usage_grow(slots, site->trees->slot_usage_count);
+	memcpy(slots->usage, site->trees->slot_usage, slots->count * sizeof(LongDouble));
 }
 
 static SlotUsage
@@ -59,10 +59,10 @@ usage_at(Site *site, Seconds time, UsageQuery query)
 static ChangeEnd
 rank_slot(Site *site, int slot, SlotUsage slots, Seconds tree_time, Seconds policy_time)
 {
-	Tree *tree = forest_tree_at(site->forest, tree_time);
-	int node = forest_node_of(site->forest, slot);
+	Tree *tree = trees_at(site->trees, tree_time);
+	int node = trees_node_of(site->trees, slot);
 
-	forest_roll_up(site->forest, slots.usage, slots.count);
+	trees_roll_up(site->trees, slots.usage, slots.count);
 	tree_rank_range(tree, &eras_policy_at(site->eras, policy_time)->settings, node, node);
 	return (ChangeEnd){tree_time, tree->nodes[node], tree->nodes[Max(tree->nodes[node].parent, 0)],
 					   tree->nodes[0].user_count};
@@ -131,7 +131,7 @@ note_events(RankChange *change)
 
 		has_handovers |= sheet->handovers.count > 0;
 		change->has_new_life |=
-			handovers_follow(sheet->handovers, site->ledger, slot, since) != slot;
+			handovers_follow(sheet->handovers, site->slot_table, slot, since) != slot;
 		change->has_balances |= sheet->count > 0;
 		for (int i = 0; i < sheet->count; i++)
 			change->is_reset_singly |= sheet->balances[i].slot == slot ||
@@ -144,9 +144,9 @@ Cause
 change_cause_of(const RankChange *change, int slot)
 {
 	const ChangeEnd *before = &change->before;
-	int node = forest_node_of(change->site->forest, slot);
+	int node = trees_node_of(change->site->trees, slot);
 
-	if (change->site->forest->tree->nodes[node].slot == before->node.slot)
+	if (change->site->trees->tree->nodes[node].slot == before->node.slot)
 		return CAUSE_OWN_JOBS;
 	return before->node.parent <= node && node < before->account.end && before->node.parent > 0
 			   ? CAUSE_SAME_ACCOUNT
@@ -188,7 +188,7 @@ split_by_jobs(RankChange *change, SlotUsage earlier, SlotUsage charged)
 	{
 		bool has_run = cause == CAUSE_OTHERS;
 
-		forest_tree_at(change->site->forest, before->time);
+		trees_at(change->site->trees, before->time);
 		for (int slot = 0; slot < slots.count; slot++)
 			if (slots.usage[slot] != charged.usage[slot] && change_cause_of(change, slot) == cause)
 			{
@@ -238,12 +238,12 @@ split_change(RankChange *change, SlotUsage earlier, SlotUsage later)
 static Seconds
 first_time_in_tree(Site *site, int slot, Seconds since)
 {
-	for (;; since = site->forest->until)
+	for (;; since = site->trees->until)
 	{
-		const Tree *tree = forest_tree_at(site->forest, since);
+		const Tree *tree = trees_at(site->trees, since);
 
 		CHECK_FOR_INTERRUPTS();
-		if (tree->nodes[forest_node_of(site->forest, slot)].user)
+		if (tree->nodes[trees_node_of(site->trees, slot)].user)
 			return since;
 	}
 }
@@ -272,7 +272,7 @@ fairshare_change(PG_FUNCTION_ARGS)
 					   pstrdup(timestamptz_to_str(seconds_to_timestamp(as_of)))));
 	names.user = lookup_user_name(site, names);
 	later = usage_at(site, as_of, (UsageQuery){0});
-	slot = site->forest->tree->nodes[lookup_user(site, site->forest->tree, names)].slot;
+	slot = site->trees->tree->nodes[lookup_user(site, site->trees->tree, names)].slot;
 	change.after = rank_slot(site, slot, later, as_of, as_of);
 
 	/* Someone who has joined since then had no rank, so their change begins when they joined. */

@@ -63,7 +63,8 @@ note_job(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	if (job.hours <= 0 || !site_sees(site, run->account, run->user))
 		return;
 	group = &scan->groups[change_cause_of(
-		scan->change, ledger_nearest(site->ledger, run->account, run->user, run->partition))];
+		scan->change,
+		slot_table_nearest(site->slot_table, run->account, run->user, run->partition))];
 	group->count++;
 	group->hours += job.hours;
 	if (job.hours < group->heaviest[NAMES_SHOWN - 1].hours)
@@ -95,7 +96,7 @@ scan_jobs(const RankChange *change)
 	*scan =
 		(JobScan){change, eras_last_tick(site->eras, change->before.time),
 				  eras_last_tick(site->eras, change->after.time), rate_cache_create(&raw_usage)};
-	forest_tree_at(site->forest, change->before.time);
+	trees_at(site->trees, change->before.time);
 	source_scan_running(site, scan->after, scan->through - 1,
 						only_user ? psprintf("user_name = %s", quote_literal_cstr(only_user))
 								  : NULL,

@@ -28,14 +28,14 @@ write_usage(ResultSet *result, const Slot *name, LongDouble usage)
 static void
 list_usage(Site *site, Tree *tree, int index, void *result)
 {
-	for (int slot = 0; slot < site->forest->slot_usage_count; slot++)
-		write_usage(result, &site->ledger->slots[slot], site->forest->slot_usage[slot]);
+	for (int slot = 0; slot < site->trees->slot_usage_count; slot++)
+		write_usage(result, &site->slot_table->slots[slot], site->trees->slot_usage[slot]);
 }
 
 static void
 list_total(Site *site, Tree *tree, int index, void *result)
 {
-	write_usage(result, &site->ledger->slots[ROOT_SLOT], tree->nodes[0].usage);
+	write_usage(result, &site->slot_table->slots[ROOT_SLOT], tree->nodes[0].usage);
 }
 
 PG_FUNCTION_INFO_V1(fairshare_closing_usage);

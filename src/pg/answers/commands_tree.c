@@ -70,7 +70,7 @@ command_for(Steps *steps, const char *verb, const TreeNode *node)
 	const char *partition = "";
 
 	/* Without a partition, sacctmgr would select all of the user's associations in the account. */
-	if (node->partition || (selects && site->ledger->slots[node->slot].has_partitions))
+	if (node->partition || (selects && site->slot_table->slots[node->slot].has_partitions))
 		partition = shell_name(steps, "Partition", node->partition ? node->partition : "");
 	return psprintf(
 		"sacctmgr -i %s %s%s%s%s%s%s", verb, node->user ? "user" : "account",
@@ -103,11 +103,11 @@ add_modification(Steps *steps, const TreeNode *node, const char *words, const ch
 			 psprintf("%s set%s", command, undo_words));
 }
 
-/* By slot; the what-if's ledger begins as the stored one does. */
+/* By slot; the what-if's slot table begins as the stored one does. */
 static const TreeNode **
-nodes_by_slot(const Tree *tree, const Ledger *ledger)
+nodes_by_slot(const Tree *tree, const SlotTable *slot_table)
 {
-	const TreeNode **nodes = palloc0(ledger->count * sizeof(TreeNode *));
+	const TreeNode **nodes = palloc0(slot_table->count * sizeof(TreeNode *));
 
 	for (const TreeNode *node = tree->nodes; node < tree->nodes + tree->count; node++)
 		nodes[node->slot] = node;
@@ -118,7 +118,7 @@ nodes_by_slot(const Tree *tree, const Ledger *ledger)
 static void
 add_and_modify(Steps *steps, List *keys, const Tree *before, const Tree *after)
 {
-	const TreeNode **old_nodes = nodes_by_slot(before, steps->site->ledger);
+	const TreeNode **old_nodes = nodes_by_slot(before, steps->site->slot_table);
 
 	for (const TreeNode *node = after->nodes; node < after->nodes + after->count; node++)
 	{
@@ -147,7 +147,7 @@ add_and_modify(Steps *steps, List *keys, const Tree *before, const Tree *after)
 static void
 delete_removed(Steps *steps, List *keys, const Tree *before, const Tree *after)
 {
-	const TreeNode **new_nodes = nodes_by_slot(after, steps->site->ledger);
+	const TreeNode **new_nodes = nodes_by_slot(after, steps->site->slot_table);
 	bool deletes = false;
 
 	for (int i = before->count - 1; i > 0; i--)
@@ -178,12 +178,12 @@ add_tree_steps(Steps *steps)
 
 	if (changes_in_force(steps, SUBJECT_ASSOCIATION) == NIL)
 		return;
-	if (site->forest->count == 0)
+	if (site->trees->count == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("commands for associations need the tree of cluster \"%s\"", site->cluster),
 				errhint("Load the output of \"sacctmgr -P show assoc\"."));
-	before = forest_tree_at(site->stored->forest, steps->time);
-	after = forest_tree_at(site->forest, steps->time);
+	before = trees_at(site->stored->trees, steps->time);
+	after = trees_at(site->trees, steps->time);
 	add_and_modify(steps, keys, before, after);
 	delete_removed(steps, keys, before, after);
 }

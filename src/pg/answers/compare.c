@@ -79,10 +79,10 @@ rank_stored(Site *stored, const Site *changed, Seconds as_of)
 {
 	Tree *tree;
 
-	if (changed->stored_eras || changed->ledger != stored->ledger)
+	if (changed->stored_eras || changed->slot_table != stored->slot_table)
 		return site_rank(stored, as_of);
-	tree = forest_tree_at(stored->forest, as_of);
-	forest_roll_up(stored->forest, changed->forest->slot_usage, changed->forest->slot_usage_count);
+	tree = trees_at(stored->trees, as_of);
+	trees_roll_up(stored->trees, changed->trees->slot_usage, changed->trees->slot_usage_count);
 	tree_rank(tree, &eras_policy_at(stored->eras, as_of)->settings);
 	return tree;
 }
@@ -110,16 +110,17 @@ compare_rankings(FunctionCallInfo fcinfo)
 
 	*comparison =
 		(Comparison){changed, before, after, palloc((before->count + after->count) * sizeof(Pair))};
-	unpaired = palloc0(stored->ledger->count * sizeof(TreeNode *));
+	unpaired = palloc0(stored->slot_table->count * sizeof(TreeNode *));
 	for (int i = 0; i < before->count; i++)
 		unpaired[before->nodes[i].slot] = &before->nodes[i];
 
 	for (int i = 0; i < after->count; i++)
 	{
 		const TreeNode *node = &after->nodes[i];
-		int slot = stored->ledger == changed->ledger
-					   ? node->slot
-					   : ledger_find(stored->ledger, node->account, node->user, node->partition);
+		int slot =
+			stored->slot_table == changed->slot_table
+				? node->slot
+				: slot_table_find(stored->slot_table, node->account, node->user, node->partition);
 		bool is_paired = slot != NO_SLOT && unpaired[slot];
 
 		comparison->pairs[comparison->count++] = (Pair){is_paired ? unpaired[slot] : &absent, node};

@@ -88,7 +88,7 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	const Forecast *forecast = arg;
 	ResultSet *result = forecast->result;
 	Seconds time = forecast->steps.times[index];
-	int position = forest_node_of(site->forest, forecast->slot);
+	int position = trees_node_of(site->trees, forecast->slot);
 	const TreeNode *node = &tree->nodes[position];
 	bool was_reset = eras_last_reset(site->eras, time, site->zone) > forecast->first_reset;
 

@@ -56,8 +56,8 @@ note_charges(Site *site, const Window *window, const Sum *sums, int count, void 
 	Record *record = arg;
 	int week = (int) (Max(window->through - 1 - record->since, 0) / SECS_PER_WEEK);
 
-	record->of_slot = repalloc(record->of_slot, site->ledger->count * sizeof(Weeks *));
-	while (record->slot_count < site->ledger->count)
+	record->of_slot = repalloc(record->of_slot, site->slot_table->count * sizeof(Weeks *));
+	while (record->slot_count < site->slot_table->count)
 		record->of_slot[record->slot_count++] = NULL;
 
 	for (int slot = 0; slot < count; slot++)
@@ -115,13 +115,13 @@ assign_to_nodes(Record *record, const Site *site, const Tree *tree, const char *
 {
 	for (int slot = 0; slot < record->slot_count; slot++)
 	{
-		const char *name = site->ledger->slots[slot].user;
+		const char *name = site->slot_table->slots[slot].user;
 		const Weeks *weeks = record->of_slot[slot];
 		int payer;
 
 		if (weeks == NULL)
 			continue;
-		payer = tree->nodes[forest_node_of(site->forest, slot)].slot;
+		payer = tree->nodes[trees_node_of(site->trees, slot)].slot;
 		if (name && strcmp(name, user) == 0)
 			record->of_slot[slot] = NULL;
 		else if (payer != slot)
@@ -148,7 +148,7 @@ expected_rates_without(Site *site, const char *user, Seconds as_of)
 								.until = as_of,
 								.arg = &record},
 				  note_charges);
-	tree = forest_tree_at(site->forest, as_of);
+	tree = trees_at(site->trees, as_of);
 	assign_to_nodes(&record, site, tree, user);
 
 	rates = palloc0(tree->count * sizeof(double));

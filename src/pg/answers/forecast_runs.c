@@ -74,7 +74,7 @@ note_running(const Run *run, const Datum *values, const bool *nulls, void *arg)
 		return;
 
 	running = palloc(sizeof(Running));
-	running->node = forest_node_of_job(list->site->forest, run->account, run->user, run->partition);
+	running->node = trees_node_of_job(list->site->trees, run->account, run->user, run->partition);
 	running->rate = run_rate(run, eras_policy_at(eras, list->as_of), &(Measure){0}, &factor);
 	running->rate *= factor;
 	running->end = end;

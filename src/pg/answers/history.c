@@ -55,7 +55,7 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	{
 		list_free(history->chosen);
 		history->chosen = lookup_nodes(site, tree, history->names);
-		history->chosen_until = site->forest->until;
+		history->chosen_until = site->trees->until;
 		history->chosen_among = tree->count;
 		if ((int64) list_length(history->chosen) * history->steps.count > MAX_ROWS)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -73,7 +73,7 @@ write_point(Site *site, Tree *tree, int index, void *arg)
 	{
 		result_datum(history->result, TimestampTzGetDatum(history->steps.at[index]), false);
 		result_ranked_node(history->result, site, tree, &tree->nodes[lfirst_int(cell)]);
-		result_datum(history->result, BoolGetDatum(time < site->forest->first_snapshot), false);
+		result_datum(history->result, BoolGetDatum(time < site->trees->first_snapshot), false);
 		result_end_row(history->result);
 	}
 	history->has_rows = true;

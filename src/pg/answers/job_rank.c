@@ -125,8 +125,8 @@ write_job(const JobRanks *ranks, const Job *job)
 {
 	ResultSet *result = ranks->result;
 	const UserRank *latest = job->at_start.user_count ? &job->at_start : &job->at_submit;
-	const Slot *name = &ranks->site->ledger->slots[job->slot];
-	const Slot *charged = latest->user_count ? &ranks->site->ledger->slots[latest->slot] : name;
+	const Slot *name = &ranks->site->slot_table->slots[job->slot];
+	const Slot *charged = latest->user_count ? &ranks->site->slot_table->slots[latest->slot] : name;
 
 	result_datum(result, PointerGetDatum(job->id), job->id == NULL);
 	result_text(result, name->account);
@@ -157,7 +157,7 @@ settle_doubt(JobRanks *ranks, UserRank rank, Seconds time)
 	{
 		MemoryContext old;
 
-		ranks->settling_work += site->ledger->count + ranks->jobs_read;
+		ranks->settling_work += site->slot_table->count + ranks->jobs_read;
 		if (ranks->settling_work > MOST_SETTLING_WORK)
 			return rank;
 		MemoryContextReset(ranks->ranking_context);
@@ -165,7 +165,7 @@ settle_doubt(JobRanks *ranks, UserRank rank, Seconds time)
 		ranks->whole_ranking = site_rank(site, time);
 		MemoryContextSwitchTo(old);
 	}
-	node = &ranks->whole_ranking->nodes[forest_node_of(site->forest, rank.slot)];
+	node = &ranks->whole_ranking->nodes[trees_node_of(site->trees, rank.slot)];
 	return (UserRank){rank.slot, node->rank, rank.user_count, node->fairshare};
 }
 
@@ -273,7 +273,7 @@ read_job(const Run *run, const Datum *values, const bool *nulls, void *arg)
 						   is_wanted ? seconds_from_timestamp(submit_time) : SECONDS_MAX,
 						   is_wanted ? run->start : SECONDS_MAX},
 				 .run = *run,
-				 .slot = ledger_slot_of_run(ranks->site->ledger, run),
+				 .slot = slot_of_run(ranks->site->slot_table, run),
 				 .submit_time = submit_time,
 				 .start_time = start_time,
 				 .id = id ? memcpy(job + 1, id, id_size) : NULL};

@@ -29,7 +29,7 @@ typedef struct JobUsage
 	ResultSet *result;
 	Site *site;
 	Seconds as_of;
-	Valuer *valuer;
+	RunCharges *run_charges;
 	const Tree *tree;
 	bool *chosen;		   /* by node */
 	LongDouble *explained; /* by node: what remains of the runs charged to it */
@@ -61,7 +61,7 @@ choose_nodes(const Site *site, const Tree *tree, Names names)
 static char *
 scan_condition(const JobUsage *usage, Names names)
 {
-	const Ledger *ledger = usage->site->ledger;
+	const SlotTable *slot_table = usage->site->slot_table;
 	StringInfoData sql;
 
 	initStringInfo(&sql);
@@ -75,10 +75,10 @@ scan_condition(const JobUsage *usage, Names names)
 	{
 		/* This includes accounts that have left the tree, whose usage has stayed behind. */
 		appendStringInfoString(&sql, " AND account IN (NULL");
-		for (int slot = 0; slot < ledger->count; slot++)
-			if (ledger->slots[slot].user == NULL &&
-				usage->chosen[forest_node_of(usage->site->forest, slot)])
-				appendStringInfo(&sql, ", %s", quote_literal_cstr(ledger->slots[slot].account));
+		for (int slot = 0; slot < slot_table->count; slot++)
+			if (slot_table->slots[slot].user == NULL &&
+				usage->chosen[trees_node_of(usage->site->trees, slot)])
+				appendStringInfo(&sql, ", %s", quote_literal_cstr(slot_table->slots[slot].account));
 		appendStringInfoChar(&sql, ')');
 	}
 	return sql.data;
@@ -102,7 +102,7 @@ write_run(const Run *run, const Datum *values, const bool *nulls, void *arg)
 									   RUN_START_TIME};
 	JobUsage *usage = arg;
 	ResultSet *result = usage->result;
-	RunValue value = valuer_value(usage->valuer, run);
+	RunValue value = run_charges_of(usage->run_charges, run);
 
 	if (!usage->chosen[value.node] || !site_sees(usage->site, run->account, run->user))
 		return;
@@ -134,7 +134,7 @@ write_balance(JobUsage *usage, int index)
 	if (rest == 0)
 		return;
 
-	time = valuer_balance_time(usage->valuer, index);
+	time = run_charges_balance_time(usage->run_charges, index);
 	result_text(result, "balance");
 	result_null(result);
 	result_names(result, usage->site, node);
@@ -167,8 +167,8 @@ fairshare_job_usage(PG_FUNCTION_ARGS)
 		names.user = site_only_user(site);
 
 	usage.site = site;
-	usage.valuer = valuer_create(site, usage.as_of, true);
-	usage.tree = valuer_tree(usage.valuer);
+	usage.run_charges = run_charges_create(site, usage.as_of, true);
+	usage.tree = run_charges_tree(usage.run_charges);
 	usage.chosen = choose_nodes(site, usage.tree, names);
 	usage.explained = palloc0(usage.tree->count * sizeof(LongDouble));
 	usage.kind = CStringGetTextDatum("run");

@@ -55,7 +55,7 @@ rank_cluster(Site *site, void *arg)
 	Ranking *ranking = palloc(sizeof(Ranking));
 
 	/* Root alone, made up for want of a tree, is no ranking. */
-	if (site->forest->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0)
+	if (site->trees->count == 0 && tree->count == 1 && tree->nodes[0].usage == 0)
 		return;
 	tree_rank(tree, &eras_policy_at(site->eras, as_of)->settings);
 	*ranking = (Ranking){site, tree, site->viewer ? site_visible_nodes(site, tree) : NULL,

@@ -116,7 +116,7 @@ void
 steps_check_work(Steps steps, const Site *site)
 {
 	int64 limit = site->viewer ? MAX_WORK_OF_OWN_ROLE : MAX_WORK;
-	int64 most_steps = Max(limit / Max(site->ledger->count, LEAST_WORK_OF_STEP), 1);
+	int64 most_steps = Max(limit / Max(site->slot_table->count, LEAST_WORK_OF_STEP), 1);
 
 	if (steps.count > most_steps)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

@@ -95,7 +95,7 @@ resized_runs_tally(const List *resized, Tally *tally)
 		const ResizedRun *item = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		tally_add_head(tally, ledger_slot_of_run(tally->ledger, &item->run), &item->run,
+		tally_add_head(tally, slot_of_run(tally->slot_table, &item->run), &item->run,
 					   charged_from(item, tally->eras));
 	}
 }

@@ -12,7 +12,7 @@
 #include "pg/engine/run_charges.h"
 #include "pg/engine/usage.h"
 
-struct Valuer
+struct RunCharges
 {
 	Site *site;
 	Seconds as_of;
@@ -28,46 +28,47 @@ struct Valuer
 
 static const Measure raw_usage = {0};
 
-Valuer *
-valuer_create(Site *site, Seconds as_of, bool remains)
+RunCharges *
+run_charges_create(Site *site, Seconds as_of, bool remains)
 {
-	Valuer *valuer = palloc0(sizeof(Valuer));
+	RunCharges *run_charges = palloc0(sizeof(RunCharges));
 	const Eras *eras = eras_for_measure(site->eras, &(Measure){.without_decay = true});
 	Seconds tick = eras_last_tick(eras, as_of);
 	Seconds *cuts;
 
-	valuer->site = site;
-	valuer->as_of = as_of;
-	valuer->rates = rate_cache_create(&raw_usage);
-	valuer->resized = resized_runs_read(site);
-	valuer->handovers = handovers_find(site->stored_forest, SECONDS_MIN, as_of);
-	for (int i = 0; i < valuer->handovers.count; i++)
-		valuer->handing_over =
-			bms_add_member(valuer->handing_over, valuer->handovers.items[i].from);
-	valuer->undecayed.count = timeline_cut(eras, SECONDS_MIN, &tick, 1, &cuts);
-	valuer->undecayed.windows = timeline_windows(eras, cuts, valuer->undecayed.count);
+	run_charges->site = site;
+	run_charges->as_of = as_of;
+	run_charges->rates = rate_cache_create(&raw_usage);
+	run_charges->resized = resized_runs_read(site);
+	run_charges->handovers = handovers_find(site->stored_trees, SECONDS_MIN, as_of);
+	for (int i = 0; i < run_charges->handovers.count; i++)
+		run_charges->handing_over =
+			bms_add_member(run_charges->handing_over, run_charges->handovers.items[i].from);
+	run_charges->undecayed.count = timeline_cut(eras, SECONDS_MIN, &tick, 1, &cuts);
+	run_charges->undecayed.windows = timeline_windows(eras, cuts, run_charges->undecayed.count);
 
 	/* A site without a tree gets it from its jobs, so they must be read in any case. */
 	if (remains)
-		valuer->tree = (valuer->trace = usage_trace(site, as_of)).tree;
-	else if (site->forest->count == 0)
-		valuer->tree = usage_compute(site, &(UsageQuery){&as_of, 1});
+		run_charges->tree = (run_charges->trace = usage_trace(site, as_of)).tree;
+	else if (site->trees->count == 0)
+		run_charges->tree = usage_compute(site, &(UsageQuery){&as_of, 1});
 	else
-		valuer->tree = forest_tree_at(site->forest, as_of);
+		run_charges->tree = trees_at(site->trees, as_of);
 
-	valuer->carries = palloc(valuer->trace.count * sizeof(LongDouble));
-	for (int i = valuer->trace.count - 1; i >= 0; i--)
-		valuer->carries[i] =
-			i == valuer->trace.count - 1
+	run_charges->carries = palloc(run_charges->trace.count * sizeof(LongDouble));
+	for (int i = run_charges->trace.count - 1; i >= 0; i--)
+		run_charges->carries[i] =
+			i == run_charges->trace.count - 1
 				? 1
-				: fmaxl(valuer->carries[i + 1] * valuer->trace.windows[i + 1].carry, LDBL_MIN);
-	return valuer;
+				: fmaxl(run_charges->carries[i + 1] * run_charges->trace.windows[i + 1].carry,
+						LDBL_MIN);
+	return run_charges;
 }
 
 Tree *
-valuer_tree(const Valuer *valuer)
+run_charges_tree(const RunCharges *run_charges)
 {
-	return valuer->tree;
+	return run_charges->tree;
 }
 
 /* The run's rate under the prices last asked for. */
@@ -78,8 +79,8 @@ typedef struct KnownRate
 } KnownRate;
 
 static LongDouble
-sum_charges(Valuer *valuer, const UsageTrace *trace, const LongDouble *carries, const Run *run,
-			Seconds start, Seconds end, Seconds after, KnownRate known)
+sum_charges(RunCharges *run_charges, const UsageTrace *trace, const LongDouble *carries,
+			const Run *run, Seconds start, Seconds end, Seconds after, KnownRate known)
 {
 	LongDouble sum = 0;
 
@@ -89,8 +90,9 @@ sum_charges(Valuer *valuer, const UsageTrace *trace, const LongDouble *carries, 
 		const Window *window = &trace->windows[i];
 
 		if (known.prices->from != window->prices->from)
-			known = (KnownRate){window->prices, rate_cache_get(valuer->rates, run, window->prices) *
-													run_factor(run, window->prices, &raw_usage)};
+			known = (KnownRate){window->prices,
+								rate_cache_get(run_charges->rates, run, window->prices) *
+									run_factor(run, window->prices, &raw_usage)};
 		sum += window_charge_since(window, after, start, end) * known.rate *
 			   (carries ? carries[i] : 1);
 	}
@@ -99,50 +101,52 @@ sum_charges(Valuer *valuer, const UsageTrace *trace, const LongDouble *carries, 
 
 /* The slot that has a run's usage at as_of. */
 static int
-holder_of(const Valuer *valuer, int slot, Seconds end)
+holder_of(const RunCharges *run_charges, int slot, Seconds end)
 {
-	const Ledger *ledger = valuer->site->ledger;
+	const SlotTable *slot_table = run_charges->site->slot_table;
 
-	return bms_is_member(slot, valuer->handing_over) ||
-				   bms_is_member(ledger_account_of(ledger, slot), valuer->handing_over)
-			   ? handovers_follow(valuer->handovers, ledger, slot, end)
+	return bms_is_member(slot, run_charges->handing_over) ||
+				   bms_is_member(slot_table_account_of(slot_table, slot), run_charges->handing_over)
+			   ? handovers_follow(run_charges->handovers, slot_table, slot, end)
 			   : slot;
 }
 
 RunValue
-valuer_value(Valuer *valuer, const Run *run)
+run_charges_of(RunCharges *run_charges, const Run *run)
 {
-	Site *site = valuer->site;
-	const SlotUsage *slots = &valuer->trace.slots;
-	const Policy *policy = eras_policy_at(site->eras, Min(run->start, valuer->as_of));
-	Seconds start = resized_runs_charged_from(valuer->resized, site->eras, run);
-	Seconds end = run_charged_until(run, site->eras, valuer->as_of);
+	Site *site = run_charges->site;
+	const SlotUsage *slots = &run_charges->trace.slots;
+	const Policy *policy = eras_policy_at(site->eras, Min(run->start, run_charges->as_of));
+	Seconds start = resized_runs_charged_from(run_charges->resized, site->eras, run);
+	Seconds end = run_charged_until(run, site->eras, run_charges->as_of);
 	int slot = holder_of(
-		valuer, ledger_nearest(site->ledger, run->account, run->user, run->partition), end);
-	RunValue value = {forest_node_of(site->forest, slot), .remains = NAN};
+		run_charges, slot_table_nearest(site->slot_table, run->account, run->user, run->partition),
+		end);
+	RunValue value = {trees_node_of(site->trees, slot), .remains = NAN};
 	KnownRate known = {policy};
 
-	value.rate = rate_cache_get(valuer->rates, run, policy);
+	value.rate = rate_cache_get(run_charges->rates, run, policy);
 	value.factor = run_factor(run, policy, &raw_usage);
 	known.rate = value.rate * value.factor;
-	value.charged =
-		(double) sum_charges(valuer, &valuer->undecayed, NULL, run, start, end, SECONDS_MIN, known);
-	if (valuer->trace.count == 0)
+	value.charged = (double) sum_charges(run_charges, &run_charges->undecayed, NULL, run, start,
+										 end, SECONDS_MIN, known);
+	if (run_charges->trace.count == 0)
 		return value;
 
 	if (slots->count > 0 && (slot >= slots->count || slots->usage[slot] == 0))
 		value.remains = 0;
 	else
 		value.remains =
-			sum_charges(valuer, &valuer->trace, valuer->carries, run, start, end,
+			sum_charges(run_charges, &run_charges->trace, run_charges->carries, run, start, end,
 						slots->count > 0 ? slots->replaced_at[slot] : SECONDS_MIN, known);
 	return value;
 }
 
 Seconds
-valuer_balance_time(Valuer *valuer, int node)
+run_charges_balance_time(RunCharges *run_charges, int node)
 {
-	int slot = valuer->tree->nodes[node].slot;
+	int slot = run_charges->tree->nodes[node].slot;
 
-	return slot < valuer->trace.slots.count ? valuer->trace.slots.replaced_at[slot] : SECONDS_MIN;
+	return slot < run_charges->trace.slots.count ? run_charges->trace.slots.replaced_at[slot]
+												 : SECONDS_MIN;
 }

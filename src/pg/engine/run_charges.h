@@ -8,11 +8,11 @@
 #include "core/run.h"
 #include "pg/site/site.h"
 
-typedef struct Valuer Valuer;
+typedef struct RunCharges RunCharges;
 
 typedef struct RunValue
 {
-	int node;		/* in valuer_tree() */
+	int node;		/* in run_charges_tree() */
 	double rate;	/* at its start, without the factor */
 	double factor;	/* at its start */
 	double charged; /* billing-seconds up to as_of, before any decay or reset */
@@ -24,11 +24,11 @@ typedef struct RunValue
  * what a node's runs leave unexplained of that is a balance. Without, it reads no run and
  * RunValue.remains is NaN.
  */
-extern Valuer *valuer_create(Site *site, Seconds as_of, bool remains);
-extern Tree *valuer_tree(const Valuer *valuer);
-extern RunValue valuer_value(Valuer *valuer, const Run *run);
+extern RunCharges *run_charges_create(Site *site, Seconds as_of, bool remains);
+extern Tree *run_charges_tree(const RunCharges *run_charges);
+extern RunValue run_charges_of(RunCharges *run_charges, const Run *run);
 
 /* The time of the last balance that replaced the node's usage, or SECONDS_MIN. */
-extern Seconds valuer_balance_time(Valuer *valuer, int node);
+extern Seconds run_charges_balance_time(RunCharges *run_charges, int node);
 
 #endif

@@ -24,8 +24,8 @@ typedef struct Renewal
 {
 	Datum cluster;
 	List *segments;
-	Ledger *ledger; /* the site's would bring the names of its balances */
-	HTAB *kept;		/* of KeptWindow */
+	SlotTable *slot_table; /* the site's would bring the names of its balances */
+	HTAB *kept;			   /* of KeptWindow */
 } Renewal;
 
 static void
@@ -35,8 +35,8 @@ keep_window(const Eras *eras, const Measure *measure, const Resets *resets, cons
 	static Statement insert = {"INSERT INTO fairshare.pack_total VALUES ($1, $2, $3, $4)",
 							   {INT8OID, TEXTOID, BYTEAOID, BYTEAOID}};
 	const Renewal *renewal = arg;
-	int64 signature = window_signature(eras, measure, resets, renewal->ledger, renewal->segments,
-									   cuts[0], cuts[1]);
+	int64 signature = window_signature(eras, measure, resets, renewal->slot_table,
+									   renewal->segments, cuts[0], cuts[1]);
 	StoredTotals totals;
 	bool found;
 
@@ -47,8 +47,8 @@ keep_window(const Eras *eras, const Measure *measure, const Resets *resets, cons
 		return;
 
 	pack_cache_make_room();
-	totals =
-		totals_compute(eras, measure, resets, renewal->ledger, renewal->segments, cuts[0], cuts[1]);
+	totals = totals_compute(eras, measure, resets, renewal->slot_table, renewal->segments, cuts[0],
+							cuts[1]);
 	statement_write(&insert,
 					(Datum[]){Int64GetDatum(signature), renewal->cluster,
 							  PointerGetDatum(totals.names), PointerGetDatum(totals.sums)},
@@ -60,8 +60,8 @@ keep_window(const Eras *eras, const Measure *measure, const Resets *resets, cons
 static void
 add_partition_slot(const Datum *values, const bool *nulls, void *arg)
 {
-	ledger_add(arg, TextDatumGetCString(values[0]), TextDatumGetCString(values[1]),
-			   TextDatumGetCString(values[2]));
+	slot_table_add(arg, TextDatumGetCString(values[0]), TextDatumGetCString(values[1]),
+				   TextDatumGetCString(values[2]));
 }
 
 /* For rankings and limits at any time, from the first run until a little after today. */
@@ -88,10 +88,10 @@ keep_windows(Renewal *renewal, const char *cluster)
 		since = Min(since, ((Segment *) lfirst(cell))->first_start);
 		until = Max(until, ((Segment *) lfirst(cell))->last_end);
 	}
-	statement_read(&partitions, &renewal->cluster, add_partition_slot, renewal->ledger);
+	statement_read(&partitions, &renewal->cluster, add_partition_slot, renewal->slot_table);
 	statement_read(&limited, &renewal->cluster, collect_strings, &tres_names);
 	foreach(cell, tres_names)
-		usage_shared_windows(site, renewal->ledger, &(Measure){.tres = lfirst(cell)}, since,
+		usage_shared_windows(site, renewal->slot_table, &(Measure){.tres = lfirst(cell)}, since,
 							 until + LANDMARK_SECONDS, keep_window, renewal);
 }
 
@@ -114,7 +114,7 @@ fairshare_renew_totals(PG_FUNCTION_ARGS)
 	Marks marks = pack_marks(cluster);
 	Renewal renewal = {.cluster = PG_GETARG_DATUM(0),
 					   .segments = lasting_segments(pack_segments(cluster), &marks),
-					   .ledger = ledger_create(),
+					   .slot_table = slot_table_create(),
 					   .kept = hash_create("fairshare kept windows", 256,
 										   &(HASHCTL){.keysize = sizeof(int64),
 													  .entrysize = sizeof(KeptWindow),

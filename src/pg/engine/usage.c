@@ -100,10 +100,10 @@ deliver_result(UsagePass *pass, int index)
 		{
 			if (i == pass->next_sheet && !is_last)
 				slots = slot_usage_copy(&slots);
-			balances_apply(list_nth(pass->sheets, i), site->stored_forest, &slots);
+			balances_apply(list_nth(pass->sheets, i), site->stored_trees, &slots);
 		}
-		tree = forest_tree_at(site->forest, as_of);
-		forest_roll_up(site->forest, slots.usage, slots.count);
+		tree = trees_at(site->trees, as_of);
+		trees_roll_up(site->trees, slots.usage, slots.count);
 	}
 
 	if (is_last)
@@ -151,11 +151,11 @@ usage_trace(Site *site, Seconds as_of)
 {
 	UsageQuery query = {&as_of, 1};
 	UsagePass *pass = begin_query(site, &query, SECONDS_MIN);
-	Tree *tree = pass->sheets || pass->resets || site->forest->count == 0
+	Tree *tree = pass->sheets || pass->resets || site->trees->count == 0
 					 ? deliver_result(pass, 0)
-					 : forest_tree_at(site->forest, as_of);
+					 : trees_at(site->trees, as_of);
 
-	forest_roll_up(site->forest, pass->slots.usage, pass->slots.count);
+	trees_roll_up(site->trees, pass->slots.usage, pass->slots.count);
 	pass_end(pass);
 	return (UsageTrace){tree, pass->windows, pass->window_count, pass->slots};
 }
@@ -174,8 +174,8 @@ usage_seed(Site *site, const Measure *measure, Seconds since, Seconds until)
 						.eras = pass->eras,
 						.measure = *measure,
 						.zone = site->zone,
-						.forest = site->forest,
-						.stored_forest = site->stored_forest,
+						.trees = site->trees,
+						.stored_trees = site->stored_trees,
 						.sheets = list_copy_tail(pass->sheets, pass->next_sheet)};
 	return seed;
 }

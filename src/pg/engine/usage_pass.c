@@ -97,12 +97,12 @@ take_sheets(UsagePass *pass, List *sheets)
 			next++;
 		if (knows_parents && !follows_handover && next < query->count &&
 			sheet->at <= pass_result_time(pass, next) &&
-			sheet_is_plain_reset(sheet, pass->site->ledger))
+			sheet_is_plain_reset(sheet, pass->site->slot_table))
 			resets = lappend(resets, sheet);
 		else
 			pass->sheets = lappend(pass->sheets, sheet);
 	}
-	pass->resets = plan_resets(resets, pass->site->stored_forest);
+	pass->resets = plan_resets(resets, pass->site->stored_trees);
 }
 
 void
@@ -126,7 +126,7 @@ static void
 tally_next_batch(UsagePass *pass)
 {
 	const Site *site = pass->site;
-	size_t window_bytes = Max(site->ledger->count, FEWEST_SLOTS_EXPECTED) * sizeof(Sum);
+	size_t window_bytes = Max(site->slot_table->count, FEWEST_SLOTS_EXPECTED) * sizeof(Sum);
 	int count = Min(pass->window_count - pass->next_window, (int) (BATCH_BYTES / window_bytes) + 1);
 	MemoryContext old;
 
@@ -135,7 +135,7 @@ tally_next_batch(UsagePass *pass)
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare tally", ALLOCSET_DEFAULT_SIZES);
 	old = MemoryContextSwitchTo(pass->tally_context);
 	pass->tally = tally_create(&pass->rules, pass->eras, pass->windows + pass->next_window, count,
-							   site->ledger);
+							   site->slot_table);
 	run_source(site)->tally(site, pass->origin, pass->tally);
 	resized_runs_tally(resized_runs_read(site), pass->tally);
 
@@ -147,7 +147,7 @@ tally_next_batch(UsagePass *pass)
 		tally_add(pass->tally, run->slot, run->start, run->end, imagined_rate, run);
 	}
 	MemoryContextSwitchTo(old);
-	slot_usage_grow(&pass->slots, site->ledger->count);
+	slot_usage_grow(&pass->slots, site->slot_table->count);
 }
 
 const Sum *
@@ -199,7 +199,7 @@ pass_advance(UsagePass *pass, Seconds time, SheetFunction apply_sheet)
 		if (sheet->at > pass->cleared)
 		{
 			carry_to(pass, sheet->at);
-			apply_sheet(sheet, pass->site->stored_forest, &pass->slots);
+			apply_sheet(sheet, pass->site->stored_trees, &pass->slots);
 		}
 	carry_to(pass, time);
 }
@@ -213,7 +213,7 @@ pass_end(UsagePass *pass)
 }
 
 void
-usage_shared_windows(Site *site, Ledger *ledger, const Measure *measure, Seconds since,
+usage_shared_windows(Site *site, SlotTable *slot_table, const Measure *measure, Seconds since,
 					 Seconds until, WindowCallback callback, void *arg)
 {
 	Seconds last = until + LANDMARK_SECONDS;
@@ -222,7 +222,7 @@ usage_shared_windows(Site *site, Ledger *ledger, const Measure *measure, Seconds
 	const Resets *resets;
 
 	take_sheets(&pass, site_read_balances(site, measure, SECONDS_MIN, last));
-	resets = resets_in_ledger(pass.resets, ledger);
+	resets = resets_in_slot_table(pass.resets, slot_table);
 	for (Seconds landmark = since & -LANDMARK_SECONDS; landmark <= until;
 		 landmark += LANDMARK_SECONDS)
 	{

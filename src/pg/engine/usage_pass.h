@@ -10,7 +10,7 @@
 #include "pg/engine/usage.h"
 #include "policy/policy_keys.h"
 
-typedef void (*SheetFunction)(BalanceSheet *sheet, Forest *forest, SlotUsage *slots);
+typedef void (*SheetFunction)(BalanceSheet *sheet, TreeVersions *trees, SlotUsage *slots);
 
 typedef struct UsagePass
 {
@@ -58,8 +58,8 @@ typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const R
 							   const Seconds *cuts, void *arg);
 
 /* The windows up to each landmark between two times. Most come several times. Resets have the slots
- * of "ledger". */
-extern void usage_shared_windows(Site *site, Ledger *ledger, const Measure *measure, Seconds since,
-								 Seconds until, WindowCallback callback, void *arg);
+ * of that slot table. */
+extern void usage_shared_windows(Site *site, SlotTable *slot_table, const Measure *measure,
+								 Seconds since, Seconds until, WindowCallback callback, void *arg);
 
 #endif

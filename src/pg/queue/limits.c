@@ -75,8 +75,8 @@ is_named(const Listing *listing, int index)
 	if (!names_match((Names){names.user, names.account}, node))
 		return false;
 	return names.partition == NULL || node->user == NULL ||
-		   forest_node_of_job(listing->limits->forest, node->account, node->user,
-							  names.partition) == index;
+		   trees_node_of_job(listing->limits->trees, node->account, node->user, names.partition) ==
+			   index;
 }
 
 /* The associations that the caller names, and all above them. */
@@ -156,8 +156,8 @@ note_queued_qos(const Datum *values, const bool *nulls, void *arg)
 {
 	const QueuedQos *queued = arg;
 	const char *partition = linitial(name_list(string_or_null(values[2], nulls[2])));
-	int node = forest_node_of_job(queued->limits->forest, string_or_null(values[0], nulls[0]),
-								  string_or_null(values[1], nulls[1]), partition);
+	int node = trees_node_of_job(queued->limits->trees, string_or_null(values[0], nulls[0]),
+								 string_or_null(values[1], nulls[1]), partition);
 	ListCell *name;
 
 	foreach(name, name_list(string_or_null(values[3], nulls[3])))

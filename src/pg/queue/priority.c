@@ -78,7 +78,7 @@ PrioritySnapshot *
 site_priority_snapshot(Site *site, Seconds as_of)
 {
 	site_rank(site, as_of);
-	return priority_snapshot_create(site->eras, site->forest, as_of);
+	return priority_snapshot_create(site->eras, site->trees, as_of);
 }
 
 /* sprio lists each TRES term that is not exactly 0, even if it prints as 0. */

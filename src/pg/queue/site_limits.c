@@ -45,7 +45,7 @@ follow_bare_balances(const Counters *counters, const char *qos, double *billing)
 							 "AND tres_minutes IS NULL AND raw_usage > 0 LIMIT 1",
 							 {TEXTOID}};
 	Site *site = counters->site;
-	int count = forest_tree_at(site->forest, counters->as_of)->count;
+	int count = trees_at(site->trees, counters->as_of)->count;
 	const double *usage;
 	const double *explained;
 
@@ -135,13 +135,13 @@ site_limit_snapshot(Site *site, Seconds as_of)
 	Counters *counters = palloc0(sizeof(Counters));
 
 	/* A tree that is made from the jobs is complete only once they have been read. */
-	if (site->forest->count == 0)
+	if (site->trees->count == 0)
 		site_rank(site, as_of);
 
 	counters->site = site;
 	counters->as_of = as_of;
 	snapshot->eras = site->eras;
-	snapshot->forest = site->forest;
+	snapshot->trees = site->trees;
 	snapshot->zone = site->zone;
 	snapshot->as_of = as_of;
 	snapshot->running = site_running_jobs(site, as_of);
@@ -166,7 +166,7 @@ add_end_slice(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	const Tree *tree = limit_snapshot_tree(snapshot);
 	double factor;
 	double rate = run_rate(run, eras_policy_at(snapshot->eras, run->end), &(Measure){0}, &factor);
-	int node = forest_node_of_job(snapshot->forest, run->account, run->user, run->partition);
+	int node = trees_node_of_job(snapshot->trees, run->account, run->user, run->partition);
 
 	for (; node != NO_NODE; node = tree->nodes[node].parent)
 		ceiling->seconds[node] +=

@@ -197,7 +197,7 @@ fairshare_impact(PG_FUNCTION_ARGS)
 	for (int i = 0; i < side_count; i++)
 		sides[i].variances = jitter_variances(&sides[i], site, nodes, jitters, &progress);
 
-	write_rows(result, site, forest_tree_at(site->forest, input->until - 1), recorded, &sides[0],
+	write_rows(result, site, trees_at(site->trees, input->until - 1), recorded, &sides[0],
 			   &sides[side_count - 1], error);
 	return (Datum) 0;
 }

@@ -180,7 +180,7 @@ infer_what_is_lacking(const ReplayInput *input)
 
 	if (hardware->node_names == NIL)
 		hardware_assume(hardware, workload, eras_policy_at(stored->eras, input->until - 1));
-	infer_outages(hardware, workload, stored->eras, stored->forest, input->since, input->until);
+	infer_outages(hardware, workload, stored->eras, stored->trees, input->since, input->until);
 	hardware->is_complete = true;
 	MemoryContextSwitchTo(old);
 }
@@ -263,7 +263,7 @@ replay_request(const ReplayInput *input, Site *site)
 							.hardware = hardware_under_what_if(input, site),
 							.eras = site->eras,
 							.stored_eras = input->stored->eras,
-							.forest = site->forest,
+							.trees = site->trees,
 							.seed = seed_usage,
 							.arg = replay,
 							.since = input->since,

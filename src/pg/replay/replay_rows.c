@@ -43,7 +43,7 @@ association_keys(const Outcome *outcome, const Site *site)
 
 	for (int owner = 0; owner < list_length(outcome->workload->owners); owner++)
 	{
-		const Slot *slot = &site->ledger->slots[outcome->slots[owner]];
+		const Slot *slot = &site->slot_table->slots[outcome->slots[owner]];
 
 		keys[owner] = association_key(CurrentMemoryContext, site->cluster, slot->account,
 									  slot->user, slot->partition);

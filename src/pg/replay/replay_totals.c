@@ -32,8 +32,8 @@ replay_tree(const Outcome *outcome, Site *site)
 
 	/* Without stored associations, these names make the tree. */
 	foreach(cell, outcome->workload->owners)
-		owner_slot(site->ledger, lfirst(cell));
-	return forest_tree_at(site->forest, outcome->until - 1);
+		owner_slot(site->slot_table, lfirst(cell));
+	return trees_at(site->trees, outcome->until - 1);
 }
 
 static int *
@@ -44,7 +44,7 @@ nodes_of_owners(const Workload *workload, Site *site)
 
 	foreach(cell, workload->owners)
 		nodes[foreach_current_index(cell)] =
-			forest_node_of(site->forest, owner_slot(site->ledger, lfirst(cell)));
+			trees_node_of(site->trees, owner_slot(site->slot_table, lfirst(cell)));
 	return nodes;
 }
 

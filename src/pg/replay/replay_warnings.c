@@ -103,7 +103,7 @@ what_is_lacking(const ReplayRequest *request, const Site *site)
 	note_lack(&lacks, request->hardware->source != HARDWARE_LOADED, "the nodes");
 	note_lack(&lacks, !request->hardware->has_outages, "outages");
 	note_lack(&lacks, !has_weights, "the priority weights");
-	note_lack(&lacks, site->forest->count == 0, "the tree of associations");
+	note_lack(&lacks, site->trees->count == 0, "the tree of associations");
 	note_lack(&lacks, !(settings->enforce & ENFORCE_LIMITS), "enforced limits");
 	note_lack(&lacks, !has_limits, "the jobs' time limits");
 	note_lack(&lacks, !workload->has_eligible_times,

@@ -81,7 +81,7 @@ seed_of_trial(const Measure *measure, void *arg)
 
 	*seed = *known_seed(trial, measure);
 	seed->eras = trial->site->eras;
-	seed->forest = trial->site->forest;
+	seed->trees = trial->site->trees;
 	return seed;
 }
 
@@ -101,7 +101,7 @@ run_trial(Tuner *tuner, Stage *stage, const Choices *choices, uint32 jitter)
 	request->since = stage->since;
 	request->until = stage->until;
 	request->jitter = jitter;
-	if (site->ledger == input->stored->ledger)
+	if (site->slot_table == input->stored->slot_table)
 	{
 		request->seed = seed_of_trial;
 		request->arg = &trial;
@@ -113,7 +113,7 @@ run_trial(Tuner *tuner, Stage *stage, const Choices *choices, uint32 jitter)
 		MemoryContextSwitchTo(tuner->context);
 		warn_of_error(outcome, request, site);
 		tuner->yardstick = yardstick_create(tuner->aim, input->workload, outcome->slots,
-											site->forest, site->eras, input->until - 1);
+											site->trees, site->eras, input->until - 1);
 		MemoryContextSwitchTo(context);
 	}
 	score = score_outcome(tuner->yardstick, outcome);

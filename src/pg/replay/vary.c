@@ -195,7 +195,7 @@ present_value(const Change *change, Site *site, Seconds time)
 		return (double) *(const int64 *) (settings + key->offset);
 	if (key->syntax == SYNTAX_SHARES && change->user == NULL)
 	{
-		const Tree *tree = forest_tree_at(site->forest, time);
+		const Tree *tree = trees_at(site->trees, time);
 
 		for (const TreeNode *node = tree->nodes; node < tree->nodes + tree->count; node++)
 			if (node->user == NULL && strcmp(node->account, change->name) == 0)

@@ -86,8 +86,8 @@ report_unknown(const Site *site, const Tree *tree, const char *name, bool is_use
 bool
 lookup_was_known(const Site *site, Names names)
 {
-	for (const Slot *slot = site->ledger->slots; slot < site->ledger->slots + site->ledger->count;
-		 slot++)
+	for (const Slot *slot = site->slot_table->slots;
+		 slot < site->slot_table->slots + site->slot_table->count; slot++)
 		if (names_match(names, &(TreeNode){.account = slot->account,
 										   .user = slot->user,
 										   .partition = slot->partition}))

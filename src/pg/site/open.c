@@ -87,15 +87,15 @@ site_with_what_if(Site *stored, const char *what_if)
 		!charged_alike_from_starts_of(site->eras, stored->eras))
 		site->stored_eras = stored->eras;
 
-	/* The ledger's names decide where runs are charged, and they make the tree if there is none. */
-	if (changes_add_associations(site->what_if) || stored->forest->count == 0)
+	/* The slots decide where runs are charged, and they make the tree if there is none. */
+	if (changes_add_associations(site->what_if) || stored->trees->count == 0)
 	{
-		site->ledger = ledger_copy(stored->ledger);
-		site->stored_forest = forest_fork(stored->forest, site->ledger, stored->eras);
-		forest_set_edits(site->stored_forest, site->changes, ORIGIN_OVERRIDE);
+		site->slot_table = slot_table_copy(stored->slot_table);
+		site->stored_trees = trees_fork(stored->trees, site->slot_table, stored->eras);
+		trees_set_edits(site->stored_trees, site->changes, ORIGIN_OVERRIDE);
 	}
-	site->forest = forest_fork(site->stored_forest, site->ledger, stored->eras);
-	forest_set_edits(site->forest, site->changes, ORIGIN_WHAT_IF);
+	site->trees = trees_fork(site->stored_trees, site->slot_table, stored->eras);
+	trees_set_edits(site->trees, site->changes, ORIGIN_WHAT_IF);
 	return site;
 }
 
@@ -145,13 +145,13 @@ site_open(const SiteRequest *request)
 	site->eras = eras_build(site->changes, ORIGIN_OVERRIDE);
 	require_zone_for_resets(site);
 	if (request->only_policy)
-		site->forest = forest_create(ledger_create(), site->eras);
+		site->trees = trees_create(slot_table_create(), site->eras);
 	else if (OidIsValid(site->associations.table))
-		site->forest = site_read_forest(site, request->for_queue);
+		site->trees = site_read_trees(site, request->for_queue);
 	else
-		site->forest = site_cached_forest(site);
-	site->stored_forest = site->forest;
-	site->ledger = site->forest->ledger;
-	forest_set_edits(site->forest, site->changes, ORIGIN_OVERRIDE);
+		site->trees = site_cached_trees(site);
+	site->stored_trees = site->trees;
+	site->slot_table = site->trees->slot_table;
+	trees_set_edits(site->trees, site->changes, ORIGIN_OVERRIDE);
 	return site_with_what_if(site, request->what_if);
 }

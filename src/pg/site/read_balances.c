@@ -27,7 +27,7 @@ enum
 
 typedef struct BalanceReader
 {
-	Ledger *ledger;
+	SlotTable *slot_table;
 	const Measure *measure;
 	List *sheets;
 	TimestampTz at; /* of the last sheet */
@@ -107,8 +107,8 @@ read_balance(const Datum *values, const bool *nulls, void *arg)
 
 	/* A QOS's counter is root's usage under that measure, and its balance has no account. */
 	append_balance(reader, DatumGetTimestampTz(values[AT]),
-				   (Balance){ledger_add(reader->ledger, strings[ACCOUNT], strings[USER_NAME],
-										strings[PARTITION]),
+				   (Balance){slot_table_add(reader->slot_table, strings[ACCOUNT],
+											strings[USER_NAME], strings[PARTITION]),
 							 usage, !nulls[KEPT_USAGE], kept});
 }
 
@@ -120,7 +120,7 @@ site_read_balances(const Site *site, const Measure *measure, Seconds after, Seco
 		" FROM fairshare.balance WHERE cluster = $1 AND qos IS NOT DISTINCT FROM $2"
 		" AND at >= $3 AND at < $4 ORDER BY at",
 		{TEXTOID, TEXTOID, TIMESTAMPTZOID, TIMESTAMPTZOID}};
-	BalanceReader reader = {site->ledger, measure};
+	BalanceReader reader = {site->slot_table, measure};
 
 	if (measure->plain)
 		return NIL;
@@ -132,6 +132,5 @@ site_read_balances(const Site *site, const Measure *measure, Seconds after, Seco
 				   read_balance, &reader);
 	if (measure->qos)
 		return reader.sheets;
-	return sheets_with_handovers(reader.sheets,
-								 handovers_find(site->stored_forest, after, through));
+	return sheets_with_handovers(reader.sheets, handovers_find(site->stored_trees, after, through));
 }

@@ -34,7 +34,7 @@ enum
 
 typedef struct TreeReader
 {
-	Forest *forest;
+	TreeVersions *trees;
 	bool own; /* shares are text */
 	bool with_policy;
 	StringInfoData names[SHARES + 1];
@@ -84,11 +84,11 @@ static void
 read_association(const Datum *values, const bool *nulls, void *arg)
 {
 	TreeReader *reader = arg;
-	Ledger *ledger = reader->forest->ledger;
+	SlotTable *slot_table = reader->trees->slot_table;
 	const char *account = read_name(reader, values, nulls, ACCOUNT);
 	const char *user = read_name(reader, values, nulls, USER_NAME);
 	Membership row = {
-		ledger_add(ledger, account, user, read_name(reader, values, nulls, PARTITION))};
+		slot_table_add(slot_table, account, user, read_name(reader, values, nulls, PARTITION))};
 
 	if (account == NULL)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
@@ -98,19 +98,19 @@ read_association(const Datum *values, const bool *nulls, void *arg)
 	{
 		const char *parent = read_name(reader, values, nulls, PARENT_ACCOUNT);
 
-		row.parent = ledger_add(ledger, parent, NULL, NULL);
+		row.parent = slot_table_add(slot_table, parent, NULL, NULL);
 		if (row.slot == ROOT_SLOT && row.parent != ROOT_SLOT)
 			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
 					errmsg("cycle in the tree: account \"%s\" has the parent \"%s\"", ROOT_ACCOUNT,
 						   parent));
 	}
 	else
-		for (row.parent = row.slot; ledger->slots[row.parent].user;)
-			row.parent = ledger->slots[row.parent].wider;
+		for (row.parent = row.slot; slot_table->slots[row.parent].user;)
+			row.parent = slot_table->slots[row.parent].wider;
 
 	if (reader->own)
 		row.shares = read_own_shares(read_name(reader, values, nulls, SHARES),
-									 &ledger->slots[row.slot], row.slot == ROOT_SLOT);
+									 &slot_table->slots[row.slot], row.slot == ROOT_SLOT);
 	else if (nulls[SHARES] || DatumGetInt64(values[SHARES]) == SHARES_PARENT_IN_SLURM)
 		row.shares = SHARES_PARENT;
 	else
@@ -122,17 +122,17 @@ read_association(const Datum *values, const bool *nulls, void *arg)
 					? SECONDS_MAX
 					: seconds_from_timestamp(DatumGetTimestampTz(values[VALID_UNTIL]));
 	row.policy = reader->with_policy ? read_policy(values, nulls) : NULL;
-	forest_add(reader->forest, row);
+	trees_add(reader->trees, row);
 }
 
-Forest *
-site_read_forest(const Site *site, bool with_policy)
+TreeVersions *
+site_read_trees(const Site *site, bool with_policy)
 {
 	static Statement tree = {
 		"SELECT " TREE_COLUMNS " FROM fairshare.association WHERE cluster = $1", {TEXTOID}};
 	static Statement tree_and_policy = {
 		"SELECT " POLICY_COLUMNS " FROM fairshare.association WHERE cluster = $1", {TEXTOID}};
-	TreeReader reader = {forest_create(ledger_create(), site->eras),
+	TreeReader reader = {trees_create(slot_table_create(), site->eras),
 						 OidIsValid(site->associations.table), with_policy};
 	Datum cluster = CStringGetTextDatum(site->cluster);
 
@@ -147,6 +147,6 @@ site_read_forest(const Site *site, bool with_policy)
 						read_association, &reader);
 	else
 		statement_read(with_policy ? &tree_and_policy : &tree, &cluster, read_association, &reader);
-	reader.forest->hides_names = site->associations.hides_errors;
-	return reader.forest;
+	reader.trees->hides_names = site->associations.hides_errors;
+	return reader.trees;
 }

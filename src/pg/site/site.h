@@ -33,7 +33,7 @@ typedef struct SiteRequest
 	Oid jobs;		 /* tables that the caller names */
 	Oid associations;
 	bool cluster_is_known; /* it comes from cluster_names() */
-	bool only_policy;	   /* leave the forest empty */
+	bool only_policy;	   /* read no tree */
 
 	/* A what-if for several clusters may name what only some of them have. */
 	bool more_clusters; /* others follow */
@@ -55,10 +55,10 @@ typedef struct Site
 	List *what_if; /* the last of those */
 	Eras *eras;
 	Eras *stored_eras; /* without the what-if; NULL unless that changes what is charged */
-	Ledger *ledger;
-	Forest *forest;		   /* every version of the tree */
-	Forest *stored_forest; /* without the what-if */
-	Seconds purged_before; /* earlier runs have been replaced by a balance */
+	SlotTable *slot_table;
+	TreeVersions *trees;		/* every version of the tree */
+	TreeVersions *stored_trees; /* without the what-if */
+	Seconds purged_before;		/* earlier runs have been replaced by a balance */
 } Site;
 
 /*
@@ -69,8 +69,8 @@ extern Site *site_open(const SiteRequest *request);
 
 /*
  * A site that was opened without a what-if, under this one. It runs no SQL and leaves "stored" as
- * it is, so one site serves any number of what-ifs. They share its ledger, and so its slots, unless
- * the what-if adds associations or the cluster has no tree.
+ * it is, so one site serves any number of what-ifs. They share its slot table, and so its slots,
+ * unless the what-if adds associations or the cluster has no tree.
  */
 extern Site *site_with_what_if(Site *stored, const char *what_if);
 

@@ -15,12 +15,12 @@ extern List *site_stored_changes(const Site *site);
 extern bool find_price_changes(Datum cluster, Datum *names, Datum *times);
 
 /* read_tree.c */
-extern Forest *site_read_forest(const Site *site, bool with_policy);
+extern TreeVersions *site_read_trees(const Site *site, bool with_policy);
 
 /*
  * tree_cache.c: the same for fairshare.association, from memory. It lasts as the current
  * context does.
  */
-extern Forest *site_cached_forest(const Site *site);
+extern TreeVersions *site_cached_trees(const Site *site);
 
 #endif

@@ -34,13 +34,13 @@ typedef struct CachedTree
 	uint64 fingerprint;
 	int slurm_version; /* it decides the order of accounts */
 	bool with_policy;
-	Forest *forest;
+	TreeVersions *trees;
 
 	int sites;	   /* that share its names and memberships */
 	bool outdated; /* it goes with the last of them */
 } CachedTree;
 
-static dlist_head trees = DLIST_STATIC_INIT(trees);
+static dlist_head cached_trees = DLIST_STATIC_INIT(cached_trees);
 
 /* Within a file, no two versions of rows share a place, a transaction and a command. */
 static uint64
@@ -93,7 +93,7 @@ find_tree(const CachedTree *wanted)
 {
 	dlist_iter iter;
 
-	dlist_foreach(iter, &trees)
+	dlist_foreach(iter, &cached_trees)
 	{
 		CachedTree *tree = dlist_container(CachedTree, node, iter.cur);
 
@@ -115,20 +115,20 @@ static CachedTree *
 read_tree(const Site *site, const CachedTree *wanted)
 {
 	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "fairshare forest", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "fairshare trees", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
 	CachedTree *tree = palloc(sizeof(CachedTree));
 
 	*tree = *wanted;
 	tree->context = context;
 	tree->cluster = pstrdup(site->cluster);
-	tree->forest = site_read_forest(site, wanted->with_policy);
+	tree->trees = site_read_trees(site, wanted->with_policy);
 	MemoryContextSwitchTo(old);
 	return tree;
 }
 
-Forest *
-site_cached_forest(const Site *site)
+TreeVersions *
+site_cached_trees(const Site *site)
 {
 	CachedTree wanted = {.cluster = site->cluster,
 						 .fingerprint = fingerprint_rows(site->cluster),
@@ -141,10 +141,10 @@ site_cached_forest(const Site *site)
 	{
 		tree = read_tree(site, &wanted);
 		/* Any name can be asked for, so only those that have rows are kept. */
-		if (tree->forest->count == 0)
-			return tree->forest;
+		if (tree->trees->count == 0)
+			return tree->trees;
 		MemoryContextSetParent(tree->context, CacheMemoryContext);
-		dlist_push_head(&trees, &tree->node);
+		dlist_push_head(&cached_trees, &tree->node);
 	}
 
 	/* A sanitized build's palloc() uses a child context, which goes before the callback runs. */
@@ -156,6 +156,6 @@ site_cached_forest(const Site *site)
 	/* Built here, the version outlives the call. A tree that needs mending would raise an error. */
 	if (site->request.as_of != 0 && what_if_is_blank(site->request.what_if) &&
 		!changes_reshape_tree(site->changes))
-		forest_tree_at(tree->forest, site->request.as_of);
-	return forest_fork(tree->forest, ledger_fork(tree->forest->ledger), site->eras);
+		trees_at(tree->trees, site->request.as_of);
+	return trees_fork(tree->trees, slot_table_fork(tree->trees->slot_table), site->eras);
 }

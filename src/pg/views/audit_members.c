@@ -14,7 +14,7 @@
 #include "pg/views/current_tree.h"
 #include "pg/views/hours.h"
 
-/* Any pass over the runs can add slots to the ledger; those have 0 here. */
+/* Any pass over the runs can add slots to the slot table; those have 0 here. */
 typedef struct BySlot
 {
 	int count;
@@ -30,12 +30,12 @@ slot_amount(BySlot by_slot, int slot)
 static void
 copy_slot_usage(Site *site, Tree *tree, int index, void *arg)
 {
-	const Forest *forest = site->forest;
+	const TreeVersions *trees = site->trees;
 	BySlot *usage = arg;
 
-	*usage = (BySlot){forest->slot_usage_count, palloc(forest->slot_usage_count * sizeof(double))};
+	*usage = (BySlot){trees->slot_usage_count, palloc(trees->slot_usage_count * sizeof(double))};
 	for (int slot = 0; slot < usage->count; slot++)
-		usage->amounts[slot] = (double) forest->slot_usage[slot];
+		usage->amounts[slot] = (double) trees->slot_usage[slot];
 }
 
 /* Each slot's usage now, without what lies below it. */
@@ -66,10 +66,10 @@ typedef struct LastRuns
 static inline void
 note(LastRuns *last, int slot, const char *partition, Seconds start, Seconds end)
 {
-	Ledger *ledger = last->site->ledger;
+	SlotTable *slot_table = last->site->slot_table;
 
-	if (unlikely(ledger->slots[slot].has_partitions))
-		slot = ledger_narrow(ledger, slot, partition);
+	if (unlikely(slot_table->slots[slot].has_partitions))
+		slot = slot_table_narrow(slot_table, slot, partition);
 	end = Min(end, last->as_of);
 	if (start < end)
 		last->times.amounts[slot] = Max(last->times.amounts[slot], (double) end);
@@ -80,8 +80,8 @@ note_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	LastRuns *last = arg;
 
-	note(last, ledger_nearest(last->site->ledger, run->account, run->user, NULL), run->partition,
-		 run->start, run_charged_until(run, last->site->eras, last->as_of));
+	note(last, slot_table_nearest(last->site->slot_table, run->account, run->user, NULL),
+		 run->partition, run->start, run_charged_until(run, last->site->eras, last->as_of));
 }
 
 static void
@@ -104,14 +104,14 @@ read_dictionary(const Dictionary *dictionary, void *arg)
 	last->slots = palloc(users->count * sizeof(int));
 	for (int i = 0; i < users->count; i++)
 		last->slots[i] =
-			ledger_nearest(last->site->ledger, users->accounts[i], users->names[i], NULL);
+			slot_table_nearest(last->site->slot_table, users->accounts[i], users->names[i], NULL);
 }
 
 /* When each slot last ran, or 0. An account has the runs of users that have no slot. */
 static BySlot
 last_run_times(const Site *site, Seconds as_of)
 {
-	int count = site->ledger->count;
+	int count = site->slot_table->count;
 	LastRuns last = {site, as_of, {count, palloc0(count * sizeof(double))}};
 
 	run_source(site)->visit(site, &(RunVisitor){read_dictionary, note_packed, note_row}, &last);
@@ -154,18 +154,18 @@ fairshare_ranked_members(PG_FUNCTION_ARGS)
 
 /* By slot, when it first appeared; SECONDS_MIN if it is as old as what we know of the tree. */
 static Seconds *
-joining_times(const Forest *forest)
+joining_times(const TreeVersions *trees)
 {
-	Seconds *joined = palloc(forest->ledger->count * sizeof(Seconds));
+	Seconds *joined = palloc(trees->slot_table->count * sizeof(Seconds));
 
-	for (int slot = 0; slot < forest->ledger->count; slot++)
+	for (int slot = 0; slot < trees->slot_table->count; slot++)
 		joined[slot] = SECONDS_MAX;
-	for (int i = 0; i < forest->count; i++)
+	for (int i = 0; i < trees->count; i++)
 	{
-		const Membership *row = &forest->memberships[i];
+		const Membership *row = &trees->memberships[i];
 
 		joined[row->slot] =
-			Min(joined[row->slot], row->from > forest->first_snapshot ? row->from : SECONDS_MIN);
+			Min(joined[row->slot], row->from > trees->first_snapshot ? row->from : SECONDS_MIN);
 	}
 	return joined;
 }
@@ -178,13 +178,13 @@ fairshare_member_activity(PG_FUNCTION_ARGS)
 	ResultSet *result = result_begin(fcinfo);
 	const Tree *tree = current_tree(site);
 	BySlot times = last_run_times(site, transaction_time());
-	const Seconds *joined = joining_times(site->forest);
+	const Seconds *joined = joining_times(site->trees);
 	Seconds *last_run = palloc0(tree->count * sizeof(Seconds));
 	Seconds latest = 0;
 
 	for (int slot = 0; slot < times.count; slot++)
 	{
-		int node = forest_node_of(site->forest, slot);
+		int node = trees_node_of(site->trees, slot);
 
 		last_run[node] = Max(last_run[node], (Seconds) times.amounts[slot]);
 		latest = Max(latest, (Seconds) times.amounts[slot]);
@@ -218,20 +218,20 @@ fairshare_unmatched_usage(PG_FUNCTION_ARGS)
 	ResultSet *result = result_begin(fcinfo);
 	BySlot charged = usage_by_slot(site, hour_measures[HOURS_BILLING]);
 	BySlot remains = {0};
-	const Seconds *joined = joining_times(site->forest);
+	const Seconds *joined = joining_times(site->trees);
 
 	for (int i = 0; i < charged.count; i++)
 	{
-		int index = forest_node_of(site->forest, i);
-		const TreeNode *node = &site->forest->tree->nodes[index];
+		int index = trees_node_of(site->trees, i);
+		const TreeNode *node = &site->trees->tree->nodes[index];
 		const Slot *slot;
 
 		if (charged.amounts[i] == 0 || node->slot == i || node->user)
 			continue;
 		if (remains.amounts == NULL)
 			remains = usage_by_slot(site, (Measure){0});
-		node = &site->forest->tree->nodes[index];
-		slot = &site->ledger->slots[i];
+		node = &site->trees->tree->nodes[index];
+		slot = &site->slot_table->slots[i];
 		result_text(result, slot->account);
 		result_text(result, slot->user);
 		result_text(result, node->account);

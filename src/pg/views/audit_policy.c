@@ -112,7 +112,7 @@ fairshare_current_settings(PG_FUNCTION_ARGS)
 				 !setting_is_known(site, "AccountingStorageEnforce"));
 	result_datum(result, Int64GetDatum(settings->weights[WEIGHT_FAIRSHARE]),
 				 !setting_is_known(site, "PriorityWeightFairshare"));
-	result_ranges(result, policy, forest_tree_at(site->forest, transaction_time()));
+	result_ranges(result, policy, trees_at(site->trees, transaction_time()));
 	result_end_row(result);
 	return (Datum) 0;
 }

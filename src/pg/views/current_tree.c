@@ -15,8 +15,8 @@ current_tree(Site *site)
 	Seconds now = transaction_time();
 
 	/* A site without a tree gets it from its jobs, so they must be read. */
-	return site->forest->count == 0 ? usage_compute(site, &(UsageQuery){&now, 1})
-									: forest_tree_at(site->forest, now);
+	return site->trees->count == 0 ? usage_compute(site, &(UsageQuery){&now, 1})
+								   : trees_at(site->trees, now);
 }
 
 double *

@@ -82,8 +82,8 @@ read_place(const Datum *values, const bool *nulls, void *arg)
 	DailyStore *store = arg;
 	int place = DatumGetInt32(values[0]) * BLOCK_SIZE + DatumGetInt16(values[1]) - 1;
 	int slot =
-		ledger_find(store->calendar->site->ledger, TextDatumGetCString(values[2]),
-					string_or_null(values[3], nulls[3]), string_or_null(values[4], nulls[4]));
+		slot_table_find(store->calendar->site->slot_table, TextDatumGetCString(values[2]),
+						string_or_null(values[3], nulls[3]), string_or_null(values[4], nulls[4]));
 
 	if (slot != NO_SLOT)
 		store->place_of_slot[slot] = place;
@@ -96,7 +96,7 @@ read_places(DailyStore *store)
 	static Statement places = {"SELECT block, place, account, user_name, partition "
 							   "FROM fairshare.daily_association WHERE cluster = $1",
 							   {TEXTOID}};
-	int count = store->calendar->site->ledger->count;
+	int count = store->calendar->site->slot_table->count;
 
 	store->place_of_slot = palloc(count * sizeof(int));
 	for (int slot = 0; slot < count; slot++)
@@ -327,7 +327,7 @@ fairshare_daily_rows(PG_FUNCTION_ARGS)
 {
 	LiveDays live = {calendar_open(ARG_STRING(0), transaction_time()), result_begin(fcinfo)};
 
-	if ((int64) live.calendar->count * live.calendar->site->forest->tree->count > MOST_LIVE_ROWS)
+	if ((int64) live.calendar->count * live.calendar->site->trees->tree->count > MOST_LIVE_ROWS)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("fairshare.daily has not been stored for cluster \"%s\"",
 					   live.calendar->site->cluster),

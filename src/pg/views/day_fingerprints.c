@@ -115,38 +115,38 @@ add_packed(const PackedRun *runs, int count, void *arg)
 
 /* Slots are numbered anew by each call; their names are what lasts. */
 static void
-add_tree(Hasher *hasher, const Forest *forest)
+add_tree(Hasher *hasher, const TreeVersions *trees)
 {
-	const Ledger *ledger = forest->ledger;
-	Seconds *joined = palloc(ledger->count * sizeof(Seconds));
-	uint64 *names = palloc(ledger->count * sizeof(uint64));
+	const SlotTable *slot_table = trees->slot_table;
+	Seconds *joined = palloc(slot_table->count * sizeof(Seconds));
+	uint64 *names = palloc(slot_table->count * sizeof(uint64));
 
-	for (int i = 0; i < ledger->count; i++)
+	for (int i = 0; i < slot_table->count; i++)
 	{
-		const Slot *slot = &ledger->slots[i];
+		const Slot *slot = &slot_table->slots[i];
 
 		names[i] = hash_text(slot->partition, hash_text(slot->user, hash_text(slot->account, 0)));
 		joined[i] = SECONDS_MAX;
-		if (forest->count == 0)
+		if (trees->count == 0)
 			hasher->digest->terms[0] += names[i];
 	}
-	for (int i = 0; i < forest->count; i++)
+	for (int i = 0; i < trees->count; i++)
 	{
-		const Membership *row = &forest->memberships[i];
+		const Membership *row = &trees->memberships[i];
 		uint64 parent = names[row->parent];
 		uint64 place = hash_combine64(names[row->slot], parent);
 		uint64 term = HASH_NUMBERS(place, (double) row->shares);
 
-		add_term(hasher, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, term);
+		add_term(hasher, row->from > trees->first_snapshot ? row->from : SECONDS_MIN, term);
 		add_term(hasher, row->until, -term);
-		add_moment(hasher, row->from > forest->first_snapshot ? row->from : SECONDS_MIN, place);
+		add_moment(hasher, row->from > trees->first_snapshot ? row->from : SECONDS_MIN, place);
 		add_moment(hasher, row->until, -place);
 
 		/* Until an account joins the tree, its runs are charged to the parent that it will have. */
-		if (ledger->slots[row->slot].user == NULL && row->from < joined[row->slot])
+		if (slot_table->slots[row->slot].user == NULL && row->from < joined[row->slot])
 		{
 			joined[row->slot] = row->from;
-			digest_seed_account(hasher->digest, ledger->slots[row->slot].account, parent);
+			digest_seed_account(hasher->digest, slot_table->slots[row->slot].account, parent);
 		}
 	}
 }
@@ -189,7 +189,7 @@ calendar_take_fingerprints(Calendar *calendar)
 
 	for (int i = 0; i < calendar->count; i++)
 		times[i] = calendar_as_of(calendar, i);
-	add_tree(&hasher, site->forest);
+	add_tree(&hasher, site->trees);
 	for (int i = 0; i < site->eras->count; i++)
 	{
 		const Policy *era = &site->eras->policies[i];

@@ -123,7 +123,7 @@ compute_batch(Batch *batch)
 void
 calendar_compute(const Calendar *calendar, int first, int end, DayCallback callback, void *arg)
 {
-	int most_days = Max(BATCH_CELLS / calendar->site->ledger->count, 1);
+	int most_days = Max(BATCH_CELLS / calendar->site->slot_table->count, 1);
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare days", ALLOCSET_DEFAULT_SIZES);
 

@@ -79,7 +79,7 @@ add_entitlements(const Tree *tree, Seconds length, void *arg)
 
 	if (report->entitled == NULL)
 	{
-		report->entitled_count = report->site->ledger->count;
+		report->entitled_count = report->site->slot_table->count;
 		report->entitled = palloc0(report->entitled_count * sizeof(double));
 	}
 	for (int i = 0; i < tree->count; i++)
@@ -109,8 +109,8 @@ enum
 static int
 slot_of_row(Report *report, const Datum *values, const bool *nulls)
 {
-	Ledger *ledger = report->site->ledger;
-	int count = ledger->has_partitions ? WAIT_PARTITION + 1 : WAIT_USER + 1;
+	SlotTable *slot_table = report->site->slot_table;
+	int count = slot_table->has_partitions ? WAIT_PARTITION + 1 : WAIT_USER + 1;
 	const char *names[WAIT_PARTITION + 1] = {0};
 	int offsets[WAIT_PARTITION + 1];
 
@@ -119,8 +119,9 @@ slot_of_row(Report *report, const Datum *values, const bool *nulls)
 		offsets[i] = append_text(&report->names, values[i], nulls[i]);
 	for (int i = 0; i < count; i++)
 		names[i] = offsets[i] < 0 ? NULL : report->names.data + offsets[i];
-	return ledger_narrow(ledger, ledger_add(ledger, names[WAIT_ACCOUNT], names[WAIT_USER], NULL),
-						 names[WAIT_PARTITION]);
+	return slot_table_narrow(
+		slot_table, slot_table_add(slot_table, names[WAIT_ACCOUNT], names[WAIT_USER], NULL),
+		names[WAIT_PARTITION]);
 }
 
 static Seconds
@@ -203,7 +204,7 @@ add_up_places(Report *report)
 	const WhileWaiting *while_waiting = waiting_time_finish(report->waiting);
 
 	report->hours = hours_by_slot(&report->totals);
-	report->lines = palloc0(report->site->ledger->count * sizeof(Line));
+	report->lines = palloc0(report->site->slot_table->count * sizeof(Line));
 	for (int i = report->places->count - 1; i >= ROOT_PLACE; i--)
 	{
 		const Place *place = &report->places->items[i];
@@ -287,7 +288,7 @@ static void
 write_line(ResultSet *result, const Report *report, int slot)
 {
 	const Site *site = report->site;
-	const Slot *name = &site->ledger->slots[slot];
+	const Slot *name = &site->slot_table->slots[slot];
 	const Line *line = &report->lines[slot];
 	TreeNode node = {.account = name->account, .user = name->user, .partition = name->partition};
 	int parent = line->place->parent;
@@ -307,7 +308,7 @@ write_line(ResultSet *result, const Report *report, int slot)
 	result_names(result, site, &node);
 	result_text(result, parent == NO_PLACE
 							? NULL
-							: site->ledger->slots[report->places->items[parent].slot].account);
+							: site->slot_table->slots[report->places->items[parent].slot].account);
 	result_datum(result, Int32GetDatum(line->place->depth), false);
 	for (int kind = 0; kind < HOUR_KINDS; kind++)
 		result_float8(result,
@@ -328,7 +329,7 @@ static void
 write_lines(ResultSet *result, const Report *report)
 {
 	const Site *site = report->site;
-	const Tree *tree = site->forest->tree;
+	const Tree *tree = site->trees->tree;
 	const bool *visible = site_visible_nodes(site, tree);
 
 	for (int i = 0; i < tree->count; i++)
@@ -337,9 +338,9 @@ write_lines(ResultSet *result, const Report *report)
 		if (visible[i])
 			write_line(result, report, tree->nodes[i].slot);
 	}
-	for (int slot = 0; slot < site->ledger->count; slot++)
+	for (int slot = 0; slot < site->slot_table->count; slot++)
 	{
-		const Slot *name = &site->ledger->slots[slot];
+		const Slot *name = &site->slot_table->slots[slot];
 		const double *hours = report->hours[slot];
 
 		if (!report->lines[slot].in_tree && (hours[HOURS_BILLING] > 0 || hours[HOURS_CPU] > 0) &&

@@ -82,7 +82,7 @@ fairshare_count_runaways(PG_FUNCTION_ARGS)
 	runaways.eras = site->eras;
 
 	/* Raise what a ranking would: a broken tree, or a reset period without a time zone. */
-	(void) forest_tree_at(site->forest, runaways.as_of);
+	(void) trees_at(site->trees, runaways.as_of);
 	(void) eras_last_reset(site->eras, runaways.as_of, site->zone);
 
 	source_scan(site, "end_time IS NULL AND start_time IS NOT NULL", count_runaway, &runaways);

@@ -111,7 +111,7 @@ pass_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 	HeldScan *scan = arg;
 	const Site *site = scan->places->site;
 
-	pass_pieces(scan, ledger_slot_of_run(site->ledger, run), run->start,
+	pass_pieces(scan, slot_of_run(site->slot_table, run), run->start,
 				held_until(site, run, scan->as_of), run, 0);
 }
 
@@ -119,14 +119,15 @@ static void
 pass_packed(const PackedRun *runs, int count, void *arg)
 {
 	HeldScan *scan = arg;
-	Ledger *ledger = scan->places->site->ledger;
+	SlotTable *slot_table = scan->places->site->slot_table;
 
 	for (const PackedRun *run = runs; run < runs + count; run++)
 	{
 		int slot = scan->slots[run->user];
 
-		if (unlikely(ledger->has_partitions))
-			slot = ledger_narrow(ledger, slot, shape_partition(scan->dictionary, run->shape));
+		if (unlikely(slot_table->has_partitions))
+			slot =
+				slot_table_narrow(slot_table, slot, shape_partition(scan->dictionary, run->shape));
 		pass_pieces(scan, slot, (Seconds) run->end - run->length, run->end, NULL, (int) run->shape);
 	}
 }
@@ -141,8 +142,8 @@ read_dictionary(const Dictionary *dictionary, void *arg)
 
 	scan->dictionary = dictionary;
 	scan->slots = palloc(users->count * sizeof(int));
-	ledger_add_users(scan->places->site->ledger, users->accounts, users->names, users->count,
-					 scan->slots);
+	slot_table_add_users(scan->places->site->slot_table, users->accounts, users->names,
+						 users->count, scan->slots);
 	for (int i = 0; i < dictionary->class_count; i++)
 	{
 		TresList names;
@@ -196,7 +197,7 @@ Hours *
 hours_by_slot(PlaceTotals *totals)
 {
 	const Places *places = totals->places;
-	Hours *hours = palloc0(places->site->ledger->count * sizeof(Hours));
+	Hours *hours = palloc0(places->site->slot_table->count * sizeof(Hours));
 
 	for (int i = Min(totals->count, places->count) - 1; i >= ROOT_PLACE; i--)
 		for (int kind = 0; kind < HOUR_KINDS; kind++)

@@ -39,7 +39,7 @@ enum
 typedef struct OpenCluster
 {
 	Site *site;
-	Valuer *valuer;
+	RunCharges *run_charges;
 	PricePeriods periods;
 } OpenCluster;
 
@@ -85,7 +85,7 @@ open_cluster(CallState *state, const char *name)
 	cluster = palloc(sizeof(OpenCluster));
 	cluster->site =
 		site_open(&(SiteRequest){.cluster = pstrdup(name), .as_of = transaction_time()});
-	cluster->valuer = valuer_create(cluster->site, transaction_time(), false);
+	cluster->run_charges = run_charges_create(cluster->site, transaction_time(), false);
 	cluster->periods = price_periods(cluster->site);
 	state->clusters = lappend(state->clusters, cluster);
 	return cluster;
@@ -118,8 +118,8 @@ charge_of(OpenCluster *cluster, const Run *run, TupleDesc columns)
 	Seconds now = transaction_time();
 	Seconds until = Min(held_until(cluster->site, run, now), now);
 	Seconds deadline = run_deadline(run, eras);
-	RunValue value = valuer_value(cluster->valuer, run);
-	const TreeNode *node = &valuer_tree(cluster->valuer)->nodes[value.node];
+	RunValue value = run_charges_of(cluster->run_charges, run);
+	const TreeNode *node = &run_charges_tree(cluster->run_charges)->nodes[value.node];
 	bool nulls[CHARGE_COLUMNS] = {0};
 	Datum values[CHARGE_COLUMNS];
 	double amounts[HOUR_KINDS];

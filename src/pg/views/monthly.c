@@ -84,7 +84,7 @@ add_piece(int place, const Holding *holding, Seconds start, Seconds end, void *a
 {
 	Monthly *monthly = arg;
 	const Site *site = monthly->places->site;
-	const Slot *name = &site->ledger->slots[monthly->places->items[place].slot];
+	const Slot *name = &site->slot_table->slots[monthly->places->items[place].slot];
 	const Seconds *starts = monthly->starts;
 	int month = monthly->recent_month;
 
@@ -106,7 +106,7 @@ static void
 write_row(ResultSet *result, const Places *places, const MonthlyRow *row)
 {
 	const Site *site = places->site;
-	const Slot *slots = site->ledger->slots;
+	const Slot *slots = site->slot_table->slots;
 	const Slot *name = &slots[places->items[row->place].slot];
 	const char *levels[LEVEL_COLUMNS + 1] = {0};
 

@@ -74,17 +74,17 @@ place_below(Tracer *tracer, int slot, int parent_slot)
 }
 
 static void
-place_version(Tracer *tracer, Forest *forest)
+place_version(Tracer *tracer, TreeVersions *trees)
 {
-	const TreeNode *nodes = forest->tree->nodes;
+	const TreeNode *nodes = trees->tree->nodes;
 
-	for (int i = 0; i < forest->tree->count; i++)
+	for (int i = 0; i < trees->tree->count; i++)
 		place_below(tracer, nodes[i].slot, i == 0 ? NO_SLOT : nodes[nodes[i].parent].slot);
 
 	/* A slot comes after its wider one. */
 	for (int slot = 0; slot < tracer->places->slot_count; slot++)
 	{
-		const Slot *name = &forest->ledger->slots[slot];
+		const Slot *name = &trees->slot_table->slots[slot];
 
 		if (tracer->moved_at[slot] == tracer->time)
 			tracer->was_member[slot] = true;
@@ -93,23 +93,23 @@ place_version(Tracer *tracer, Forest *forest)
 		else if (name->user)
 			place_below(tracer, slot, name->wider);
 		else if (tracer->was_member[slot])
-			place_below(tracer, slot, nodes[forest_node_of(forest, slot)].slot);
+			place_below(tracer, slot, nodes[trees_node_of(trees, slot)].slot);
 		else
-			count_at(tracer, slot, tracer->latest[nodes[forest_node_of(forest, slot)].slot]->place);
+			count_at(tracer, slot, tracer->latest[nodes[trees_node_of(trees, slot)].slot]->place);
 	}
 }
 
 Places *
 places_trace(Site *site, Seconds since, Seconds until, VersionCallback callback, void *arg)
 {
-	Forest *forest = site->forest;
+	TreeVersions *trees = site->trees;
 	Places *places = palloc(sizeof(Places));
 	Tracer tracer = {places};
 	int count;
 
-	if (forest->count == 0)
+	if (trees->count == 0)
 		current_tree(site);
-	count = site->ledger->count;
+	count = site->slot_table->count;
 	*places = (Places){.site = site,
 					   .context = CurrentMemoryContext,
 					   .capacity = count,
@@ -121,17 +121,17 @@ places_trace(Site *site, Seconds since, Seconds until, VersionCallback callback,
 	tracer.moved_at = palloc(count * sizeof(Seconds));
 	for (int slot = 0; slot < count; slot++)
 		tracer.moved_at[slot] = SECONDS_MAX;
-	for (int i = 0; i < forest->count; i++)
-		tracer.was_member[forest->memberships[i].slot] = true;
+	for (int i = 0; i < trees->count; i++)
+		tracer.was_member[trees->memberships[i].slot] = true;
 
-	for (tracer.time = since; tracer.time < until; tracer.time = forest->until)
+	for (tracer.time = since; tracer.time < until; tracer.time = trees->until)
 	{
-		const Tree *tree = forest_tree_at(forest, tracer.time);
+		const Tree *tree = trees_at(trees, tracer.time);
 
 		CHECK_FOR_INTERRUPTS();
-		place_version(&tracer, forest);
+		place_version(&tracer, trees);
 		if (callback)
-			callback(tree, Min(forest->until, until) - tracer.time, arg);
+			callback(tree, Min(trees->until, until) - tracer.time, arg);
 	}
 	return places;
 }
@@ -139,13 +139,13 @@ places_trace(Site *site, Seconds since, Seconds until, VersionCallback callback,
 void
 places_add_new_slots(Places *places)
 {
-	const Ledger *ledger = places->site->ledger;
+	const SlotTable *slot_table = places->site->slot_table;
 
-	places->stays = repalloc(places->stays, ledger->capacity * sizeof(Stay *));
-	for (; places->slot_count < ledger->count; places->slot_count++)
+	places->stays = repalloc(places->stays, slot_table->capacity * sizeof(Stay *));
+	for (; places->slot_count < slot_table->count; places->slot_count++)
 	{
 		int slot = places->slot_count;
-		const Slot *name = &ledger->slots[slot];
+		const Slot *name = &slot_table->slots[slot];
 		Stay **link = &places->stays[slot];
 
 		*link = places->stays[name->user ? name->wider : ROOT_SLOT];

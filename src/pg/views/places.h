@@ -46,7 +46,7 @@ typedef void (*VersionCallback)(const Tree *tree, Seconds length, void *arg);
 extern Places *places_trace(Site *site, Seconds since, Seconds until, VersionCallback callback,
 							void *arg);
 
-/* Gives places to the names that the ledger has gained since. This can move Places.items. */
+/* Gives places to the names that the slot table has gained since. This can move Places.items. */
 extern void places_add_new_slots(Places *places);
 
 static inline const Stay *

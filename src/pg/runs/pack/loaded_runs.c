@@ -108,11 +108,11 @@ charge_row(const Run *run, const Datum *values, const bool *nulls, void *arg)
 {
 	Tally *tally = arg;
 
-	tally_add_run(tally, ledger_slot_of_run(tally->ledger, run), run);
+	tally_add_run(tally, slot_of_run(tally->slot_table, run), run);
 }
 
 static void
-add_all_names(Ledger *ledger, List *segments)
+add_all_names(SlotTable *slot_table, List *segments)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare segment", ALLOCSET_DEFAULT_SIZES);
@@ -121,7 +121,7 @@ add_all_names(Ledger *ledger, List *segments)
 
 	foreach(cell, segments)
 	{
-		ledger_add_list(ledger, &pack_dictionary(lfirst(cell))->users);
+		slot_table_add_list(slot_table, &pack_dictionary(lfirst(cell))->users);
 		MemoryContextReset(context);
 	}
 	MemoryContextSwitchTo(old);
@@ -131,14 +131,14 @@ add_all_names(Ledger *ledger, List *segments)
 void
 loaded_runs_tally(const Site *site, Origin origin, Tally *tally)
 {
-	bool all_names = site->forest->count == 0;
+	bool all_names = site->trees->count == 0;
 	Marks marks;
 	List *segments =
 		pack_open(site->cluster, all_names ? SECONDS_MIN : tally->windows[0].after,
 				  all_names ? SECONDS_MAX : tally_horizon(tally), &marks, charge_row, tally);
 
 	if (all_names)
-		add_all_names(tally->ledger, segments);
+		add_all_names(tally->slot_table, segments);
 	charge_with_totals(tally, segments, &marks);
 }
 

@@ -126,8 +126,8 @@ add_class_user(SegmentScan *scan, int user, int shape)
 		scan->resets = repalloc(scan->resets, scan->capacity * sizeof(Seconds));
 		scan->charges.sums = repalloc(scan->charges.sums, scan->capacity * sizeof(Sum));
 	}
-	scan->slots[scan->count] = ledger_narrow(scan->tally->ledger, scan->slots[user],
-											 shape_partition(scan->dictionary, shape));
+	scan->slots[scan->count] = slot_table_narrow(scan->tally->slot_table, scan->slots[user],
+												 shape_partition(scan->dictionary, shape));
 	scan->charges.sums[scan->count] = (Sum){0};
 	scan->resets[scan->count] = NOT_LOOKED_UP;
 	return scan->count++;
@@ -310,7 +310,7 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 static void
 charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 {
-	Ledger *ledger = tally->ledger;
+	SlotTable *slot_table = tally->slot_table;
 	Dictionary *dictionary = pack_dictionary(segment);
 	int count = dictionary->users.count;
 	SegmentScan scan = {.charges.sums = palloc0(count * sizeof(Sum)),
@@ -323,13 +323,13 @@ charge_segment(Tally *tally, Segment *segment, const Marks *marks)
 						.slots = palloc(count * sizeof(int)),
 						.resets = palloc(count * sizeof(Seconds))};
 
-	memcpy(scan.slots, ledger_add_list(ledger, &dictionary->users), count * sizeof(int));
-	if (ledger->has_partitions)
+	memcpy(scan.slots, slot_table_add_list(slot_table, &dictionary->users), count * sizeof(int));
+	if (slot_table->has_partitions)
 	{
 		scan.last_classes = palloc(count * sizeof(LastClass));
 		for (int i = 0; i < count; i++)
-			scan.last_classes[i] =
-				(LastClass){ledger->slots[scan.slots[i]].has_partitions ? NO_CLASS : ANY_CLASS, i};
+			scan.last_classes[i] = (LastClass){
+				slot_table->slots[scan.slots[i]].has_partitions ? NO_CLASS : ANY_CLASS, i};
 		scan.class_users = class_users_create(CurrentMemoryContext, 64, NULL);
 		scan.charges.redirect = redirect_by_class;
 	}

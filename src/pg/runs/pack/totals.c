@@ -40,7 +40,7 @@ hash_prices(const Policy *policy, const Measure *measure, uint64 hash)
 
 int64
 window_signature(const Eras *eras, const Measure *measure, const Resets *resets,
-				 const Ledger *ledger, List *segments, Seconds after, Seconds through)
+				 const SlotTable *slot_table, List *segments, Seconds after, Seconds through)
 {
 	const Policy *policy = eras_policy_at(eras, through);
 	const Settings *settings = &policy->settings;
@@ -51,7 +51,7 @@ window_signature(const Eras *eras, const Measure *measure, const Resets *resets,
 							   settings->calc_period,
 							   settings->half_life,
 							   settings->enforce & ENFORCE_LIMITS};
-	uint64 hash = ledger->partitions_print; /* they decide where a user's runs go */
+	uint64 hash = slot_table->partitions_hash; /* they decide where a user's runs go */
 	double runs = 0;
 	ListCell *cell;
 
@@ -106,27 +106,27 @@ spell_sums(Tally *tally, MemoryContext context)
 
 	pq_begintypsend(&names);
 	begin_doubles(&values);
-	for (int i = 0; i < tally->ledger->count; i++)
+	for (int i = 0; i < tally->slot_table->count; i++)
 		if (sums[i].sum != 0)
 		{
-			append_string(&names, tally->ledger->slots[i].account);
-			append_string(&names, tally->ledger->slots[i].user);
-			append_string(&names, tally->ledger->slots[i].partition);
+			append_string(&names, tally->slot_table->slots[i].account);
+			append_string(&names, tally->slot_table->slots[i].user);
+			append_string(&names, tally->slot_table->slots[i].partition);
 			appendBinaryStringInfo(&values, (const char *) &sums[i], sizeof(Sum));
 		}
 	return (StoredTotals){copy_bytes(&names, context), copy_bytes(&values, context)};
 }
 
 StoredTotals
-totals_compute(const Eras *eras, const Measure *measure, const Resets *resets, Ledger *ledger,
-			   List *segments, Seconds after, Seconds through)
+totals_compute(const Eras *eras, const Measure *measure, const Resets *resets,
+			   SlotTable *slot_table, List *segments, Seconds after, Seconds through)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare totals", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
 	Window *window = timeline_windows(eras, (Seconds[]){after, through}, 1);
 	Tally *tally =
-		tally_create(&(TallyRules){*measure, through, SECONDS_MAX}, eras, window, 1, ledger);
+		tally_create(&(TallyRules){*measure, through, SECONDS_MAX}, eras, window, 1, slot_table);
 	StoredTotals totals;
 
 	timeline_add_resets(window, 1, resets);
@@ -196,8 +196,9 @@ find_totals(int64 signature, void *arg)
 	statement_read(&find, (Datum[]){Int64GetDatum(signature)}, copy_stored, &stored);
 	if (stored.names == NULL && window->through % LANDMARK_SECONDS == 0 && pack_cache_has_room() &&
 		was_missed_before(signature))
-		stored = totals_compute(tally->eras, &tally->rules.measure, window->resets, tally->ledger,
-								wanted->segments, window->after, window->through);
+		stored =
+			totals_compute(tally->eras, &tally->rules.measure, window->resets, tally->slot_table,
+						   wanted->segments, window->after, window->through);
 	return stored.names ? parse_totals(stored) : NULL;
 }
 
@@ -207,7 +208,7 @@ charge_totals(Tally *tally, int number, List *segments)
 {
 	const Window *window = &tally->windows[number];
 	int64 signature = window_signature(tally->eras, &tally->rules.measure, window->resets,
-									   tally->ledger, segments, window->after, window->through);
+									   tally->slot_table, segments, window->after, window->through);
 	Totals *totals;
 	const int *slots;
 	Sum *sums;
@@ -218,11 +219,11 @@ charge_totals(Tally *tally, int number, List *segments)
 	if (totals == NULL)
 		return false;
 
-	slots = ledger_add_list(tally->ledger, &totals->users);
+	slots = slot_table_add_list(tally->slot_table, &totals->users);
 	sums = tally_sums(tally, number);
 	for (int i = 0; i < totals->users.count; i++)
-		sum_merge(&sums[tally->ledger->has_partitions
-							? ledger_narrow(tally->ledger, slots[i], totals->partitions[i])
+		sum_merge(&sums[tally->slot_table->has_partitions
+							? slot_table_narrow(tally->slot_table, slots[i], totals->partitions[i])
 							: slots[i]],
 				  totals->sums[i]);
 	return true;

@@ -24,10 +24,12 @@ extern List *lasting_segments(List *segments, const Marks *marks);
 
 /* NO_SIGNATURE for a window that is not worth keeping. */
 extern int64 window_signature(const Eras *eras, const Measure *measure, const Resets *resets,
-							  const Ledger *ledger, List *segments, Seconds after, Seconds through);
+							  const SlotTable *slot_table, List *segments, Seconds after,
+							  Seconds through);
 
 extern StoredTotals totals_compute(const Eras *eras, const Measure *measure, const Resets *resets,
-								   Ledger *ledger, List *segments, Seconds after, Seconds through);
+								   SlotTable *slot_table, List *segments, Seconds after,
+								   Seconds through);
 
 /* Like charge_segments(), but from totals where there are some. */
 extern void charge_with_totals(Tally *tally, List *segments, const Marks *marks);

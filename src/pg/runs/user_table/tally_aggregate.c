@@ -60,7 +60,7 @@ create_state(FunctionCallInfo fcinfo, Datum orders)
 static void
 add_to_digest(TallyState *state, const int *slots)
 {
-	int slot_count = state->tally->ledger->count;
+	int slot_count = state->tally->slot_table->count;
 
 	if (state->hash_count < slot_count)
 	{
@@ -82,7 +82,7 @@ add_to_digest(TallyState *state, const int *slots)
 static Tally *
 charge_batch(TallyState *state)
 {
-	Ledger *ledger = state->tally->ledger;
+	SlotTable *slot_table = state->tally->slot_table;
 	const char *accounts[BATCH_RUNS];
 	const char *users[BATCH_RUNS];
 	int slots[BATCH_RUNS];
@@ -92,14 +92,14 @@ charge_batch(TallyState *state)
 		accounts[i] = state->runs[i].account;
 		users[i] = state->runs[i].user;
 	}
-	ledger_add_users(ledger, accounts, users, state->count, slots);
+	slot_table_add_users(slot_table, accounts, users, state->count, slots);
 	for (int i = 0; i < state->count; i++)
 	{
 		const Run *run = &state->runs[i];
 
 		tally_add_run(state->tally,
 					  state->by_partition
-						  ? ledger_add(ledger, run->account, run->user, run->partition)
+						  ? slot_table_add(slot_table, run->account, run->user, run->partition)
 						  : slots[i],
 					  run);
 	}

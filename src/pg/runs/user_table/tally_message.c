@@ -87,7 +87,7 @@ send_resets(StringInfo message, const Tally *tally)
 	pq_sendint32(message, end - first);
 	for (int i = first; resets && i < end; i++)
 	{
-		const Slot *name = &resets->ledger->slots[resets->items[i].slot];
+		const Slot *name = &resets->slot_table->slots[resets->items[i].slot];
 
 		append_string(message, name->account);
 		append_string(message, name->user);
@@ -97,7 +97,7 @@ send_resets(StringInfo message, const Tally *tally)
 }
 
 static Resets *
-get_resets(StringInfo message, Ledger *ledger)
+get_resets(StringInfo message, SlotTable *slot_table)
 {
 	int count = (int) pq_getmsgint(message, 4);
 	Reset *items;
@@ -109,11 +109,11 @@ get_resets(StringInfo message, Ledger *ledger)
 		const char *account = pq_getmsgrawstring(message);
 		const char *user = pq_getmsgrawstring(message);
 
-		items[i].slot = ledger_add(ledger, account, user, pq_getmsgrawstring(message));
+		items[i].slot = slot_table_add(slot_table, account, user, pq_getmsgrawstring(message));
 		items[i].at = get_time(message);
 		require(i == 0 || items[i].at >= items[i - 1].at);
 	}
-	return resets_create(ledger, items, count);
+	return resets_create(slot_table, items, count);
 }
 
 static void
@@ -229,7 +229,7 @@ tally_read_orders(const bytea *orders, RunDigest **digest, bool *by_partition)
 	StringInfoData message;
 	TallyRules rules = {0};
 	List *changes = NIL;
-	Ledger *ledger = ledger_create();
+	SlotTable *slot_table = slot_table_create();
 	const Resets *resets;
 	const Eras *eras;
 	Window *windows;
@@ -257,7 +257,7 @@ tally_read_orders(const bytea *orders, RunDigest **digest, bool *by_partition)
 		require(i == 0 || cuts[i] > cuts[i - 1]);
 	}
 
-	resets = get_resets(&message, ledger);
+	resets = get_resets(&message, slot_table);
 	*digest = get_digest_orders(&message);
 	while (message.cursor < message.len)
 	{
@@ -269,7 +269,7 @@ tally_read_orders(const bytea *orders, RunDigest **digest, bool *by_partition)
 	eras = eras_for_measure(eras_build(changes, ORIGIN_WHAT_IF), &rules.measure);
 	windows = timeline_windows(eras, cuts, count);
 	timeline_add_resets(windows, count, resets);
-	return tally_create(&rules, eras, windows, count, ledger);
+	return tally_create(&rules, eras, windows, count, slot_table);
 }
 
 static void
@@ -313,9 +313,9 @@ tally_write_sums(const Tally *tally, const RunDigest *digest)
 	send_digest_sums(&message, digest);
 	pq_sendint32(&message, tally->count);
 	pq_sendbytes(&message, (const char *) tally->overdue, tally->count);
-	for (int slot = 0; slot < tally->ledger->count; slot++)
+	for (int slot = 0; slot < tally->slot_table->count; slot++)
 	{
-		const Slot *name = &tally->ledger->slots[slot];
+		const Slot *name = &tally->slot_table->slots[slot];
 
 		append_string(&message, name->account);
 		append_string(&message, name->user);
@@ -351,8 +351,8 @@ tally_read_sums(Tally *tally, RunDigest *digest, const bytea *sums, bool by_part
 		const char *account = pq_getmsgrawstring(&message);
 		const char *user = pq_getmsgrawstring(&message);
 		const char *partition = pq_getmsgrawstring(&message);
-		int slot = by_partition ? ledger_add(tally->ledger, account, user, partition)
-								: ledger_slot_of_job(tally->ledger, account, user, partition);
+		int slot = by_partition ? slot_table_add(tally->slot_table, account, user, partition)
+								: slot_of_job(tally->slot_table, account, user, partition);
 		uint32 window;
 
 		CHECK_FOR_INTERRUPTS();

@@ -18,7 +18,7 @@ extern Tally *tally_read_orders(const bytea *orders, RunDigest **digest, bool *b
 extern bytea *tally_write_sums(const Tally *tally, const RunDigest *digest);
 
 /* Adds to a tally with the same windows, or the first of them. Only "by_partition" adds partitions
- * to its ledger. */
+ * to its slot table. */
 extern void tally_read_sums(Tally *tally, RunDigest *digest, const bytea *sums, bool by_partition);
 
 #endif

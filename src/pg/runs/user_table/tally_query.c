@@ -101,7 +101,7 @@ static List *
 scan_table(const Site *site, Origin origin, Tally *tally, RunDigest *digest, bool all_rows)
 {
 	char *orders = bytes_literal(
-		tally_write_orders(tally, digest, site->changes, origin, site->ledger->has_partitions));
+		tally_write_orders(tally, digest, site->changes, origin, site->slot_table->has_partitions));
 	char *arguments = aggregate_arguments(site->jobs.table);
 	List *answers = NIL;
 	StringInfoData sql;
@@ -132,17 +132,17 @@ scan_key(const Site *site, Origin origin, const Tally *tally)
 	bytea *orders;
 
 	first.rules.until = SECONDS_MAX;
-	orders = tally_write_orders(&first, NULL, site->changes, origin, site->ledger->has_partitions);
-	return hash_bytes_extended(
-		(const unsigned char *) orders, (int) VARSIZE(orders),
-		hash_text(source_select(site, CHARGED_COLUMNS),
-				  2 * (uint64) site->jobs.role + (site->forest->count == 0)));
+	orders =
+		tally_write_orders(&first, NULL, site->changes, origin, site->slot_table->has_partitions);
+	return hash_bytes_extended((const unsigned char *) orders, (int) VARSIZE(orders),
+							   hash_text(source_select(site, CHARGED_COLUMNS),
+										 2 * (uint64) site->jobs.role + (site->trees->count == 0)));
 }
 
 void
 user_table_tally(const Site *site, Origin origin, Tally *tally)
 {
-	bool needs_names = site->forest->count == 0;
+	bool needs_names = site->trees->count == 0;
 	ScanKey key;
 	int known;
 
@@ -174,7 +174,7 @@ user_table_digest(const Site *site, RunDigest *digest)
 	int count =
 		timeline_cut(site->eras, eras_last_reset(site->eras, tick, site->zone), &tick, 1, &cuts);
 	Tally *tally = tally_create(&(TallyRules){.as_of = as_of, .until = SECONDS_MAX}, site->eras,
-								timeline_windows(site->eras, cuts, count), count, site->ledger);
+								timeline_windows(site->eras, cuts, count), count, site->slot_table);
 	ScanKey key = scan_key(site, ORIGIN_WHAT_IF, tally);
 
 	last_scan_forget(key);

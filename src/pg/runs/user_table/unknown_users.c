@@ -14,16 +14,15 @@
 
 /* By slot: whether some version of the tree has that user in that account. */
 static bool *
-ever_members(const Forest *forest)
+ever_members(const TreeVersions *trees)
 {
-	bool *members = palloc0(forest->ledger->count * sizeof(bool));
+	bool *members = palloc0(trees->slot_table->count * sizeof(bool));
 
-	for (const Membership *row = forest->memberships; row < forest->memberships + forest->count;
-		 row++)
-		for (int slot = row->slot; slot != NO_SLOT; slot = forest->ledger->slots[slot].wider)
+	for (const Membership *row = trees->memberships; row < trees->memberships + trees->count; row++)
+		for (int slot = row->slot; slot != NO_SLOT; slot = trees->slot_table->slots[slot].wider)
 			members[slot] = true;
-	for (int i = 0; i < forest->tree->count; i++)
-		members[forest->tree->nodes[i].slot] = true;
+	for (int i = 0; i < trees->tree->count; i++)
+		members[trees->tree->nodes[i].slot] = true;
 	return members;
 }
 
@@ -55,26 +54,26 @@ compare_names(const ListCell *a, const ListCell *b)
 List *
 unknown_users(const Site *site)
 {
-	const Forest *forest = site->forest;
+	const TreeVersions *trees = site->trees;
 	const TreeNode *first;
 	const bool *members;
 	List *users = NIL;
 
 	if (!OidIsValid(site->request.jobs) || OidIsValid(site->request.associations) ||
-		forest->count == 0)
+		trees->count == 0)
 		return NIL;
-	members = ever_members(forest);
-	for (int slot = 0; slot < forest->slot_usage_count; slot++)
+	members = ever_members(trees);
+	for (int slot = 0; slot < trees->slot_usage_count; slot++)
 	{
-		const Slot *name = &site->ledger->slots[slot];
+		const Slot *name = &site->slot_table->slots[slot];
 		TreeNode *user;
 
-		if (name->user == NULL || members[slot] || forest->slot_usage[slot] == 0 ||
+		if (name->user == NULL || members[slot] || trees->slot_usage[slot] == 0 ||
 			has_loaded_usage(site, name))
 			continue;
 		user = palloc(sizeof(TreeNode));
 		*user = (TreeNode){
-			.account = name->account, .user = name->user, .usage = forest->slot_usage[slot]};
+			.account = name->account, .user = name->user, .usage = trees->slot_usage[slot]};
 		users = lappend(users, user);
 	}
 	if (users == NIL)
