@@ -34,6 +34,14 @@ DECLARE
                      ('grp_submit_jobs', 'bigint'), ('max_submit_jobs', 'bigint'),
                      ('grp_jobs_accrue', 'bigint'), ('max_jobs_accrue', 'bigint')) l (name, type)
         LEFT JOIN pg_attribute a ON a.attname = l.name AND a.attrelid = to_regclass(format('%I.%I', schema, cluster || '_assoc_table')));
+    -- Only a replay needs these, and a copy of the job table may lack them.
+    for_replay constant text := (
+        SELECT string_agg(format(', %s AS %s', CASE WHEN a.attname IS NULL THEN c.otherwise ELSE c.expression END, c.name), '' ORDER BY c.place)
+        FROM (VALUES (1, 'eligible_time', 'time_eligible', 'greatest(least(j.time_eligible, j.time_start), j.time_submit)::bigint', 'j.time_submit::bigint'),
+                     (2, 'req_tres', 'tres_req', $sql$nullif(fairshare.named_tres(j.tres_req, (SELECT names FROM tres_names)), '')$sql$, 'NULL::text'),
+                     (3, 'node_list', 'nodelist', $sql$nullif(j.nodelist::text, '')$sql$, 'NULL::text'),
+                     (4, 'constraints', 'constraints', $sql$nullif(j.constraints::text, '')$sql$, 'NULL::text')) c (place, name, source, expression, otherwise)
+        LEFT JOIN pg_attribute a ON a.attname = c.source AND a.attrelid = to_regclass(format('%I.%I', schema, cluster || '_job_table')));
 BEGIN
     PERFORM fairshare.check_slurmdbd_cluster(cluster);
     EXECUTE format($sql$
@@ -63,12 +71,12 @@ BEGIN
             -- During a suspension the column holds a time from which to count.
             make_interval(secs => CASE WHEN j.time_suspended > 1e9 THEN extract(epoch FROM now()) - j.time_suspended
                                        ELSE j.time_suspended END) AS suspended,
-            fairshare.named_tres(j.tres_alloc, (SELECT names FROM tres_names)) AS alloc_tres
+            fairshare.named_tres(j.tres_alloc, (SELECT names FROM tres_names)) AS alloc_tres%7$s
         FROM %3$I.%5$I j
         LEFT JOIN association a ON a.id_assoc = j.id_assoc
         LEFT JOIN priced_qos q ON q.id = j.id_qos
         WHERE j.deleted = 0 AND j.time_start > 0
-    $sql$, runs, tres_names, schema, cluster || '_assoc_table', cluster || '_job_table', cluster);
+    $sql$, runs, tres_names, schema, cluster || '_assoc_table', cluster || '_job_table', cluster, for_replay);
 
     EXECUTE format($sql$
         CREATE OR REPLACE VIEW %1$s AS
@@ -171,7 +179,8 @@ BEGIN
         (cluster || '_job_table',
          'id_job bigint, id_array_job bigint, id_array_task bigint, het_job_id bigint, het_job_offset bigint, '
          'id_assoc bigint, id_user bigint, id_qos bigint, account text, partition text, time_submit bigint, '
-         'time_start bigint, time_end bigint, time_suspended bigint, timelimit bigint, tres_alloc text, deleted bigint')
+         'time_start bigint, time_end bigint, time_suspended bigint, timelimit bigint, tres_alloc text, deleted bigint, '
+         'time_eligible bigint, tres_req text, nodelist text, constraints text')
     LOOP
         EXECUTE format('CREATE FOREIGN TABLE IF NOT EXISTS %1$I.%2$I (%3$s) SERVER %1$I OPTIONS (dbname %4$L, table_name %2$L)',
                        home, remote_table, columns, database);

@@ -47,6 +47,12 @@ for recording in campus lifecycle; do
 		FROM fairshare_job_usage(as_of => '$as_of') WHERE job_id IS NOT NULL ORDER BY 1, 6"
 	is "$(sql "$runs")" "$(PGDATABASE=$exports sql "$runs")" "$recording: so is each run"
 
+	requests="SELECT job_id, %s, fairshare_tres(req_tres, 'cpu') FROM %s ORDER BY 1, 2"
+	# shellcheck disable=SC2059  # one query for both
+	is "$(sql "$(printf "$requests" eligible_time slurmdbd_lab.lab_runs)")" \
+		"$(PGDATABASE=$exports sql "$(printf "$requests" 'extract(epoch FROM eligible_time)::bigint' 'fairshare.job WHERE start_time IS NOT NULL')")" \
+		"$recording: and what a replay needs of it"
+
 	[ $recording = campus ] || continue
 	fairshare load --cluster lab --as-of "$as_of" "$folder/qos.txt" >/dev/null
 	what_if=$(sql "SELECT 'QOS=' || min(qos) || ' UsageFactor=7' FROM slurmdbd_lab.lab_runs")
