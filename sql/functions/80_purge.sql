@@ -29,14 +29,22 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits
 $$;
 COMMENT ON FUNCTION fairshare.closing_balances IS 'The balances that replace all that was charged up to this time';
 
+-- An array or a heterogeneous job has 2^32 numbers: the first for "7_[0-9]", the next ones for "7_0", "7_1" and so on.
 CREATE OR REPLACE FUNCTION fairshare.job_number(job_id text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN coalesce(pg_catalog.substring(job_id COLLATE "C", '^[0-9]{1,18}')::bigint, pg_catalog.hashtext(job_id COLLATE "C")::bigint - 2147483648);
-COMMENT ON FUNCTION fairshare.job_number IS 'The number with which a job id begins; for any other id, a negative hash';
+RETURN CASE
+    WHEN job_id COLLATE "C" ~ '^[0-9]{1,18}$' THEN job_id::bigint
+    WHEN job_id COLLATE "C" ~ '^[0-9]{1,9}[_+]([0-9]{1,9}$|\[)'
+        THEN (pg_catalog.substring(job_id COLLATE "C", '^[0-9]+')::bigint << 32)
+            + coalesce(pg_catalog.substring(job_id COLLATE "C", '[_+]([0-9]{1,9})$')::bigint + 1, 0)
+    ELSE pg_catalog.hashtext(job_id COLLATE "C")::bigint - 2147483648
+END;
+COMMENT ON FUNCTION fairshare.job_number IS 'A number for a job id, such that neighbouring jobs or array tasks form a range; for any other id, a negative hash';
 
 CREATE OR REPLACE FUNCTION fairshare.remove_runs(cluster text, before timestamptz, balance_time timestamptz) RETURNS bigint
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH removed AS (
-        DELETE FROM fairshare.job j WHERE j.cluster = $1 AND j.end_time < $2 AND j.end_time <= $3 RETURNING j.job_id, j.raw_job_id
+        DELETE FROM fairshare.job j WHERE j.cluster = $1 AND j.end_time < $2 AND j.end_time <= $3
+        RETURNING j.job_id, j.raw_job_id, j.submit_time
     ), number AS (
         SELECT fairshare.job_number(raw_job_id) AS n FROM removed
         UNION SELECT fairshare.job_number(job_id) FROM removed WHERE job_id <> raw_job_id
@@ -44,8 +52,10 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
         -- range_agg() would hold every number in memory.
         SELECT int8range(min(n), max(n), '[]') AS numbers FROM (SELECT n, n - row_number() OVER (ORDER BY n) AS gap FROM number) s GROUP BY gap
     ), noted AS (
-        INSERT INTO fairshare.purged_jobs AS p SELECT $1, $3, coalesce(range_agg(numbers), '{}') FROM series
-        ON CONFLICT (cluster, ended_before) DO UPDATE SET job_numbers = p.job_numbers + excluded.job_numbers
+        INSERT INTO fairshare.purged_jobs AS p
+        SELECT $1, $3, coalesce(range_agg(numbers), '{}'), (SELECT coalesce(min(submit_time), $3) FROM removed) FROM series
+        ON CONFLICT (cluster, ended_before) DO UPDATE
+        SET job_numbers = p.job_numbers + excluded.job_numbers, first_submit = least(p.first_submit, excluded.first_submit)
     )
     SELECT count(*) FROM removed
 $$;
@@ -54,7 +64,8 @@ COMMENT ON FUNCTION fairshare.remove_runs IS 'Deletes the runs that a purge repl
 CREATE OR REPLACE FUNCTION fairshare.purges(since timestamptz) RETURNS SETOF fairshare.purged_jobs
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     -- The sum is a copy in memory; the stored value would be fetched again for each run that is tested.
-    SELECT c.name, coalesce(p.ended_before, c.purged_before), coalesce(p.job_numbers + '{}', '{(,)}')
+    SELECT c.name, coalesce(p.ended_before, c.purged_before), coalesce(p.job_numbers + '{}', '{(,)}'),
+        coalesce(p.first_submit, '-infinity')
     FROM fairshare.cluster c LEFT JOIN fairshare.purged_jobs p ON p.cluster = c.name
     WHERE coalesce(p.ended_before, c.purged_before) >= since
 $$;
@@ -70,11 +81,16 @@ BEGIN
         RETURN NULL;
     END IF;
     FOR purge IN SELECT * FROM fairshare.purges((SELECT min(coalesce(n.end_time, n.start_time, n.submit_time)) FROM new_runs n)) LOOP
+        -- An old export may show a purged run as it was while it ran, or as part of a pending array. Where no
+        -- numbers were noted, a run that was seen after the purge is taken to be another one.
         EXECUTE 'DELETE FROM fairshare.job j USING new_runs n
                  WHERE (j.cluster, j.raw_job_id, j.submit_time) = (n.cluster, n.raw_job_id, n.submit_time) AND n.cluster = $1
-                     AND coalesce(n.end_time, n.last_seen, n.start_time, n.submit_time) <= $2
-                     AND (fairshare.job_number(n.raw_job_id) <@ $3 OR fairshare.job_number(n.job_id) <@ $3)'
-        USING purge.cluster, purge.ended_before, purge.job_numbers;
+                     AND coalesce(n.end_time, CASE WHEN upper_inf($3) THEN n.last_seen END, n.start_time, n.submit_time) <= $2
+                     AND greatest(n.end_time, n.start_time, n.submit_time) >= $4
+                     AND (fairshare.job_number(n.raw_job_id) <@ $3 OR fairshare.job_number(n.job_id) <@ $3
+                          OR n.job_id ~ ''^[0-9]{1,9}_[[]''
+                             AND int8range(fairshare.job_number(n.job_id), fairshare.job_number(n.job_id) + (1::bigint << 32)) && $3)'
+        USING purge.cluster, purge.ended_before, purge.job_numbers, purge.first_submit;
         GET DIAGNOSTICS dropped = ROW_COUNT;
         IF dropped > 0 THEN
             RAISE NOTICE 'left out % that the purge at % has already counted', fairshare.count_of(dropped, 'run'), purge.ended_before;

@@ -51,6 +51,17 @@ SELECT throws_like($$SELECT pg_temp.hours('2025-04-01')$$, 'the usage of cluster
 SELECT throws_ok($$SELECT fairshare_history('2025-04-01', '2025-05-01')$$, '55000', NULL, 'nor has it a history');
 SELECT is((SELECT min(at) FROM fairshare_history('2025-04-01', '2025-12-31')), '2025-12-02', 'a longer history begins at the purge');
 
+SELECT pg_temp.load('300_1|a|al|2025-12-03T00:00:00|2025-12-03T01:00:00|cpu=1', '301+0|a|al|2025-12-03T00:00:00|2025-12-03T01:00:00|cpu=1');
+SELECT fairshare_purge('2025-12-04');
+SELECT pg_temp.load('300_1|a|al|2025-12-03T00:00:00|Unknown|cpu=1', '301+0|a|al|2025-12-03T00:00:00|2025-12-03T01:00:00|cpu=1');
+INSERT INTO fairshare.job (job_id, account, user_name, submit_time) VALUES ('300_[0-5]', 'a', 'al', '2025-12-03');
+SELECT is_empty('TABLE fairshare.job', 'an old export brings no purged job back as running or pending');
+SELECT pg_temp.load('300_0|a|al|2025-12-03T00:00:00|2025-12-03T01:00:00|cpu=1', '301+1|a|al|2025-12-03T00:00:00|2025-12-03T01:00:00|cpu=1',
+    '101|a|al|2025-03-01T00:00:00|2025-03-01T01:00:00|cpu=1');
+SELECT set_eq('SELECT job_id FROM fairshare.job', ARRAY['300_0', '301+1', '101'],
+    'other tasks of a purged array arrive late, and so does an older job that had the same number');
+DELETE FROM fairshare.job;
+
 DELETE FROM fairshare.purged_jobs;
 SELECT pg_temp.load('500|b|left|2025-06-01T00:00:00|2025-06-01T03:00:00|cpu=1');
 SELECT is_empty('TABLE fairshare.job', 'a purge that noted no job numbers keeps all earlier runs out');
