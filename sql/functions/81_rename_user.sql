@@ -54,7 +54,7 @@ BEGIN
     WHERE strpos(o.change, old_name) > 0;
 
     -- What is derived
-    UPDATE fairshare.stored_start s SET user_name = new_name WHERE s.user_name = old_name;
+    UPDATE fairshare.stored_start s SET user_name = name WHERE s.user_name = old_name;
     UPDATE fairshare.daily_association d
     SET user_name = name, association_key = fairshare.association_key(d.cluster, d.account, name, d.partition)
     WHERE d.user_name = old_name;
