@@ -1,5 +1,5 @@
 CREATE OR REPLACE TRIGGER complete_job BEFORE INSERT ON fairshare.job FOR EACH ROW
-WHEN (NEW.cluster IS NULL OR NEW.job_id IS NULL OR NEW.raw_job_id IS NULL OR NEW.submit_time IS NULL)
+WHEN (NEW.cluster IS NULL OR NEW.job_id IS NULL OR NEW.raw_job_id IS NULL OR NEW.submit_time IS NULL OR NEW.start_time < NEW.submit_time)
 EXECUTE FUNCTION fairshare.complete_job();
 
 -- Not a constraint: a dump must restore under a version whose parser is stricter. A restore turns

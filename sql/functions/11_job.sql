@@ -24,7 +24,11 @@ BEGIN
         NEW.submit_time := coalesce(NEW.start_time, NEW.end_time, 'epoch');
         NEW.guessed := NEW.guessed | 1;
     END IF;
+    -- On Slurm 22.05 the run after a resize keeps the job's first Start, and so does a dump of version 1.0.0.
+    IF NEW.start_time < NEW.submit_time AND NEW.submit_time <= greatest(NEW.end_time, NEW.last_seen) THEN
+        NEW.start_time := NEW.submit_time;
+    END IF;
     RETURN NEW;
 END
 $$;
-COMMENT ON FUNCTION fairshare.complete_job IS 'Fills in the parts of a job''s key that an INSERT has omitted';
+COMMENT ON FUNCTION fairshare.complete_job IS 'Fills in the parts of a job''s key that an INSERT has omitted, and starts no run before its submission';

@@ -21,6 +21,8 @@ root_usage() { PGOPTIONS="-c fairshare.use_pack=$1" sql "SELECT raw_usage FROM f
 # The privileges that a dump holds.
 dumped_grants() { pg_dump --schema-only | grep -E '^(GRANT|REVOKE) .*fairshare' | sort; }
 
+shrunk_hours() { sql "SELECT hours FROM fairshare.job_charge WHERE job_id = 'shrunk'"; }
+
 make_owned_extension() {
 	sql 'ALTER ROLE keeper SUPERUSER; SET ROLE keeper; CREATE EXTENSION fairshare; RESET ROLE; ALTER ROLE keeper NOSUPERUSER'
 }
@@ -52,6 +54,9 @@ sql "CREATE VIEW \"Our site\".history AS
 	SELECT * FROM fairshare_history('$site_time'::timestamptz - interval '3 days', '$site_time', cluster => 'lab')"
 grant_site
 [ -z "$with_schedule" ] || { sql 'CREATE EXTENSION pg_cron' && schedule_site && remember schedule; }
+# A job that was shrunk on Slurm 22.05: its second run has the Start of the first.
+sql "INSERT INTO fairshare.job (cluster, job_id, account, user_name, submit_time, start_time, end_time, alloc_tres)
+	VALUES ('lab', 'shrunk', 'a', 'ana', '2026-10-30 01:00Z', '2026-10-30 00:00Z', '2026-10-30 02:00Z', 'cpu=1')"
 remember users_views
 pg_dump --file="$scratch/before.sql"
 dumped_grants >"$scratch/grants_before"
@@ -70,6 +75,7 @@ run sql 'ALTER EXTENSION fairshare UPDATE'
 is "$status $err" '0 ' 'another superuser updates, silently'
 is "$(root_usage on)" "$(root_usage off)" 'the update heals the packed copy'
 sql "DELETE FROM fairshare.job WHERE job_id = 'twice'"
+is "$(shrunk_hours)" 1 'the run after a resize begins at its Submit'
 same catalog 'updated equals fresh, with the same owners and access'
 same users_views "users' views show what they did"
 [ -z "$with_schedule" ] || same schedule 'the schedule is kept'
@@ -89,6 +95,7 @@ same rights 'and the same access'
 ok 'a dump from before the update restores' restore "$scratch/before.sql"
 PGOPTIONS='-c role=feeder' sql "SELECT fairshare_refresh('$site_time')" >/dev/null
 same users_views 'with the same views'
+is "$(shrunk_hours)" 1 'with the run after a resize mended as well'
 same rights 'and the first refresh extends access to the new objects'
 
 sql 'REVOKE SELECT ON fairshare.stated_access FROM grafana; SELECT fairshare_refresh()' >/dev/null
