@@ -23,7 +23,7 @@ typedef struct Scan
 {
 	MemoryContext context; /* NULL if there is no scan here */
 	MemoryContextCallback on_delete;
-	ScanKey key;
+	ScanHash key;
 	uint64 snapshot;
 	bool with_digest;
 	int count;
@@ -69,7 +69,7 @@ count_plain_windows(const Tally *tally)
 }
 
 static Scan *
-find_scan(ScanKey key)
+find_scan(ScanHash key)
 {
 	for (Scan *scan = scans; scan < scans + MOST_SCANS; scan++)
 		if (scan->context && scan->key == key)
@@ -78,7 +78,7 @@ find_scan(ScanKey key)
 }
 
 int
-last_scan_reuse(ScanKey key, Tally *tally)
+last_scan_reuse(ScanHash key, Tally *tally)
 {
 	const Scan *scan = find_scan(key);
 	int most = count_plain_windows(tally);
@@ -107,7 +107,7 @@ mark_as_free(void *scan)
 }
 
 void
-last_scan_forget(ScanKey key)
+last_scan_forget(ScanHash key)
 {
 	Scan *scan = find_scan(key);
 
@@ -116,7 +116,7 @@ last_scan_forget(ScanKey key)
 }
 
 void
-last_scan_keep(ScanKey key, const Tally *tally, List *answers, bool with_digest)
+last_scan_keep(ScanHash key, const Tally *tally, List *answers, bool with_digest)
 {
 	static uint32 next;
 	Scan *scan = &scans[next++ % MOST_SCANS];

@@ -125,7 +125,7 @@ scan_table(const Site *site, Origin origin, Tally *tally, RunDigest *digest, boo
 }
 
 /* The table as we read it, and the orders up to the first window. */
-static ScanKey
+static ScanHash
 scan_key(const Site *site, Origin origin, const Tally *tally)
 {
 	Tally first = tally_part(tally, 0, 1);
@@ -143,7 +143,7 @@ void
 user_table_tally(const Site *site, Origin origin, Tally *tally)
 {
 	bool needs_names = site->trees->count == 0;
-	ScanKey key;
+	ScanHash key;
 	int known;
 
 	/* Only RawUsage is asked for again. A table that the caller names may depend on their settings.
@@ -175,7 +175,7 @@ user_table_digest(const Site *site, RunDigest *digest)
 		timeline_cut(site->eras, eras_last_reset(site->eras, tick, site->zone), &tick, 1, &cuts);
 	Tally *tally = tally_create(&(TallyRules){.as_of = as_of, .until = SECONDS_MAX}, site->eras,
 								timeline_windows(site->eras, cuts, count), count, site->slot_table);
-	ScanKey key = scan_key(site, ORIGIN_WHAT_IF, tally);
+	ScanHash key = scan_key(site, ORIGIN_WHAT_IF, tally);
 
 	last_scan_forget(key);
 	last_scan_keep(key, tally, scan_table(site, ORIGIN_WHAT_IF, tally, digest, true), true);
