@@ -1,4 +1,4 @@
--- How a user's own job table is read. These touch no table of ours, so anyone may call them.
+-- How a user table of jobs is read. These touch no extension table, so anyone may call them.
 
 CREATE OR REPLACE FUNCTION fairshare.time_from_text("time" text, time_zone text) RETURNS timestamptz
     AS 'MODULE_PATHNAME', 'fairshare_time_from_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
@@ -24,7 +24,7 @@ CREATE OR REPLACE FUNCTION fairshare.tally_final(internal) RETURNS bytea
     AS 'MODULE_PATHNAME', 'fairshare_tally_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION fairshare.tally_final IS 'Support for fairshare.tally()';
 
--- The arguments are the orders and then a run's columns. Few tables have the last four, and every
+-- The first argument says what to sum (tally_message.c); then come a run's columns. Few tables have the last four, and every
 -- argument costs time for each row, so there is a form without them.
 DO $do$
 DECLARE

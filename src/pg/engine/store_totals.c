@@ -11,7 +11,7 @@
 #include "pg/engine/usage_pass.h"
 #include "pg/runs/pack/totals.h"
 
-/* Of the TRES that GrpTRESMins limits. */
+/* Totals are also kept for the TRES that GrpTRESMins limits, up to this many. */
 #define MOST_TRES_KEPT "8"
 
 typedef struct KeptWindow
@@ -24,7 +24,7 @@ typedef struct Renewal
 {
 	Datum cluster;
 	List *segments;
-	SlotTable *slot_table; /* the site's would bring the names of its balances */
+	SlotTable *slot_table; /* not the site's, which also has the names of its balances */
 	HTAB *kept;			   /* of KeptWindow */
 } Renewal;
 
@@ -64,7 +64,7 @@ add_partition_slot(const Datum *values, const bool *nulls, void *arg)
 				   TextDatumGetCString(values[2]));
 }
 
-/* For rankings and limits at any time, from the first run until a little after today. */
+/* Keeps the windows that rankings and limits use, from the first run until just after today. */
 static void
 keep_windows(Renewal *renewal, const char *cluster)
 {
@@ -133,7 +133,7 @@ fairshare_renew_totals(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-/* Small sites have none, and should not pay for a subtransaction to learn that. */
+/* A small site has no totals. The query spares it the subtransaction of try_totals(). */
 static void
 keep_totals(const char *cluster)
 {

@@ -12,7 +12,7 @@
 
 #include "pg/runs/pack/pack.h"
 
-/* Ten million runs take about a third of this. */
+/* The dictionaries and totals of ten million runs take about a third of this. */
 #define CACHE_BYTES (32 * 1024 * 1024)
 
 typedef struct CacheEntry
@@ -60,7 +60,8 @@ pack_cache_get(int64 id, void *(*read)(int64 id, void *arg), void *arg)
 	if (entry)
 		return entry->value;
 
-	/* It is the caller's until it is complete, so that an error leaves nothing behind. */
+	/* The entry joins the cache only when it is complete, so that an error leaves nothing behind.
+	 */
 	context =
 		AllocSetContextCreate(CurrentMemoryContext, "fairshare pack entry", ALLOCSET_SMALL_SIZES);
 	old = MemoryContextSwitchTo(context);

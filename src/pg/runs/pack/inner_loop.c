@@ -18,7 +18,7 @@
 #define FOR_EACH_PROCESSOR
 #endif
 
-/* So many at a time leave room in the first cache for the tables. */
+/* A chunk of this size and the decay tables fit in the level 1 cache together. */
 #define CHUNK_RUNS 128
 
 typedef struct CutRuns
@@ -32,7 +32,10 @@ typedef struct CutRuns
 	int32 left_out[CHUNK_RUNS];
 } CutRuns;
 
-/* A run that is left out gets no length. "tick" is that of the last run. */
+/*
+ * Works out where each run looks in the decay tables. "tick" is the last before the last run's end.
+ * Returns whether some run is left out for the caller to charge; it gets no length here.
+ */
 FOR_EACH_PROCESSOR static bool
 cut_runs(const Window *window, PackPage page, const char *restrict words, int count, Seconds tick,
 		 CutRuns *restrict cut)

@@ -14,8 +14,8 @@ bool use_pack = true;
 /*
  * Begins a walk over a cluster's runs, at least those that end from "since" on and start before
  * "before". Those that the packed copy does not cover go to the callback; the others are the
- * unmarked runs of the segments returned. Before SECONDS_MAX, pending jobs count too, and every
- * name in a dictionary is some job's.
+ * unmarked runs of the segments returned. If "before" is SECONDS_MAX, pending jobs count too, and
+ * every name in a dictionary is some job's.
  */
 static List *
 pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks, RunCallback callback,
@@ -23,7 +23,7 @@ pack_open(const char *cluster, Seconds since, Seconds before, Marks *marks, RunC
 {
 	List *segments;
 
-	/* First, so that a TRUNCATE, which locks in this order, comes wholly before or after. */
+	/* Lock fairshare.job before the packed copy, as TRUNCATE does, so that none comes between. */
 	job_scan_open(cluster, before, callback, arg);
 	segments = pack_trusted_segments(cluster);
 	*marks = pack_marks(cluster);
@@ -156,7 +156,7 @@ extend_span(const PackPage *page, const char *words, int count, void *arg)
 	span->end = Max(span->end, page->last_end + 1);
 }
 
-/* By page, since a segment may reach a million runs further. */
+/* It looks at pages, since a whole segment's last end may lie months later. */
 Seconds
 loaded_runs_ended_by(const Site *site, Seconds time)
 {

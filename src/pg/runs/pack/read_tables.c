@@ -106,7 +106,7 @@ pack_dictionary(Segment *segment)
 	return pack_cache_get(segment->id, read_for_cache, segment);
 }
 
-/* By hand, since to the planner reading the whole table for each segment can look cheaper. */
+/* Scans the index directly: the planner might choose to read the whole table for each segment. */
 void
 pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCallback callback,
 				   void *arg)

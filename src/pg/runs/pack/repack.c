@@ -108,7 +108,7 @@ compare_times(const ListCell *a, const ListCell *b)
 	return (x > y) - (x < y);
 }
 
-/* A segment is merged only with as many runs again, so no run is rewritten more than 20 times. */
+/* A merge at least doubles the size of each segment, so no run is rewritten more than 20 times. */
 static List *
 choose_merge(List *small)
 {

@@ -24,7 +24,7 @@ typedef struct PriceList
 	double rates[FLEXIBLE_ARRAY_MEMBER];
 } PriceList;
 
-/* A user who has associations for partitions gets a further number for each class of shapes. */
+/* A user with associations for partitions needs a separate sum for each class of shapes. */
 typedef struct ClassUser
 {
 	uint32 key; /* class and user */
@@ -43,7 +43,7 @@ typedef struct ClassUser
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-/* Users keep to a class for many runs, which spares most look-ups. */
+/* The class of a user's last run, and its sum. The next run usually has the same class. */
 typedef struct LastClass
 {
 	int class; /* ANY_CLASS for a user whose partitions do not matter */
@@ -52,7 +52,7 @@ typedef struct LastClass
 
 typedef struct SegmentScan
 {
-	/* What one window has charged so far. Unlike the tally's sums, these stay in the cache. */
+	/* What one window has charged so far: small enough for the processor's cache. */
 	Charges charges;
 	int window;
 
@@ -61,7 +61,7 @@ typedef struct SegmentScan
 	const Dictionary *dictionary;
 	List *price_lists;
 
-	/* Of the sums: the dictionary's users come first. */
+	/* One entry for each sum: first the dictionary's users, then the ClassUsers. */
 	int count;
 	int capacity;
 	int *slots;
@@ -297,7 +297,7 @@ charge_page(const PackPage *page, const char *words, int count, void *arg)
 			charge_any_run(scan, run);
 	}
 
-	/* Few of the others had begun. */
+	/* The remaining runs end after the last window. Only those that began before its end count. */
 	for (int i = ended; i < count; i++)
 	{
 		PackedRun run = unpack_word(page, words, i);

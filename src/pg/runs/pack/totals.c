@@ -2,11 +2,11 @@
  * totals.c
  *	  What the large segments come to, so that a ranking need not visit their old runs.
  *
- * A segment never changes, so what it charges in a window depends only on that window. Such
- * sums are kept under a signature of all that went into them: by a repack for the stored policy
- * (store_totals.c), and by a connection for what it is asked twice. A reader finds them by working
- *out the signatures of its own windows. They are the very sums that it would compute, so nothing
- * ever has to invalidate them.
+ * A total is what the large segments charge to each user in one window. Segments never change, so
+ * a total can be kept under a signature: a hash of the window, its policy and the segments. A
+ *repack stores the totals of the stored policy (engine/store_totals.c), and a connection keeps
+ *those of a what-if that it is asked twice. After any change the signature differs, so no total
+ *goes stale.
  */
 #include "postgres.h"
 
