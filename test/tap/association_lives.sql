@@ -38,6 +38,8 @@ SELECT is(usage_of(associations::text[], jobs::text[]), expected, what) FROM (VA
      '{top/ana/ 2, top/ana/p 9}', '{top/ana/p 1 10, top/ana/p 7 10, top/ana/p 10 1}', 'top=21 top/ana=20 top/ana/p=1'),
     ('without a general one, its jobs can only have been its own',
      '{top/ana/p 9}', '{top/ana/p 7 1}', 'top=1 top/ana/p=1'),
+    ('nor does it get what a general one had that was deleted before',
+     '{top/ana/ 2 5, top/ana/p 9}', '{top/ana/p 3 10, top/ana/p 7 1}', 'top=11 top/ana/p=1'),
     ('a deleted one leaves its usage to the account, and later jobs to the general one',
      '{top/ana/ 2, top/ana/p 2 5}', '{top/ana/p 3 10, top/ana/p 7 1}', 'top=11 top/ana=1'),
     ('which takes them along when it is deleted in turn',

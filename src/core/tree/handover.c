@@ -21,6 +21,7 @@ typedef struct History
 	int count;
 	bool *is_lasting; /* by slot: it has one period, which covers all time */
 	bool *has_period; /* by slot */
+	Seconds *gone;	  /* by slot: the end of its last period, if that one is dated */
 
 	Handovers found;
 	int capacity;
@@ -124,6 +125,9 @@ add_for_period(History *history, const Membership *before, const Membership *per
 	{
 		if (slot->partition && is_in_force(history, slot->wider, period->from - 1))
 			add_handover(history, period->from, period->slot, slot->wider);
+		else if (slot->partition && history->has_period[slot->wider] &&
+				 history->gone[slot->wider] > missing && history->gone[slot->wider] < period->from)
+			add_handover(history, history->gone[slot->wider], period->slot, period->parent);
 		if (before == NULL)
 			add_handover(history, missing, period->slot, heir_of(history, period, missing));
 	}
@@ -160,6 +164,7 @@ handovers_find(const TreeVersions *trees, Seconds after, Seconds through)
 	history.periods = palloc(kept * sizeof(Membership));
 	history.is_lasting = palloc0(trees->slot_table->count * sizeof(bool));
 	history.has_period = palloc0(trees->slot_table->count * sizeof(bool));
+	history.gone = palloc0(trees->slot_table->count * sizeof(Seconds));
 	for (int i = 0; i < trees->count; i++)
 	{
 		const Membership *period = &trees->memberships[i];
@@ -171,6 +176,8 @@ handovers_find(const TreeVersions *trees, Seconds after, Seconds through)
 			history.is_lasting[period->slot] = true;
 	}
 	sort_periods(history.periods, history.count);
+	for (int i = 0; i < history.count; i++)
+		history.gone[history.periods[i].slot] = history.periods[i].until;
 
 	found->items = palloc(history.capacity * sizeof(Handover));
 	for (int i = 0; i < history.count; i++)
@@ -185,6 +192,7 @@ handovers_find(const TreeVersions *trees, Seconds after, Seconds through)
 	pfree(history.periods);
 	pfree(history.is_lasting);
 	pfree(history.has_period);
+	pfree(history.gone);
 
 	kept = 0;
 	for (int i = 0; i < found->count; i++)
