@@ -50,7 +50,7 @@ awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy="${LOAD:-0.95
 			else if (rand() < 0.04) { nodes = pick("2 2 2 4 4 8 16 32"); cpus = 64 }
 			memory = rand() < 0.02 ? 500 + int(rand() * cpus * 3500) : min(cpus * 1000 * pick("1 2 2 3 4 4 4 8"), 256000)
 			tres = "cpu=" cpus * nodes (gpus ? ",gres/gpu=" gpus : "") ",mem=" memory * nodes "M,node=" nodes
-			typical = min(5000 * exp(normal()), 86400)
+			typical = min(10000 * exp(normal()), 86400)
 			limit = min(15 * (1 + int(typical * (1.2 + 3 * rand()) / 900)), 2880)
 			# People submit several like jobs at a sitting.
 			for (n = nodes > 1 ? 1 : pick("1 1 1 1 2 3 5 10"); n > 0 && id < jobs; n--) {

@@ -55,6 +55,7 @@ SELECT is(starts('SchedulerParameters=bf_resolution=3600,bf_min_age_reserve=7200
 SELECT is(starts('NodeName=n3 CPUs=8; PartitionName=cpu Nodes+=n3'), '0 1 60 60', 'a new node');
 SELECT is(starts('NodeName=n[1-2] CPUs=16'), '0 1 2 3', 'larger nodes');
 SELECT is(starts('NodeName=n2 State=DOWN'), '0 - 60 60', 'a job that no longer fits never starts, and blocks nothing');
+SELECT is(starts('PartitionName=cpu Nodes=""'), '- - - -', 'a partition without nodes starts nothing');
 SELECT is(starts('PartitionName=cpu State=DOWN'), '- - - -', 'a partition that is down starts nothing');
 SELECT is(starts('PartitionName=cpu State=DOWN Until=2026-01-01T01:00'), '60 120 180 60b', 'until it is up again');
 SELECT is(starts(since => 0.5), '60 120 3b', 'a job that is running at the beginning keeps its node, and has no row');
@@ -122,6 +123,7 @@ CALL job(1, 'cpu=2,node=1', 0, 60, partition => 'all');
 CALL job(2, 'cpu=2,node=1', 1, 60, partition => 'all');
 CALL job(3, 'cpu=2,node=1', 2, 60, partition => 'all');
 SELECT is(nodes(), 'n1 n1 n1', 'jobs share the node of the lowest weight');
+SELECT is(nodes('NodeName=x1 CPUs=2 Weight=0; PartitionName=all Nodes+=x1'), 'x1 n1 n1', 'a node can be added to ALL');
 SELECT is(nodes('NodeName=g1 Weight=0'), 'g1 g1 g1', 'whichever that is');
 SELECT is(nodes('PartitionName=all LLN=YES'), 'n1 n2 n1', 'LLN spreads them');
 SELECT is(nodes('PartitionName=all OverSubscribe=EXCLUSIVE'), 'n1 n2 g1', 'an exclusive partition shares no node');
@@ -150,6 +152,10 @@ DELETE FROM fairshare.node_outage;
 UPDATE fairshare.qos SET max_jobs_per_user = 1;
 SELECT is(starts('QOS=normal MaxJobsPerUser=-1'), '0 0 10', 'nor if a limit may have held the job');
 UPDATE fairshare.qos SET max_jobs_per_user = NULL;
+
+UPDATE fairshare.job SET end_time = at(1000) WHERE job_id = '2';
+UPDATE fairshare.job SET start_time = at(1000), end_time = at(1010), node_list = 'n2' WHERE job_id = '3';
+SELECT is(starts(), '0 0 1000', 'a node need not come back for its outage to be seen');
 
 -- Without nodes, as in a database of version 1.0.0
 DELETE FROM fairshare.job;

@@ -26,11 +26,12 @@ typedef struct ActiveJob
 	uint64 tie;
 
 	/* What the schedulers read at each pass */
-	void *demand; /* the allocator's */
+	void *demand;  /* the allocator's */
+	void *holding; /* the allocator's */
 	Seconds time_limit;
 	int line; /* the same for the jobs of one partition and reservation */
 	int user;
-	bool has_limits;
+	bool has_limits; /* that it shares with other jobs */
 
 	/* What each calculation reads */
 	int owner;
@@ -41,7 +42,6 @@ typedef struct ActiveJob
 	JobPhase phase;
 	Seconds longest_run; /* it is cut off there */
 	Seconds end;		 /* of its run, or of its wait if it is to be cancelled */
-	void *holding;		 /* the allocator's */
 	List *usage_numbers; /* in each UsageState */
 	int *node_numbers;	 /* only for limits that count nodes */
 	LimitedJob limited;

@@ -91,6 +91,9 @@ search_node(const char *name, void *arg)
 
 	if (node != NO_SUCH_NODE)
 		search->nodes = lappend_int(search->nodes, node);
+	else if (pg_strcasecmp(name, "ALL") == 0)
+		for (node = 0; node < list_length(search->hardware->node_names); node++)
+			search->nodes = lappend_int(search->nodes, node);
 	else if (search->unknown == NULL)
 		search->unknown = pstrdup(name);
 }
@@ -100,10 +103,7 @@ hardware_nodes_in(const Hardware *hardware, const char *hosts, const char **unkn
 {
 	NodeSearch search = {hardware};
 
-	if (pg_strcasecmp(hosts, "ALL") == 0)
-		for (int node = 0; node < list_length(hardware->node_names); node++)
-			search.nodes = lappend_int(search.nodes, node);
-	else if (!host_list_each(hosts, search_node, &search))
+	if (!host_list_each(hosts, search_node, &search))
 		search.unknown = hosts;
 	if (unknown)
 		*unknown = search.unknown;

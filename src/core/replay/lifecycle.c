@@ -59,6 +59,7 @@ limit_time(Replay *replay, ActiveJob *job, Run *run, const PartitionPolicy *part
 	Epoch *epoch = &replay->epoch;
 	int tree_node = epoch->owners[job->owner].tree_node;
 	Seconds most;
+	ListCell *cell;
 
 	if (run->time_limit == SECONDS_MAX && partition->default_time > 0)
 		run->time_limit = partition->default_time;
@@ -74,16 +75,23 @@ limit_time(Replay *replay, ActiveJob *job, Run *run, const PartitionPolicy *part
 		run->time_limit = most;
 		limited_job_init(epoch->counters, &job->limited, tree_node, run);
 	}
-	job->has_limits = job->limited.chain->enforced[STAGE_START] != NIL;
+	job->has_limits = false;
+	foreach(cell, job->limited.chain->enforced[STAGE_START])
+		job->has_limits |= ((SlurmLimit *) lfirst(cell))->kind->scope != SCOPE_JOB;
 }
 
-/* A stored State is what one snapshot saw, and the jobs show better when it held. */
+/*
+ * Whether the what-if takes a partition down, or all nodes from it. A stored State is only what one
+ * snapshot saw, and the jobs show better when it held.
+ */
 static bool
 is_shut(const Replay *replay, const PartitionPolicy *partition)
 {
 	const Policy *stored = eras_policy_at(replay->request->stored_eras, replay->now);
 	const char *stored_state = policy_partition(stored, partition->name)->state;
 
+	if (partition->nodes == NULL && policy_partition(stored, partition->name)->nodes)
+		return true;
 	return partition->state && pg_strcasecmp(partition->state, "UP") != 0 &&
 		   (stored_state == NULL || pg_strcasecmp(partition->state, stored_state) != 0);
 }

@@ -9,12 +9,16 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "core/queue/limit_chain.h"
 #include "core/replay/machine.h"
 #include "core/replay/record_walk.h"
 
 /* In which each scheduler has had many turns */
 #define SHORTEST_OUTAGE ((Seconds) 15 * SECS_PER_MINUTE)
+
+#define REVIEW_INTERVAL ((Seconds) 6 * SECS_PER_HOUR)
 
 /* slurmdbd notes a drain as the node's last job ends. */
 #define DRAIN_DELAY SECS_PER_MINUTE
@@ -57,6 +61,7 @@ typedef struct Search
 	Machine *machine;	  /* for nodes, with the rest */
 	NodeDemand **demands; /* by kind */
 	NodeRecord *nodes;
+	Seconds next_review;
 	List **node_lists; /* the workload's, as numbers, once they are needed */
 } Search;
 
@@ -109,10 +114,11 @@ unlimited_from(const Search *search, const RecordedJob *job, Seconds from)
 	{
 		const SlurmLimit *limit = lfirst(cell);
 
-		if (limit_is_in_minutes(limit))
+		if (limit->kind->scope == SCOPE_JOB)
+			continue;
+		if (limit_is_in_minutes(limit) || search->running > 0)
 			return SECONDS_MAX;
-		if (limit->kind->quantity == QUANTITY_JOBS || limit->kind->quantity == QUANTITY_TRES)
-			from = search->running > 0 ? SECONDS_MAX : Max(from, search->last_end);
+		from = Max(from, search->last_end);
 	}
 	return from;
 }
@@ -178,13 +184,14 @@ note_use(Area *area, const RecordEvent *event, int64 amount)
 	area->uses[area->count++] = use;
 }
 
-/* A job starts on an idle node. */
+/* The node has been idle until now. */
 static void
 review_node(Search *search, int node, Seconds now)
 {
 	Seconds idle_from = search->nodes[node].last_end;
 	dlist_iter iter;
 
+	CHECK_FOR_INTERRUPTS();
 	if (now - idle_from < SHORTEST_OUTAGE)
 		return;
 	dlist_foreach(iter, record_walk_waiting(search->walk))
@@ -199,9 +206,22 @@ review_node(Search *search, int node, Seconds now)
 		{
 			hardware_add_closure(search->hardware, (Closure){idle_from, now, .inferred = true,
 															 .nodes = list_make1_int(node)});
+			search->nodes[node].last_end = now;
 			return;
 		}
 	}
+}
+
+/* A node may never come back, and the jobs that show its outage may start elsewhere. */
+static void
+review_idle_nodes(Search *search, Seconds now)
+{
+	if (now < search->next_review || search->hardware->has_outages)
+		return;
+	search->next_review = now + REVIEW_INTERVAL;
+	for (int node = 0; node < search->machine->node_count; node++)
+		if (search->nodes[node].jobs == 0)
+			review_node(search, node, now);
 }
 
 /* A drain began after the last start on its node, though it is noted only at the last end. */
@@ -225,6 +245,7 @@ note_nodes(Search *search, const RecordEvent *event)
 	List **nodes = &search->node_lists[event->job->node_list];
 	ListCell *cell;
 
+	review_idle_nodes(search, event->time);
 	if (*nodes == NIL)
 		*nodes = hardware_nodes_in(
 			search->hardware, list_nth(search->workload->node_lists, event->job->node_list), NULL);

@@ -33,6 +33,10 @@ typedef struct NodeDemand
 	int node_count;
 	int fuller_nodes; /* if the CPUs do not divide evenly, the other nodes give one less */
 	bool whole;		  /* it shares no node */
+	/* The allocator's: the last pass in which such a job had no room, and its time limit */
+	int64 failed_in;
+	Seconds failed_limit;
+
 	int32 needs[FLEXIBLE_ARRAY_MEMBER]; /* on each node, by resource */
 } NodeDemand;
 

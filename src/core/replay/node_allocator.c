@@ -11,8 +11,11 @@
 
 #include "miscadmin.h"
 
+#include "base/prefetch.h"
 #include "core/replay/allocator.h"
 #include "core/replay/room.h"
+
+#define FETCH_AHEAD 4
 
 /* Some nodes of one word that are set aside for a time. */
 typedef struct Booking
@@ -24,6 +27,7 @@ typedef struct Booking
 
 typedef struct Bookings
 {
+	NodeWord nodes; /* of them all */
 	Booking *items;
 	int count;
 	int capacity;
@@ -35,7 +39,7 @@ typedef struct Reservation
 	NodeWord *nodes;
 } Reservation;
 
-/* A job that was planned in this pass. */
+/* A job that was planned in this pass, and later than the plans before it implied. */
 typedef struct Plan
 {
 	const NodeDemand *demand;
@@ -58,6 +62,7 @@ typedef struct NodeAllocator
 	NodeWord *blocked;
 	List *reservations; /* those that have not ended, in the order of their starts */
 
+	int64 pass;
 	Bookings *bookings; /* by word */
 	Plan *plans;
 	int plan_count;
@@ -70,6 +75,8 @@ typedef struct NodeAllocator
 static const Room *
 room_at_step(NodeAllocator *self, int step)
 {
+	ActiveJob **jobs = self->base.running->jobs;
+
 	for (; self->rooms_ready <= step; self->rooms_ready++)
 	{
 		Room *room;
@@ -86,9 +93,18 @@ room_at_step(NodeAllocator *self, int step)
 		room = list_nth(self->rooms, self->rooms_ready);
 		room_copy(room, list_nth(self->rooms, self->rooms_ready - 1));
 		allocator_jobs_of_step(&self->base, self->rooms_ready, &first, &end);
-		for (int i = first; i < end; i++)
-			if (self->base.running->jobs[i]->holding)
-				room_change(room, self->base.running->jobs[i]->holding, 1);
+		for (ActiveJob **job = jobs + first; job < jobs + end; job++)
+		{
+			/* The jobs lie all over the memory, and waiting for them would take half of the time.
+			 */
+			if (job + 2 * FETCH_AHEAD < jobs + end)
+			{
+				prefetch(&job[2 * FETCH_AHEAD]->holding, sizeof(void *));
+				prefetch(job[FETCH_AHEAD]->holding, sizeof(Holding));
+			}
+			if ((*job)->holding)
+				room_change(room, (*job)->holding, 1);
+		}
 	}
 	return list_nth(self->rooms, step);
 }
@@ -124,13 +140,22 @@ without_reserved(const NodeAllocator *self, const NodeDemand *demand, int word, 
 static inline NodeWord
 without_booked(const Bookings *bookings, NodeWord nodes, Seconds start, Seconds end, Seconds *retry)
 {
-	for (const Booking *booking = bookings->items + bookings->count;
-		 nodes && booking-- > bookings->items;)
-		if ((booking->nodes & nodes) && booking->from <= end && booking->until > start)
-		{
-			nodes &= ~booking->nodes;
-			*retry = Min(*retry, booking->until);
-		}
+	Seconds first = *retry;
+
+	if (!(nodes & bookings->nodes))
+		return nodes;
+
+	/* Without branches, which the processor could not predict here */
+	for (const Booking *booking = bookings->items + bookings->count; booking-- > bookings->items;)
+	{
+		NodeWord lost = nodes & booking->nodes &
+						-(NodeWord) ((booking->from <= end) & (booking->until > start));
+		Seconds until = booking->until | (lost == 0) * SECONDS_MAX;
+
+		nodes ^= lost;
+		first = Min(first, until);
+	}
+	*retry = first;
 	return nodes;
 }
 
@@ -167,9 +192,18 @@ static bool
 has_room(Allocator *allocator, const ActiveJob *job)
 {
 	NodeAllocator *self = (NodeAllocator *) allocator;
+	NodeDemand *demand = job->demand;
 	Seconds retry = SECONDS_MAX;
 
-	return find_candidates(self, job, linitial(self->rooms), allocator->now, false, &retry);
+	/* Room only shrinks during a pass, so a failure holds for all such jobs that are no shorter. */
+	if (demand->failed_in == self->pass && demand->failed_limit <= job->time_limit &&
+		!allocator->plain)
+		return false;
+	if (find_candidates(self, job, linitial(self->rooms), allocator->now, false, &retry))
+		return true;
+	demand->failed_in = self->pass;
+	demand->failed_limit = retry == SECONDS_MAX && self->reservations == NIL ? 0 : job->time_limit;
+	return false;
 }
 
 static void *
@@ -269,6 +303,7 @@ book_nodes(NodeAllocator *self, const ActiveJob *job, int step, Seconds start)
 			bookings->items =
 				repalloc(bookings->items, (bookings->capacity *= 2) * sizeof(Booking));
 		bookings->items[bookings->count++] = booking;
+		bookings->nodes |= booking.nodes;
 	}
 }
 
@@ -276,7 +311,8 @@ static Seconds
 plan(Allocator *allocator, const ActiveJob *job)
 {
 	NodeAllocator *self = (NodeAllocator *) allocator;
-	Seconds start = allocator->plain ? allocator->now : earliest_possible(self, job);
+	Seconds earliest = allocator->plain ? allocator->now : earliest_possible(self, job);
+	Seconds start = earliest;
 	int step = 0;
 
 	if (start == NOT_PLANNED)
@@ -303,6 +339,8 @@ plan(Allocator *allocator, const ActiveJob *job)
 		}
 		start = retry;
 	}
+	if (start == earliest)
+		return start;
 	if (self->plan_count == self->plan_capacity)
 		self->plans = repalloc(self->plans, (self->plan_capacity *= 2) * sizeof(Plan));
 	self->plans[self->plan_count++] = (Plan){job->demand, job->time_limit, start};
@@ -315,8 +353,12 @@ begin_pass(Allocator *allocator)
 	NodeAllocator *self = (NodeAllocator *) allocator;
 
 	memset(self->blocked, 0, self->machine->words * sizeof(NodeWord));
-	for (int word = 0; self->plan_count > 0 && word < self->machine->words; word++)
+	for (int word = 0; allocator->step_count > 0 && word < self->machine->words; word++)
+	{
+		self->bookings[word].nodes = 0;
 		self->bookings[word].count = 0;
+	}
+	self->pass++;
 	self->plan_count = 0;
 	self->rooms_ready = 1;
 	allocator->step_count = 0;
@@ -455,7 +497,7 @@ node_allocator_create(Allocator base, Seconds *until)
 							.candidates = node_set_create(machine->words),
 							.scratch = node_set_create(machine->words)};
 	for (int word = 0; word < machine->words; word++)
-		self->bookings[word] = (Bookings){palloc(8 * sizeof(Booking)), 0, 8};
+		self->bookings[word] = (Bookings){0, palloc(8 * sizeof(Booking)), 0, 8};
 	list_reservations(self);
 	return &self->base;
 }

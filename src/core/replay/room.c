@@ -12,18 +12,24 @@ free_bytes(const Machine *machine)
 	return (size_t) machine->node_count * machine->resource_count * sizeof(int32);
 }
 
+/* How many of RoomWord.with_cpus have a node with this many free CPUs. */
+static inline int
+levels_reached(int32 cpus)
+{
+	return cpus <= 0 ? 0 : Min(pg_leftmost_one_pos32(cpus) + 1, CPU_LEVELS);
+}
+
 static inline void
-classify_node(Room *room, int node, int32 free_cpus)
+note_free_cpus(Room *room, int node, int32 before, int32 after)
 {
 	RoomWord *bits = &room->words[node / WORD_NODES];
-	NodeWord bit = NODE_BIT(node);
+	int32 all = machine_capacity(room->machine, node)[RESOURCE_CPU];
+	int end = levels_reached(Max(before, after));
 
-	bits->unshared &= ~bit;
-	if (free_cpus == machine_capacity(room->machine, node)[RESOURCE_CPU])
-		bits->unshared |= bit;
-	for (int level = 0; level < CPU_LEVELS; level++)
-		bits->with_cpus[level] =
-			(bits->with_cpus[level] & ~bit) | (free_cpus >= 1 << level ? bit : 0);
+	if ((before == all) != (after == all))
+		bits->unshared ^= NODE_BIT(node);
+	for (int level = levels_reached(Min(before, after)); level < end; level++)
+		bits->with_cpus[level] ^= NODE_BIT(node);
 }
 
 Room *
@@ -35,7 +41,7 @@ room_create(const Machine *machine)
 		(Room){machine, palloc0(machine->words * sizeof(RoomWord)), palloc(free_bytes(machine))};
 	memcpy(room->free, machine->capacities, free_bytes(machine));
 	for (int node = 0; node < machine->node_count; node++)
-		classify_node(room, node, machine_capacity(machine, node)[RESOURCE_CPU]);
+		note_free_cpus(room, node, -1, machine_capacity(machine, node)[RESOURCE_CPU]);
 	return room;
 }
 
@@ -82,12 +88,12 @@ room_change(Room *room, const Holding *holding, int change)
 		foreach_node_in(node, held->word, held->nodes)
 		{
 			int32 *free = room->free + (size_t) node * resources;
+			int32 cpus = free[RESOURCE_CPU] + change * (needs[RESOURCE_CPU] - (fuller-- <= 0));
 
-			for (int i = 0; i < resources; i++)
+			note_free_cpus(room, node, free[RESOURCE_CPU], cpus);
+			free[RESOURCE_CPU] = cpus;
+			for (int i = RESOURCE_MEMORY; i < resources; i++)
 				free[i] += change * needs[i];
-			if (fuller-- <= 0)
-				free[RESOURCE_CPU] -= change;
-			classify_node(room, node, free[RESOURCE_CPU]);
 		}
 	}
 }

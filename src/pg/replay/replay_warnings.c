@@ -9,6 +9,7 @@
 #include "pg/replay/replay_totals.h"
 
 #define MOST_TRUSTED_ERROR 0.25
+#define MOST_TRUSTED_LOSS 0.25
 
 /* Where jobs hardly wait, the seconds that Slurm takes to start them are all of the error. */
 #define LEAST_NOTABLE_SECONDS 60
@@ -61,11 +62,49 @@ uses_plugin(const char *plugin)
 		   !strstr(plugin, "/flat");
 }
 
+/* The part of the machine's time, from the first job on, that inferred outages take. */
+static double
+inferred_part(const ReplayInput *input)
+{
+	const Hardware *hardware = input->hardware;
+	const Workload *workload = input->workload;
+	double size = hardware->pools ? (double) ((Pool *) linitial(hardware->pools))->size
+								  : list_length(hardware->node_names);
+	Seconds first = SECONDS_MAX;
+	double lost = 0;
+	ListCell *cell;
+
+	foreach(cell, hardware->closures)
+	{
+		const Closure *closure = lfirst(cell);
+		double part = hardware->pools
+						  ? (double) ((Pool *) list_nth(hardware->pools, closure->pool))->size
+						  : list_length(closure->nodes);
+
+		if (closure->inferred && closure->from < input->until)
+		{
+			first = Max(input->since, workload->jobs[0].eligible);
+			lost += part / size * (double) (Min(closure->until, input->until) - closure->from);
+		}
+	}
+	return lost > 0 ? Min(lost / (double) (input->until - first), 1) : 0;
+}
+
 void
 warn_of_model(const ReplayInput *input)
 {
+	double lost = inferred_part(input);
 	const Settings *settings = &eras_policy_at(input->stored->eras, input->until - 1)->settings;
 
+	if (lost > MOST_TRUSTED_LOSS)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg(
+				"the replay takes %.0f%% of the machine's time as lost to outages that no export shows",
+				100 * lost),
+			errdetail(
+				"Nothing started on idle nodes then, although jobs waited. If something else held those jobs, the replay agrees with the record for the wrong reason."),
+			errhint("Load the limits, and the output of \"sacctmgr show event\"."));
 	if (uses_plugin(settings->preempt_type))
 		ereport(
 			WARNING, errcode(ERRCODE_WARNING), errmsg("a replay does not model preemption"),
