@@ -23,7 +23,7 @@ PartitionName=cpu Nodes=c[1-1800] MaxTime=2-0 TRESBillingWeights="CPU=1,Mem=0.25
 PartitionName=gpu Nodes=g[1-200] MaxTime=2-0 TRESBillingWeights="CPU=1,GRES/gpu=16"
 CONF
 
-awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy="${LOAD:-0.95}" '
+awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy=0.965 '
 	function pick(list, items, count) { count = split(list, items, " "); return items[1 + int(rand() * count)] + 0 }
 	function normal() { return sqrt(-2 * log(1 - rand())) * cos(6.283185 * rand()) }
 	function min(a, b) { return a < b ? a : b }
@@ -56,8 +56,8 @@ awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy="${LOAD:-0.95
 			for (n = nodes > 1 ? 1 : pick("1 1 1 1 2 3 5 10"); n > 0 && id < jobs; n--) {
 				run = 10 + int(typical * (0.5 + 0.6 * rand()))
 				clock[part] += run * cpus * nodes / (64 * (gpus ? 200 : 1800) * busy)
-				submit = 1796083200 + (++id > 16000 ? int(clock[part] - backlog) : 0)
-				if (id <= 16000) backlog = min(clock["cpu"], clock["gpu"])
+				submit = 1796083200 + (++id > 17000 ? int(clock[part] - backlog) : 0)
+				if (id <= 17000) backlog = min(clock["cpu"], clock["gpu"])
 				start = 1796083200 + int(clock[part])
 				print id, "lab" int(user / 10), "user" user, part, "normal", "COMPLETED", submit, submit, start, start + run, limit, tres, tres >out
 			}

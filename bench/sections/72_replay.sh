@@ -15,7 +15,7 @@ measure() {
 	replay_ms=$((${EPOCHREALTIME//[.,]/} - start))e-3
 }
 
-crowded_jobs=$((JOBS < 1000000 ? JOBS : 1000000))
+crowded_jobs=${REPLAY_JOBS:-$((JOBS / 40))}
 for jobs in $((crowded_jobs / 10)) "$crowded_jobs"; do
 	smaller_ms=${replay_ms:-}
 	bench/busy_site.sh "$jobs" "$USERS" "$SEED" "$scratch"
