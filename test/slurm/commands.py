@@ -94,6 +94,7 @@ def answers(test: Test, what_if: str) -> str:
     return test.sql(f"""SET client_min_messages = error;
         SELECT association_key, parent_account, raw_shares FROM fairshare_rank(what_if => $${what_if}$$) ORDER BY 1;
         SELECT account, user_name, partition, qos, limit_name, tres, limit_value FROM fairshare_limits(what_if => $${what_if}$$)
+        WHERE concat(account, partition, qos) <> '' -- "*" also covers the jobs of no known QOS
         ORDER BY 1, 2, 3, 4, 5, 6""")
 
 

@@ -10,6 +10,8 @@ SELECT count(*) FROM fairshare_rank(what_if => 'PriorityDecayHalfLive=14-0');
 
 SELECT count(*) FROM fairshare_rank(what_if => 'FairShareDampeningFactor=5');
 
+SELECT kind, command, undo FROM fairshare_commands('PriorityWeightAge=2k; QOS=normal MaxWall=1-0');
+SELECT count(*) FROM fairshare_rank('2026-10-29Z', what_if => 'PriorityDecayHalfLife=14');
 CREATE TEMP TABLE tried AS
 SELECT * FROM fairshare_rank('2026-10-29Z', what_if => 'PriorityDecayHalfLife=1-0 Until=2026-10-25');
 INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'PriorityDecayHalfLife=1-0 Until=2026-10-25');

@@ -29,7 +29,7 @@ SELECT is(steps(what_if), expected, what_if) FROM (VALUES
     ('PriorityFlags-=NO_NORMAL_QOS', ARRAY['PriorityFlags=NO_NORMAL_ASSOC,NO_NORMAL_PART,NO_NORMAL_TRES <> PriorityFlags=NO_NORMAL_ALL']),
     ('SchedulerParameters+=bf_window=90', ARRAY['SchedulerParameters=defer,bf_window=90 <> SchedulerParameters=bf_window=60,defer']),
     ('PartitionName=* TRESBillingWeights+=CPU=2', ARRAY[
-        'PartitionName=cpu TRESBillingWeights=CPU=2 <> PartitionName=cpu TRESBillingWeights=""',
+        'PartitionName=cpu TRESBillingWeights=CPU=2 <> # remove TRESBillingWeights from PartitionName=cpu',
         'PartitionName=gpu TRESBillingWeights=GRES/gpu=8,CPU=2 <> PartitionName=gpu TRESBillingWeights=CPU=1,GRES/gpu=8']),
     ('PartitionName=cpu DefaultTime=1-0', ARRAY['PartitionName=cpu DefaultTime=1-0 <> # remove DefaultTime from PartitionName=cpu']),
     ('QOS=normal MaxWall=1-0', ARRAY[

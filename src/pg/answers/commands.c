@@ -139,6 +139,7 @@ changes_of_key(List *changes, const PolicyKey *key)
 	return selected;
 }
 
+/* A key without a value is removed: the controller would not start with QOS="". */
 static void
 add_conf_line(Steps *steps, const char *partition, Difference change)
 {
@@ -147,8 +148,9 @@ add_conf_line(Steps *steps, const char *partition, Difference change)
 	const char *sides[] = {change.new, change.old};
 
 	for (size_t i = 0; i < lengthof(sides); i++)
-		sides[i] = sides[i] ? psprintf("%s%s", line, conf_word(steps, name, sides[i])) + 1
-							: psprintf("# remove %s%s%s", name, partition ? " from" : "", line);
+		sides[i] = sides[i] && *sides[i]
+					   ? psprintf("%s%s", line, conf_word(steps, name, sides[i])) + 1
+					   : psprintf("# remove %s%s%s", name, partition ? " from" : "", line);
 	add_step(steps, &steps->configuration, "slurm.conf", sides[0],
 			 change.is_old_known ? sides[1] : NULL);
 	steps->needs_restart |= key_is_one_of(name, KEYS_READ_AT_START);

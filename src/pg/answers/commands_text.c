@@ -162,6 +162,8 @@ same_value(const PolicyKey *key, const char *a, const char *b)
 		return a == b;
 	if (strcmp(a, b) == 0)
 		return true;
+	if (key->syntax == SYNTAX_LIMIT_DURATION && *a != '-' && *b != '-')
+		return strcmp(parse_value(key, a).text, parse_value(key, b).text) == 0;
 	if (key->syntax == SYNTAX_NAME || key->syntax == SYNTAX_LIMIT_NUMBER ||
 		key->syntax == SYNTAX_LIMIT_DURATION || key->syntax >= SYNTAX_FIRST_LIST || *a == '\0' ||
 		*b == '\0')
