@@ -176,8 +176,10 @@ extern const Settings default_settings;
 
 extern Algorithm settings_algorithm(const Settings *settings);
 
-/* An unknown or NULL name gives the entry named "", which has the defaults. As in Slurm, the name
- * of a QOS may be typed in capitals. */
+/*
+ * An unknown or NULL name gives the entry named "", which has the defaults. As in Slurm, the name
+ * of a QOS may be typed in capitals.
+ */
 extern PartitionPolicy *policy_partition(const Policy *policy, const char *name);
 extern QosPolicy *policy_qos(const Policy *policy, const char *name);
 

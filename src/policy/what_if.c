@@ -3,8 +3,8 @@
  *	  Reads a change of policy in slurm.conf's syntax.
  *
  * A record names its subject with PartitionName=, NodeName=, QOS=, or Account= and User=, or else
- *is about the cluster's settings. Since= and Until= limit it to a period; in a record of their own
- *they apply to every record that has none.
+ * is about the cluster's settings. Since= and Until= limit it to a period. In a record that has
+ * nothing else, they apply to every record without a period.
  */
 #include "postgres.h"
 

@@ -99,7 +99,7 @@ site_with_what_if(Site *stored, const char *what_if)
 	return site;
 }
 
-/* A user's own job table needs no cluster of ours. */
+/* A user table of jobs can be ranked where no cluster has been loaded. */
 static const char *
 choose_cluster(const SiteRequest *request)
 {

@@ -35,7 +35,7 @@ enum
 typedef struct TreeReader
 {
 	TreeVersions *trees;
-	bool own; /* shares are text */
+	bool is_user_table; /* its shares are text */
 	bool with_policy;
 	StringInfoData names[SHARES + 1];
 } TreeReader;
@@ -51,7 +51,7 @@ read_name(TreeReader *reader, const Datum *values, const bool *nulls, int column
 }
 
 static int64
-read_own_shares(const char *shares, const Slot *slot, bool is_root)
+parse_shares(const char *shares, const Slot *slot, bool is_root)
 {
 	static const PolicyKey *key;
 	AssociationEdit edit = {.shares = 1};
@@ -108,9 +108,9 @@ read_association(const Datum *values, const bool *nulls, void *arg)
 		for (row.parent = row.slot; slot_table->slots[row.parent].user;)
 			row.parent = slot_table->slots[row.parent].wider;
 
-	if (reader->own)
-		row.shares = read_own_shares(read_name(reader, values, nulls, SHARES),
-									 &slot_table->slots[row.slot], row.slot == ROOT_SLOT);
+	if (reader->is_user_table)
+		row.shares = parse_shares(read_name(reader, values, nulls, SHARES),
+								  &slot_table->slots[row.slot], row.slot == ROOT_SLOT);
 	else if (nulls[SHARES] || DatumGetInt64(values[SHARES]) == SHARES_PARENT_IN_SLURM)
 		row.shares = SHARES_PARENT;
 	else
@@ -138,7 +138,7 @@ site_read_trees(const Site *site, bool with_policy)
 
 	for (size_t i = 0; i < lengthof(reader.names); i++)
 		initStringInfo(&reader.names[i]);
-	if (reader.own)
+	if (reader.is_user_table)
 		user_table_read(&site->associations, "associations",
 						psprintf("SELECT %s FROM (%s) association",
 								 with_policy ? POLICY_COLUMNS : TREE_COLUMNS,
