@@ -45,6 +45,18 @@ for call in \
 	reads "$calls" "$call" 500
 done
 
+for call in \
+	"fairshare_rate('cpu=2', as_of => '$as_of')" \
+	"fairshare_change('ana', as_of => '$as_of')" \
+	"fairshare_job_rank()" \
+	"fairshare_versus('4', '5', as_of => '$as_of')" \
+	"fairshare_commands('Account=bio Fairshare=3')" \
+	"fairshare_replay()" \
+	"fairshare_impact('PriorityWeightAge=1')" \
+	"fairshare_start(as_of => '$as_of')"; do
+	reads 500 "$call" 500
+done
+
 steady "$calls" "fairshare_load((TABLE export), 'lab', as_of => '$as_of')"
 sql <<'SQL'
 CREATE FUNCTION load_chunks() RETURNS bigint LANGUAGE plpgsql AS $$
@@ -64,7 +76,9 @@ steady "$slow_calls" "fairshare_purge('2026-03-01')"
 steady "$slow_calls" "fairshare_rename_user((SELECT user_name FROM fairshare.job WHERE job_id = '1'))"
 steady "$slow_calls" "fairshare_schedule('0 3 29 2 *')"
 steady "$slow_calls" "fairshare_grant('reader', 'read')"
-for view in $(sql "SELECT viewname FROM pg_views WHERE viewname ~ '^(audit_.*|standing|health|daily|monthly|tree|job_charge)$'"); do
+steady "$slow_calls" "fairshare_keep_roles()"
+sql 'SELECT fairshare_keep_roles(NULL)' >/dev/null
+for view in $(sql "SELECT viewname FROM pg_views WHERE viewname ~ '^(audit_.*|standing|health|daily|monthly|tree|job_charge|monthly)$'"); do
 	steady 60 "fairshare.$view"
 done
 
@@ -77,6 +91,10 @@ ok "each of $slow_calls calls of fairshare_refresh keeps $((bytes / slow_calls))
 
 bytes=$(growth 2000 "SELECT * FROM fairshare_rank('$as_of', what_if => 'Account=nobody Fairshare=1')")
 ok 'calls that fail leave nothing behind either' test -s "$scratch/errors" -a "$bytes" -le $((8 * 2000))
+
+new_database
+load_busy busy
+steady "$slow_calls" "fairshare_tune('wait', until => '2026-04-14 12:00Z', replays => 8)"
 
 missing=
 for function in $(sql "SELECT DISTINCT proname FROM pg_proc WHERE proname LIKE 'fairshare\\_%'"); do
