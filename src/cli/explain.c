@@ -109,6 +109,7 @@ print_headline(const PGresult *levels)
 				   field(levels, last, "rank"), field(levels, last, "user_count"),
 				   field_number(levels, last, "fairshare"), inquiry.as_of,
 				   inquiry.what_if ? ", what if " : "", inquiry.what_if ? inquiry.what_if : "");
+	print_age_of_data(field(levels, last, "cluster"), inquiry.as_of);
 }
 
 static void

@@ -10,6 +10,7 @@
 #include "cli/database.h"
 #include "cli/message.h"
 #include "cli/moment.h"
+#include "cli/terminal.h"
 
 /* Fewer digits are a date, such as 20261025. */
 #define MIN_UNIX_DIGITS 9
@@ -109,4 +110,24 @@ machine_time_zone(void)
 	found = strstr(name, directory);
 	name = found ? found + strlen(directory) : name + (*name == ':');
 	return *name && !is_absolute_path(name) ? pg_strdup(name) : NULL;
+}
+
+void
+print_age_of_data(const char *cluster, const char *as_of)
+{
+	PGresult *age = query(
+		"SELECT date_trunc('second', reach) AS reach, fairshare.rounded_age($2::timestamptz - reach) AS age"
+		" FROM fairshare.data_through($1::text) reach WHERE reach < $2::timestamptz - interval '1 day'",
+		PARAMS(cluster, as_of));
+
+	if (PQntuples(age) > 0)
+	{
+		char *note = psprintf(
+			"The data is stale: its jobs reach only to %s, %s earlier. Later jobs are missing.",
+			field(age, 0, "reach"), field(age, 0, "age"));
+
+		print_wrapped(0, note);
+		pg_free(note);
+	}
+	PQclear(age);
 }

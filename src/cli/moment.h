@@ -30,4 +30,7 @@ extern char *cluster_time_zone(const char *cluster);
 /* The name of the zone in which this machine's programs print times, or NULL. */
 extern char *machine_time_zone(void);
 
+/* Says if the jobs end over a day before. Usage that has only decayed would pass for today's. */
+extern void print_age_of_data(const char *cluster, const char *as_of);
+
 #endif

@@ -125,27 +125,6 @@ fail_unknown(const char *name)
 	exit(EXIT_FAILED);
 }
 
-/* Without this, usage that has only decayed since the last load would pass for today's. */
-static void
-print_age_of_data(const char *cluster)
-{
-	PGresult *age = query(
-		"SELECT date_trunc('second', reach) AS reach, fairshare.rounded_age($2::timestamptz - reach) AS age"
-		" FROM fairshare.data_through($1::text) reach WHERE reach < $2::timestamptz - interval '1 day'",
-		PARAMS(cluster, as_of));
-
-	if (PQntuples(age) > 0)
-	{
-		char *note = psprintf(
-			"The data is stale: its jobs reach only to %s, %s earlier. Later jobs are missing.",
-			field(age, 0, "reach"), field(age, 0, "age"));
-
-		print_wrapped(0, note);
-		pg_free(note);
-	}
-	PQclear(age);
-}
-
 static void
 print_heading(const char *cluster)
 {
@@ -153,7 +132,7 @@ print_heading(const char *cluster)
 						   what_if ? what_if : "");
 
 	print_wrapped(0, title);
-	print_age_of_data(cluster);
+	print_age_of_data(cluster, as_of);
 	set_style(STYLE_BOLD);
 	printf("\n%-*s %6s %*s %6s %*s %8s %6s", NAME_WIDTH, "Account or user", "Share", BAR_WIDTH, "",
 		   "Usage", BAR_WIDTH, "", "Factor", "Rank");

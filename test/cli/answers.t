@@ -19,6 +19,7 @@ unlike "$out" "$escape| "$'\n' 'it is plain in a pipe'
 unlike "$out" stale 'and no word of stale data while it is fresh'
 like "$(fairshare show --depth 1 --as-of 2027-01-04T12:00:00Z | tr '\n' ' ')" 'The data is stale: its jobs reach only to 2026-10-29.* 67 +days +earlier' \
 	'show says how old the data is'
+like "$(fairshare explain u01 --as-of 2027-01-04T12:00:00Z)" 'The data is stale' 'and so does explain'
 
 run fairshare show "${at[@]}" u01 --csv
 is "$(cut -d, -f2,3 <<<"$out" | xargs)" \
