@@ -43,6 +43,9 @@ is "$(sql "SELECT noise > '0' AND mean_wait_after - mean_wait_before > 5 * noise
 is "$(sql "SELECT md5(string_agg(i::text, '')) FROM $impact i")" "$(sql "SELECT md5(string_agg(i::text, '')) FROM $impact i")" \
 	'a replay gives the same result every time'
 
+example=$(sed -n '/^```sql/,/^```$/{/^```/!p}' docs/replay.md)
+is "$(psql -Xq -P footer=off -c "$example" | sed 's/ *$//')" "$(sed -n '/^```text/,/^```$/{/^```/!p}' docs/replay.md)" "the manual's example"
+
 # warnings QUERY
 warnings() { psql -XAtq -c "$1" 2>&1 >/dev/null || true; }
 
