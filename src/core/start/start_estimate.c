@@ -35,7 +35,7 @@
 #define LONG_WAIT (15 * SECS_PER_MINUTE)
 #define AT_ONCE (2 * SECS_PER_MINUTE)
 #define DOUBT_OF_EXPECTED 0.6
-#define DOUBT_OF_LATEST 6
+#define DOUBT_OF_LATEST 10
 
 /* Seconds from now, or from the job's eligible time if that is later. */
 typedef struct Wait
