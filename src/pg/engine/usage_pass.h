@@ -57,8 +57,10 @@ extern void pass_end(UsagePass *pass);
 typedef void (*WindowCallback)(const Eras *eras, const Measure *measure, const Resets *resets,
 							   const Seconds *cuts, void *arg);
 
-/* The windows up to each landmark between two times. Most come several times. Resets have the slots
- * of that slot table. */
+/*
+ * The windows up to each landmark between two times. Most come several times. Resets have the slots
+ * of that slot table.
+ */
 extern void usage_shared_windows(Site *site, SlotTable *slot_table, const Measure *measure,
 								 Seconds since, Seconds until, WindowCallback callback, void *arg);
 

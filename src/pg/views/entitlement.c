@@ -119,9 +119,7 @@ slot_of_row(Report *report, const Datum *values, const bool *nulls)
 		offsets[i] = append_text(&report->names, values[i], nulls[i]);
 	for (int i = 0; i < count; i++)
 		names[i] = offsets[i] < 0 ? NULL : report->names.data + offsets[i];
-	return slot_table_narrow(
-		slot_table, slot_table_add(slot_table, names[WAIT_ACCOUNT], names[WAIT_USER], NULL),
-		names[WAIT_PARTITION]);
+	return slot_of_job(slot_table, names[WAIT_ACCOUNT], names[WAIT_USER], names[WAIT_PARTITION]);
 }
 
 static Seconds
