@@ -12,7 +12,7 @@ SELECT account, user_name, floor(raw_usage) AS raw_usage, rank FROM fairshare_ra
 
 CREATE TABLE site_job (id bigint PRIMARY KEY, lab text, login text, submitted timestamptz, started timestamptz, ended timestamptz, tres text);
 
-CREATE FUNCTION copy_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION copy_jobs() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
         DELETE FROM fairshare.job WHERE cluster = 'lab';
@@ -35,6 +35,9 @@ CREATE TRIGGER copy_truncate AFTER TRUNCATE ON site_job EXECUTE FUNCTION copy_jo
 INSERT INTO fairshare.job (cluster, job_id, raw_job_id, account, user_name, submit_time, start_time, end_time, alloc_tres)
 SELECT 'lab', id, id, lab, login, submitted, started, ended, tres FROM site_job;
 
+CREATE ROLE job_writer;
+GRANT ALL ON site_job TO job_writer;
+SET ROLE job_writer;
 INSERT INTO site_job VALUES
     (1, 'lab_a', 'ana', '2026-01-01 00:00', '2026-01-01 01:00', NULL, 'cpu=4'),
     (2, 'lab_a', 'bo', '2026-01-01 00:00', '2026-01-01 01:00', '2026-01-01 02:00', 'cpu=1'),
@@ -42,6 +45,7 @@ INSERT INTO site_job VALUES
 UPDATE site_job SET ended = '2026-01-01 03:00' WHERE id = 1;
 UPDATE site_job SET id = 4, tres = 'cpu=2' WHERE id = 2;
 DELETE FROM site_job WHERE id = 3;
+RESET ROLE;
 SELECT user_name, raw_usage FROM fairshare_rank('2026-01-02', what_if => 'PriorityDecayHalfLife=0') WHERE depth = 2;
 TRUNCATE site_job;
 SELECT count(*) FROM fairshare.job;
