@@ -118,16 +118,30 @@ END
 $$;
 COMMENT ON FUNCTION fairshare.health_of_schedule IS 'Whether pg_cron''s last refresh failed, or its job has come from elsewhere';
 
+CREATE OR REPLACE FUNCTION fairshare.health_of_cluster(cluster text) RETURNS SETOF fairshare.health_row
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    of_data constant fairshare.health_row[] := ARRAY(SELECT h FROM fairshare.health_of_data(cluster) h);
+BEGIN
+    RETURN QUERY SELECT * FROM unnest(of_data);
+    BEGIN
+        RETURN QUERY SELECT * FROM fairshare.health_of_inputs(cluster)
+            UNION ALL SELECT health_of_cluster.cluster, h.* FROM fairshare.health_of_queue(cluster) h
+            UNION ALL SELECT * FROM fairshare.health_of_nodes(cluster);
+    EXCEPTION WHEN OTHERS THEN
+        -- These checks read the policy too. If it cannot be read, that is the finding, and it has been made.
+        IF NOT EXISTS (SELECT FROM unnest(of_data) h WHERE h.topic = 'ranking') THEN
+            RAISE;
+        END IF;
+    END;
+END
+$$;
+COMMENT ON FUNCTION fairshare.health_of_cluster IS 'The findings on one cluster''s inputs, data, queue and nodes';
+
 CREATE OR REPLACE FUNCTION fairshare.health_rows() RETURNS SETOF fairshare.health_row
 LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp SET jit = off AS $$
     SELECT * FROM (
-        SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_inputs(k.name) h
-        UNION ALL
-        SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_data(k.name) h
-        UNION ALL
-        SELECT k.name, h.* FROM fairshare.known_cluster k, fairshare.health_of_queue(k.name) h
-        UNION ALL
-        SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_nodes(k.name) h
+        SELECT h.* FROM fairshare.known_cluster k, fairshare.health_of_cluster(k.name) h
         UNION ALL
         SELECT * FROM fairshare.health_of_schedule()
         UNION ALL

@@ -142,6 +142,7 @@ CREATE OR REPLACE VIEW fairshare.stated_access (kind, name, access, since_versio
     ('ROUTINE', 'grant_after_script', 'owner', '1.1.0'),
     ('ROUTINE', 'grant_new_objects', 'owner', '1.1.0'),
     ('ROUTINE', 'has_settings', 'public', '1.1.0'),
+    ('ROUTINE', 'health_of_cluster', 'public', '1.1.0'),
     ('ROUTINE', 'health_of_data', 'public', '1.0.0'),
     ('ROUTINE', 'health_of_inputs', 'public', '1.0.0'),
     ('ROUTINE', 'health_of_nodes', 'public', '1.1.0'),

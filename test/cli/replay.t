@@ -43,11 +43,13 @@ is "$(sql "SELECT noise > '0' AND mean_wait_after - mean_wait_before > 5 * noise
 is "$(sql "SELECT md5(string_agg(i::text, '')) FROM $impact i")" "$(sql "SELECT md5(string_agg(i::text, '')) FROM $impact i")" \
 	'a replay gives the same result every time'
 
+# shellcheck disable=SC2016  # the backticks are Markdown's
 example=$(sed -n '/^```sql/,/^```$/{/^```/!p}' docs/replay.md)
+# shellcheck disable=SC2016
 is "$(psql -Xq -P footer=off -c "$example" | sed 's/ *$//')" "$(sed -n '/^```text/,/^```$/{/^```/!p}' docs/replay.md)" "the manual's example"
 
 # warnings QUERY
-warnings() { psql -XAtq -c "$1" 2>&1 >/dev/null || true; }
+warnings() { psql -XAtq -o /dev/null -c "$1" 2>&1 || true; }
 
 is "$(warnings "SELECT * FROM $impact")" '' 'a close replay gives no warning'
 like "$(warnings "SELECT * FROM fairshare_replay('NodeName=c[1-3] State=DOWN')")" \

@@ -34,7 +34,8 @@ restore() {
 		psql -Xq -v ON_ERROR_STOP=1 -o /dev/null
 }
 
-with_schedule=$(has_extension pg_cron && echo yes || true)
+with_schedule=
+! has_extension pg_cron || with_schedule=yes
 new_server ${with_schedule:+"${with_pg_cron[@]}"}
 make_roles
 sql 'CREATE ROLE keeper'

@@ -48,6 +48,8 @@ empty_database
 ok 'a dump of the first version restores' psql -Xq -v ON_ERROR_STOP=1 -o /dev/null --file=test/system/dump-1.0.0.sql
 is "$(sql 'SELECT count(*), bool_and(agrees) FROM fairshare.audit_reconcile')" '20|t' 'it ranks as its sshare does'
 load_recording near-ties
-is "$(sql 'SELECT count(*), sum(added + changed + warnings) FROM fairshare.load WHERE id > 10')" '6|0' 'and its files change nothing'
+is "$(sql 'SELECT count(*), sum(added + changed + warnings) FROM fairshare.load WHERE id > 10 AND format <> '\''slurm.conf'\''')" '5|0' \
+	'its files change nothing, but for the nodes of slurm.conf'
+is "$(sql 'SELECT count(*), bool_and(agrees) FROM fairshare.audit_reconcile')" '20|t' 'and it still ranks so'
 
 done_testing

@@ -16,11 +16,13 @@ typedef uint64 NodeWord;
 #define NODE_WORDS(nodes) (((nodes) + WORD_NODES - 1) / WORD_NODES)
 #define NODE_BIT(node) ((NodeWord) 1 << ((unsigned) (node) % WORD_NODES))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
 /* Declares "node", and runs the next statement for each node in one word. */
 #define foreach_node_in(node, word, bits)                                                          \
 	for (NodeWord left_ = (bits); left_; left_ &= left_ - 1)                                       \
 		for (int node = (word) *WORD_NODES + pg_rightmost_one_pos64(left_); (node) >= 0;           \
 			 (node) = -1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline NodeWord *
 node_set_create(int words)

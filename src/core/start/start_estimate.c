@@ -65,11 +65,13 @@ static void
 summarise(Wait *wait, JobTime *starts, int futures, Seconds now)
 {
 	Seconds from = Max(now, wait->eligible);
+	int middle = futures / 2;
+	int tenth = futures / 10;
 
 	qsort(starts, futures, sizeof(JobTime), compare_times);
-	wait->median = (double) (starts[futures / 2] - from);
-	wait->low = (double) (starts[futures / 10] - from);
-	wait->high = (double) (starts[futures - 1 - futures / 10] - from);
+	wait->median = (double) (starts[middle] - from);
+	wait->low = (double) (starts[tenth] - from);
+	wait->high = (double) (starts[futures - 1 - tenth] - from);
 }
 
 /* From 0 to 1. The root, since one such job shows a rule that delays many others. */
