@@ -4,6 +4,8 @@
 . test/system/memory.sh
 
 test/packages.sh postgresql-@-mysql-fdw mariadb-server mariadb-client-core
+# A server knows only the extensions that were installed before it was made.
+new_server
 
 mariadb_options=(--no-defaults "--user=$(id -un)" "--datadir=$scratch/maria" "--tmpdir=$scratch")
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
@@ -98,7 +100,8 @@ like "$(sql "\\i test/extreme_calls.sql
 	SELECT count(*), string_agg(pg_temp.fault(query), E'\n')
 	FROM (SELECT DISTINCT query FROM call WHERE function = 'fairshare_connect_slurmdbd'::regproc) c" -v as_of="$as_of")" \
 	'^[0-9]{2}\|$' 'no cluster, user, password or database crashes the call'
-steady "$slow_calls" "fairshare_connect_slurmdbd('lab', '127.0.0.1', 'fairshare', 'it''s secret', 'lifecycle', $port)"
+# Each call makes tables anew, and the catalog caches take a while to settle.
+steady $((4 * slow_calls)) "fairshare_connect_slurmdbd('lab', '127.0.0.1', 'fairshare', 'it''s secret', 'lifecycle', $port)"
 
 sql "CREATE SCHEMA copy;
 	SELECT format('CREATE TABLE copy.%1\$I AS TABLE slurmdbd_lab.%1\$I', foreign_table_name)
