@@ -169,7 +169,7 @@ SELECT is_empty($$
 SELECT 'ANALYZE ' || name FROM relation WHERE relkind IN ('r', 'm') \gexec
 CREATE FUNCTION pg_temp.plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN QUERY EXECUTE 'EXPLAIN (ANALYZE, TIMING off, SUMMARY off) ' || query;
+    RETURN QUERY EXECUTE 'EXPLAIN (ANALYZE, TIMING off, SUMMARY off, BUFFERS off) ' || query;
 END
 $$;
 CREATE TEMP VIEW plan_probe AS
@@ -181,8 +181,8 @@ WHERE has_table_privilege('me', r.name, 'SELECT');
 CREATE FUNCTION pg_temp.telling_plans(role name) RETURNS SETOF text LANGUAGE sql AS $$
     SELECT query || known.output
     FROM plan_probe, pg_temp.attempt(role, query) known, pg_temp.attempt(role, replace(query, 'secret_', 'sekret_')) unknown
-    WHERE known.state <> 'ok' OR regexp_replace(known.output, '(Buffers|Memory).*', '', 'gn')
-        <> regexp_replace(replace(unknown.output, 'sekret_', 'secret_'), '(Buffers|Memory).*', '', 'gn')
+    WHERE known.state <> 'ok' OR regexp_replace(known.output, 'Memory.*', '', 'gn')
+        <> regexp_replace(replace(unknown.output, 'sekret_', 'secret_'), 'Memory.*', '', 'gn')
 $$;
 SELECT is_empty($$SELECT pg_temp.telling_plans('me')$$, 'own: no plan tells of hidden rows');
 SELECT isnt_empty($$SELECT pg_temp.telling_plans('reader')$$, 'a reader''s plans do');

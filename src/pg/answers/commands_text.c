@@ -114,17 +114,17 @@ default_value(const PolicyKey *key)
 	}
 }
 
-typedef union Value
+typedef union KeyValue
 {
 	int64 number;
 	const char *text;
-} Value;
+} KeyValue;
 
-static Value
+static KeyValue
 parse_value(const PolicyKey *key, const char *text)
 {
 	PolicyKey alone = *key;
-	Value value = {0};
+	KeyValue value = {0};
 
 	alone.offset = 0;
 	change_apply(&(Change){&alone, '=', text}, &value);
