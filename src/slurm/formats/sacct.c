@@ -10,15 +10,14 @@
 #include "lib/stringinfo.h"
 
 #include "base/digits.h"
-#include "core/tres.h"
 #include "policy/duration.h"
 #include "slurm/formats/export_fields.h"
+#include "slurm/formats/sacct_values.h"
 #include "slurm/input/grouping.h"
 #include "slurm/records/job_steps.h"
 #include "slurm/records/run_times.h"
 
-#define MAX_AMOUNT 4.0e9		 /* of seconds or minutes, which Slurm counts in 32 bits */
-#define MEM_PER_CPU 2147483648.0 /* a flag that old releases let into ReqMem's number */
+#define MAX_AMOUNT 4.0e9 /* of seconds or minutes, which Slurm counts in 32 bits */
 
 typedef enum Column
 {
@@ -141,27 +140,10 @@ check_header(Input *input, const bool *present)
 					"-S 2020-01-01 -E now -o " SACCT_JOB_FIELDS));
 }
 
-/* A count with an optional K, M, G, T or P, in ones. NaN if the text is none. */
-static double
-parse_count(const char *text, int length)
-{
-	TresList list;
-	char entry[48];
-
-	if (text == NULL || length > 40 ||
-		tres_try_parse(entry, snprintf(entry, sizeof(entry), "n=%.*s", length, text), TRES_COUNTS,
-					   &list) ||
-		list.count != 1)
-		return NAN;
-	return list.items[0].value;
-}
-
 static double
 count_in(const TableRow *row, Column column)
 {
-	const char *text = table_value(row, column);
-
-	return text ? parse_count(text, (int) strlen(text)) : NAN;
+	return sacct_count(table_value(row, column));
 }
 
 /* "raw" is the column that has the same length as a count of "unit", if there is one. */
@@ -231,21 +213,6 @@ read_step(Sacct *sacct, const TableRow *row, const char *job)
 	sacct->saw_step = true;
 }
 
-/* Returns where 17, 17_3, 17_[4-9%2] or 17+1 ends, or NULL if the text does not begin so. */
-static char *
-end_of_id(char *id)
-{
-	char *p = id + strspn(id, DIGITS);
-
-	if (p == id)
-		return NULL;
-	if (p[0] == '_' && p[1] == '[')
-		return p + 2 + strspn(p + 2, DIGITS ",-%:.]");
-	if ((p[0] == '_' || p[0] == '+') && isdigit((unsigned char) p[1]))
-		p += 1 + strspn(p + 1, DIGITS);
-	return p;
-}
-
 /* A data frame writes job 17 as 17.0, which only its user tells from a step. */
 static void
 restore_ids(Sacct *sacct, const TableRow *row)
@@ -269,7 +236,7 @@ job_of_step(const Sacct *sacct, const TableRow *row)
 	for (Column column = JOB_ID; column <= JOB_ID_RAW; column++)
 	{
 		char *id = table_value(row, column);
-		char *end = id ? end_of_id(id) : NULL;
+		char *end = id ? sacct_end_of_id(id) : NULL;
 
 		/* A step has no user, so this may be job 1234 in a locale that groups with a dot. */
 		if (id && looks_grouped(id) && table_value(row, USER))
@@ -292,7 +259,7 @@ read_ids(Input *input, const TableRow *row, RunRecord *run)
 	for (Column column = JOB_ID; column <= JOB_ID_RAW; column++)
 	{
 		char *id = table_value(row, column);
-		const char *end = id ? end_of_id(id) : NULL;
+		const char *end = id ? sacct_end_of_id(id) : NULL;
 
 		if (id && (end == NULL || *end != '\0'))
 		{
@@ -352,36 +319,10 @@ check_whole(Input *input, const TableRow *row)
 	return true;
 }
 
-/* ReqMem in MiB. Before 21.08 it ended in c or n, for each CPU or each node. */
-static double
-requested_memory(const TableRow *row, double cpus, double nodes)
-{
-	const char *text = table_value(row, REQ_MEM);
-	int length = text ? (int) strlen(text) : 0;
-	bool per_cpu = length > 0 && text[length - 1] == 'c';
-	bool per_node = length > 0 && text[length - 1] == 'n';
-	double mib;
-
-	length -= per_cpu || per_node;
-	if (length == 0)
-		return NAN;
-	mib = parse_count(text, length) / (isdigit((unsigned char) text[length - 1]) ? 1 : 1024 * 1024);
-	if (mib >= MEM_PER_CPU)
-		return (mib - MEM_PER_CPU) * cpus;
-	return mib * (per_cpu ? cpus : per_node ? (nodes > 0 ? nodes : 1) : 1);
-}
-
-/* What older columns say in place of a TRES list. */
 static const char *
 tres_from_counts(const TableRow *row, double cpus)
 {
-	double nodes = count_in(row, NNODES);
-	double memory = requested_memory(row, cpus, nodes);
-
-	if (!(cpus > 0))
-		return NULL;
-	return psprintf("cpu=%.0f%s%s", cpus, memory > 0 ? psprintf(",mem=%.15gM", memory) : "",
-					nodes > 0 ? psprintf(",node=%.0f", nodes) : "");
+	return sacct_tres_from_counts(cpus, count_in(row, NNODES), table_value(row, REQ_MEM));
 }
 
 static const char *
