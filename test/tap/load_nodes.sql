@@ -125,5 +125,10 @@ SELECT pg_temp.refuses(file, message, name) FROM (VALUES
     (E'NodeName=n1 CPUTot=8 Weight=1\nPartitionName=a TotalCPUs=8\n', '%own file%', 'nodes and partitions in one file'),
     (E'Cluster|TRES\nrefusing|cpu=8\n', '%no valid count for node', 'totals without the nodes')) v(file, message, name);
 
+SELECT pg_temp.load('listed', E'PriorityType=priority/multifactor\nNodeName=n[1-3] Sockets=2 CoresPerSocket=5 CoreSpecCount=2\nNodeName=f1 CPUs=100 State=FUTURE\nNodeName=c[1-2] CPUs=1000 State=CLOUD\n', 1);
+SELECT pg_temp.load('listed', E'n1 10\nn2 10\nn1 10\nc1 1000\nnew1 4\n', 2);
+SELECT is(pg_temp.settings('listed', '^Cluster(CPUs|Nodes)'), 'ClusterCPUs=2120 ClusterNodes=6',
+    'sinfo adds and drops nodes, but keeps the specialized cores and hidden nodes that it cannot show');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -18,6 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
+#include "pg/load/known_nodes.h"
 #include "pg/load/periods.h"
 #include "pg/load/snapshot_log.h"
 #include "pg/load/snapshot_store.h"
@@ -399,7 +400,8 @@ begin_snapshot(Load *load)
 {
 	SnapshotStore *store = palloc(sizeof(SnapshotStore));
 
-	*store = (SnapshotStore){{.add = add_record}, record_sort_begin()};
+	*store = (SnapshotStore){{.add = add_record, .each_known_node = each_known_node},
+							 record_sort_begin()};
 	return store;
 }
 

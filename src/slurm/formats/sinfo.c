@@ -1,6 +1,9 @@
 /*
  * sinfo.c
  *	  The cluster's size, from "sinfo -N -o '%N %c'" with or without its header.
+ *
+ * sinfo shows neither specialized cores nor nodes that are FUTURE or hidden in a cloud. Those are
+ * taken from the nodes that are already loaded.
  */
 #include "postgres.h"
 
@@ -13,6 +16,7 @@
 #include "slurm/records/nodes.h"
 
 #define SEPARATORS " \t|;\""
+#define NOT_LISTED PG_INT64_MAX
 #define SINFO_COMMAND "sinfo -a -h -N -o '%N %c'"
 
 enum
@@ -27,10 +31,13 @@ static const char *const columns[] = {
 	"NODELIST|HOSTNAMES", "CPUS", "AVAIL|PARTITION|NODES|STATE|MEMORY|GRES|S:C:T|AVAIL_FEATURES",
 	"JOBID|JobIDRaw|USER", NULL};
 
+/* What a line of the file, or a node that is already loaded, says about a name */
 typedef struct Mention
 {
-	int64 line;
+	int64 line; /* NOT_LISTED for a loaded node */
 	double cpus;
+	double specialized_cpus;
+	bool counts; /* a loaded node does so by itself only if sinfo may hide it */
 } Mention;
 
 /* sinfo lists a node once for each of its partitions, so the names are sorted to count each once.
@@ -73,8 +80,25 @@ add_nodes(Input *input, const char *hosts, const char *cpus)
 		count != floor(count))
 		input_reject(input, "\"%s\" is not the number of CPUs of each node; run %s", cpus,
 					 SINFO_COMMAND);
-	sinfo->current = (Mention){input->line, count};
+	sinfo->current = (Mention){input->line, count, .counts = true};
 	nodes_expand(&sinfo->counts, hosts, add_mention, sinfo);
+}
+
+static void
+add_known_node(Input *input, const char *name, int64 cpus, int64 specialized_cpus,
+			   const char *state)
+{
+	Sinfo *sinfo = input->state;
+
+	sinfo->current = (Mention){NOT_LISTED, (double) cpus, (double) specialized_cpus, state != NULL};
+	add_mention(name, sinfo);
+}
+
+static void
+count_node(Sinfo *sinfo, const Mention *node)
+{
+	if (node->counts)
+		nodes_count(&sinfo->counts, Max(node->cpus - node->specialized_cpus, 0));
 }
 
 /* A node has the CPUs of the first line that names it. */
@@ -82,27 +106,30 @@ static void
 end_sinfo(Input *input)
 {
 	Sinfo *sinfo = input->state;
+	SiteSnapshot *snapshot = input->records;
 	char previous[HOST_NAME_SIZE] = "";
-	Mention first = {0};
+	Mention node = {0};
 	Mention mention;
 	const char *name;
 
+	if (sinfo->counts.expansions > 0)
+		snapshot->each_known_node(input, add_known_node);
 	while (spool_next(sinfo->mentions, &name, &mention))
 	{
 		if (strcmp(name, previous) != 0)
 		{
-			nodes_count(&sinfo->counts, mention.cpus);
+			count_node(sinfo, &node);
 			strlcpy(previous, name, sizeof(previous));
-			first = mention;
+			node = mention;
 		}
-		else if (mention.line < first.line)
-		{
-			sinfo->counts.cpus += mention.cpus - first.cpus;
-			first = mention;
-		}
+		else
+			node = (Mention){Min(node.line, mention.line),
+							 mention.line < node.line ? mention.cpus : node.cpus,
+							 Max(node.specialized_cpus, mention.specialized_cpus), true};
 	}
+	count_node(sinfo, &node);
 	spool_end(sinfo->mentions);
-	((SiteSnapshot *) input->records)->authority = AUTHORITY_COMMAND;
+	snapshot->authority = AUTHORITY_COMMAND;
 	nodes_put_size(input, &sinfo->counts);
 }
 
@@ -132,6 +159,7 @@ const Reader sinfo_table_reader = {
 	.name = "sinfo",
 	.state_size = sizeof(Sinfo),
 	.begin = begin_sinfo,
+	.one_cluster = true,
 	.columns = columns,
 	.accepts_header = accepts_table,
 	.header = read_header,

@@ -120,6 +120,10 @@ typedef enum Authority
 	AUTHORITY_TOTALS = 4   /* what it counted itself, including the nodes that it does not list */
 } Authority;
 
+/* "state" is FUTURE, CLOUD or NULL. */
+typedef void (*KnownNodeCallback)(Input *input, const char *name, int64 cpus,
+								  int64 specialized_cpus, const char *state);
+
 typedef struct SiteSnapshot
 {
 	Authority authority;
@@ -129,6 +133,9 @@ typedef struct SiteSnapshot
 	/* Takes a record that is complete. Its values need not last. */
 	void (*add)(Input *input, const Record *record);
 	List *held[TOPIC_COUNT]; /* records that are added when the file ends */
+
+	/* Passes on the nodes that other files have described, as they were when this one was taken. */
+	void (*each_known_node)(Input *input, KnownNodeCallback callback);
 } SiteSnapshot;
 
 /* A record with Slurm's defaults */
