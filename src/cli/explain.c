@@ -10,6 +10,7 @@
 #include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/unranked.h"
 
 #define JOBS_SHOWN "5"
 #define NAME_WIDTH 14
@@ -79,6 +80,12 @@ query_levels(PGresult **sections)
 			PQclear(sections[LEVELS]);
 			sections[LEVELS] = try_levels();
 		}
+	}
+	if (failed_with(sections[LEVELS], SQLSTATE_UNDEFINED_OBJECT))
+	{
+		execute("ROLLBACK TO one_association", NO_PARAMS);
+		if (print_unranked_sshare(inquiry.user))
+			exit(EXIT_FAILED);
 	}
 	exit_if_failed(sections[LEVELS]);
 	narrow_inquiry(sections[LEVELS], PQntuples(sections[LEVELS]) - 1);

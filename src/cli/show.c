@@ -14,6 +14,7 @@
 #include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/unranked.h"
 
 #define NAME_WIDTH 27
 #define BAR_WIDTH 10
@@ -223,6 +224,8 @@ run_show(int operand_count, char **operands)
 	as_of = moment_in_view(as_of, common_options.cluster);
 	tree = operand_count > 0 ? query_branch(operands[0]) : query_tree();
 
+	if (PQntuples(tree) == 0 && print_unranked_sshare(operand_count > 0 ? operands[0] : NULL))
+		exit(EXIT_FAILED);
 	if (PQntuples(tree) == 0 && operand_count > 0)
 		fail_unknown(operands[0]);
 	if (PQntuples(tree) == 0 && restricted_role())

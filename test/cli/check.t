@@ -94,6 +94,11 @@ sshare_alone() {
 
 sshare_alone ' root|ana|1|0.250000|400|0.400000|0.250000\n'
 like "$status|$out" '^1.*no tree.*sshare -a' 'part of an sshare does not pass'
+for command in show 'show ana' 'explain ana'; do
+	read -ra words <<<"$command"
+	run fairshare "${words[@]}"
+	like "$status|$out|$err" '^2.*ana +25.0 +40.0 +400 +0.250000.*nothing is ranked.*sshare -a' "... and $command gives Slurm's own figures"
+done
 sshare_alone ' root|ana|1|0.500000|510|0.490000|1.000000\n root|bo|1|0.500000|490|0.510000|0.500000\n'
 like "$status|$out" '^0.*not yet recalculated' 'factors may be those of the usage at the last calculation'
 sshare_alone ' root|ana|1|0.500000|510|0.510000|1.000000\n root|bo|1|0.500000|490|0.490000|0.500000\n'
