@@ -173,5 +173,38 @@ SELECT pg_temp.load('classic', :'conf', 9), pg_temp.load('conf first', :'conf', 
 SELECT is(fairshare, 0.5::float8, 'a configuration overrules that: ' || name)
 FROM unnest('{classic,conf first}'::text[]) name, fairshare_rank(pg_temp.day(5), name) WHERE user_name = 'ana';
 
+SELECT is((pg_temp.load('prompt ' || n, prompt || E'sshare -a\n' || :'classic' || prompt || E'\n')).records, 5::bigint, 'a prompt: ' || prompt)
+FROM unnest(ARRAY[U&'\279C  ~ ', '9:02 ana@login:~$ ']) WITH ORDINALITY p(prompt, n);
+
+SELECT pg_temp.load('lone 1', E'JOBID|PARTITION|AGE\n1|2000|10\n'),
+       pg_temp.load('lone 2', E'JOBID|PARTITION|PRIORITY|AGE\n2|2000|2011|10\n3|2080|10|10\n');
+SELECT results_eq($$SELECT partition, partition_factor::int FROM fairshare.reported_priority WHERE cluster ~ '^lone \d' ORDER BY job_id$$,
+    $$VALUES ('', 2000), ('', 2000), ('2080', NULL)$$, 'a number before the terms is a partition''s name only if the priority lacks it');
+
+SELECT is((pg_temp.load('no start', $$JobID|User|Account|Start|End|Elapsed|AllocCPUS
+1|ana|lab||2026-01-01T10:00:00Z|02:00:00|4
+2|ana|lab||2026-01-01T10:00:00Z|00:00:00|4
+3|ana|lab|||02:00:00|4
+$$)).rejected, 1::bigint, 'a job that ran, but has no time at all, is rejected');
+SELECT is(pg_temp.jobs('no start'), '1 ana 02:00:00 cpu=4, 2 ana', 'a Start that was lost follows from End and Elapsed');
+
+SELECT pg_temp.load('expedited', E'JobID|User|Account|Start|End|Elapsed|AllocCPUS|State\n1|ana|lab|2026-01-01T10:00:00Z|Unknown|00:00:00|4|EXPEDITING\n');
+SELECT is(start_time, NULL, 'the expected start of an expedited job is not a start') FROM fairshare.job WHERE cluster = 'expedited';
+
+SELECT pg_temp.load('blank keys', 'JobId=1 UserId=ana(1) Name=x JobState=COMPLETED Partition=p TimeLimit=5 StartTime=2025-12-01T10:00:00 '
+    'EndTime=2025-12-01T11:00:00 NodeList=n1 NodeCnt=1 ProcCnt=2 WorkDir=/ ReservationName= Tres=cpu=1 Account= QOS= Cluster= '
+    || E'SubmitTime=2025-12-01T09:00:00 EligibleTime=2025-12-01T09:00:00\n');
+SELECT is((account, qos, reservation)::text, '("(none)",,)', 'a key of the completion log that is blank has no value')
+FROM fairshare.job WHERE cluster = 'blank keys';
+
+-- Federations
+
+SELECT is((l.cluster, l.records, l.rejected, l.problems[1] ~ '"sibling".*--local')::text, '(home,1,1,t)', 'a sibling''s row is not mixed in: ' || l.format)
+FROM unnest(ARRAY[E'JOBID|CLUSTER|PRIORITY|AGE\n1|home|5|5\n2|sibling|5|5\n', E'CLUSTER|JOBID|USER|ST\nhome|1|ana|PD\nsibling|2|bo|PD\n',
+                  '{"jobs": [{"job_id": 1, "job_state": "PENDING", "cluster": "home"}, {"job_id": 2, "job_state": "PENDING", "cluster": "sibling"}]}']) file,
+     pg_temp.load('home', file) l;
+SELECT pg_temp.refuses(E'NODELIST|CLUSTER|CPUS|STATE\na|home|4|idle\nb|sibling|8|idle\n', '%"sibling"%--local%', '... nor are its nodes');
+SELECT is((pg_temp.load('home', E'NODELIST|CLUSTER|CPUS|STATE\na|N/A|4|idle\n')).cluster, 'home', 'N/A names no cluster');
+
 SELECT * FROM finish();
 ROLLBACK;

@@ -102,7 +102,7 @@ split_line(char *line, char **values)
 static char *
 known(char *value)
 {
-	return value && !key_is_one_of(value, "|(null)|unknown") ? value : NULL;
+	return value && value[0] && !key_is_one_of(value, "(null)|unknown") ? value : NULL;
 }
 
 static bool

@@ -136,6 +136,9 @@ check_header(Input *input, const bool *present)
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 			errmsg("the job file lacks columns that usage is computed from: %s", missing.data),
+			present[START]
+				? 0
+				: errdetail("The output of squeue is recognized by a column such as REASON or ST."),
 			errhint("Export with: SLURM_TIME_FORMAT=%%s sacct -a -X -P --duplicates --noconvert "
 					"-S 2020-01-01 -E now -o " SACCT_JOB_FIELDS));
 }
@@ -360,6 +363,20 @@ read_tres(Input *input, const TableRow *row, RunRecord *run)
 	return true;
 }
 
+/* A job with an Elapsed has run, even if its Start was lost. Slurm's own blank is "None". */
+static bool
+restore_start(Input *input, RunRecord *run, int64 elapsed)
+{
+	if (run->end == NO_TIME)
+	{
+		input_reject(input, "job %s has an Elapsed, but neither Start nor End", run->job_id);
+		return false;
+	}
+	run->start = run->end - elapsed - Max(run->suspended, 0);
+	run->guessed |= GUESSED_START;
+	return true;
+}
+
 static RunRecord *
 read_job(Input *input, const TableRow *row)
 {
@@ -389,6 +406,9 @@ read_job(Input *input, const TableRow *row)
 	run_settle_times(&run, &times, &((Sacct *) input->state)->order,
 					 clues.elapsed == NO_AMOUNT ? NO_AMOUNT
 												: clues.elapsed + Max(run.suspended, 0));
+	if (clues.elapsed > 0 && table_value(row, START) == NULL &&
+		!restore_start(input, &run, clues.elapsed))
+		return NULL;
 	read_use(row, &run.total_cpu, &run.max_rss);
 	run.tasks = task_count(count_in(row, NTASKS));
 	return read_tres(input, row, &run) ? run_deliver(input, &run, clues) : NULL;

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "slurm/records/reports.h"
 
 const Field sprio_fields[SPRIO_FIELDS] = {
@@ -51,9 +53,26 @@ is_figure(const char *text)
 	return text && text[0] && text[strspn(text, "0123456789.,' ")] == '\0';
 }
 
+static double
+figure_in(const TableRow *row, int column)
+{
+	return row->cells[column] ? strtod(row->cells[column], NULL) : 0;
+}
+
+/* Each term is rounded by itself, so the sum may be off by one for each. */
+static bool
+adds_up_with_partition(const TableRow *row)
+{
+	double sum = figure_in(row, SPRIO_PARTITION) - figure_in(row, SPRIO_NICE);
+
+	for (int i = SPRIO_SITE; i <= SPRIO_QOS; i++)
+		sum += figure_in(row, i);
+	return fabs(sum - figure_in(row, SPRIO_PRIORITY)) <= SPRIO_QOS - SPRIO_SITE;
+}
+
 /*
- * sprio prints the names before the priority and the terms after it. That decides where both
- * PARTITION columns hold numbers, or the only one does: a partition may be called 2080.
+ * A lone PARTITION of numbers is the term. But a partition may be called 2080: a number is a name
+ * if it stands where sprio prints names, before the priority, and is not part of that sum.
  */
 static bool
 first_partition_is_term(const TableRow *row)
@@ -67,7 +86,7 @@ first_partition_is_term(const TableRow *row)
 	for (int i = SPRIO_PRIORITY; i <= SPRIO_JOB_SIZE; i++)
 		if (row->cells[i] && row->position[i] < row->position[SPRIO_PARTITION])
 			return true;
-	return false;
+	return row->cells[SPRIO_PRIORITY] == NULL || adds_up_with_partition(row);
 }
 
 static void
@@ -92,6 +111,7 @@ read_sprio(Input *input, const TableRow *row)
 const Reader sprio_reader = {
 	.name = "sprio",
 	.lenient = true,
+	.one_cluster = true,
 	.columns = columns,
 	.accepts_header = accepts_sprio,
 	.row = read_sprio,

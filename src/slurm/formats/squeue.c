@@ -164,6 +164,7 @@ const Reader squeue_reader = {
 	.name = "squeue",
 	.lenient = true,
 	.state_size = sizeof(int64),
+	.one_cluster = true,
 	.columns = columns,
 	.accepts_header = accepts_table,
 	.row = read_row,
@@ -229,7 +230,8 @@ read_element(Input *input, const Json *element)
 		[QUEUE_PRIORITY] = whole_number(element, "priority"),
 	};
 
-	report_add(input, queue_fields, QUEUE_FIELDS, texts);
+	if (input_check_cluster(input, json_string(element, "cluster")))
+		report_add(input, queue_fields, QUEUE_FIELDS, texts);
 }
 
 const Reader squeue_json_reader = {

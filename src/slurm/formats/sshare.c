@@ -161,6 +161,7 @@ read_row(Input *input, const TableRow *row)
 const Reader sshare_reader = {
 	.name = "sshare",
 	.state_size = sizeof(IndentedTree),
+	.one_cluster = true,
 	.columns = columns,
 	.short_rows = true,
 	.accepts_header = accepts_table,

@@ -113,10 +113,11 @@ cluster_of_rows(const Table *table, const HeadLines *head, int first)
 		if (!table_line_is_empty(table, head->items[i]) &&
 			table_split(table, head->items[i], cells) == SPLIT_OK)
 		{
-			Span name = span_trim(cells->items[table->cluster_column]);
+			const char *name =
+				span_text(head->input, span_trim(cells->items[table->cluster_column]));
 
-			if (name.length > 0 && span_end(name)[-1] != '+')
-				return span_text(head->input, name);
+			if (names_cluster(name))
+				return name;
 		}
 	return NULL;
 }

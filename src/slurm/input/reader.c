@@ -7,6 +7,7 @@
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 
+#include "base/key_names.h"
 #include "slurm/input/reader.h"
 
 #define MAX_REASON 400
@@ -75,4 +76,24 @@ input_excerpt(const Input *input, int limit)
 
 	text[pg_mbcliplen(text, (int) strlen(text), limit)] = '\0';
 	return text;
+}
+
+bool
+input_check_cluster(Input *input, const char *cluster)
+{
+	const char *first = input->identity.cluster;
+
+	if (first == NULL || !names_cluster(cluster) || strcmp(cluster, first) == 0)
+		return true;
+	input_reject(
+		input,
+		"the row is of cluster \"%s\", not \"%s\"; in a federation, run %s with --local or -M",
+		cluster, first, input->reader->name);
+	return false;
+}
+
+bool
+names_cluster(const char *text)
+{
+	return text && text[0] && text[strlen(text) - 1] != '+' && !key_is_one_of(text, "N/A|(null)");
 }

@@ -33,6 +33,7 @@ typedef struct Reader
 	const char *name;			 /* as the user knows it, such as "sacctmgr show assoc" */
 	bool lenient;				 /* a broken line is reported; otherwise it refuses the file */
 	bool bounded;				 /* it holds the file in memory, so MAX_BOUNDED_MB applies */
+	bool one_cluster;			 /* a row that names another cluster than the first is broken */
 	Size state_size;			 /* of input->state, which starts as zeroes */
 	void (*begin)(Input *input); /* optional */
 	void (*end)(Input *input);	 /* optional */
@@ -90,6 +91,12 @@ struct Input
 
 /* The line at hand is broken. Returns only if the reader is lenient. */
 extern void input_reject(Input *input, const char *format, ...) pg_attribute_printf(2, 3);
+
+/* Rejects the line at hand if "cluster", which may be NULL, is another than the file's. */
+extern bool input_check_cluster(Input *input, const char *cluster);
+
+/* Whether a cell of the column Cluster holds a whole name. It may be NULL. */
+extern bool names_cluster(const char *text);
 
 /* Something that the user should know, but that costs no data. */
 extern void input_warn(Input *input, const char *format, ...) pg_attribute_printf(2, 3);

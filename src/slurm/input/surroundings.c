@@ -12,6 +12,7 @@
 #define CLUSTER_PREFIX "CLUSTER: "
 #define MAX_PROMPT 200
 #define PROMPT_ARROW "\xE2\x9D\xAF"
+#define OH_MY_ZSH_ARROW "\xE2\x9E\x9C " /* it begins the prompt, which has no last sign */
 
 #define TYPED_COMMANDS                                                                             \
 	"sacct|sacctmgr|scontrol|sinfo|sprio|squeue|sshare|fairshare|cat|clear|date|exit|grep|head|"   \
@@ -78,7 +79,11 @@ is_prompt(Span line)
 	Span typed;
 	char *command;
 
-	if (end == NULL || isdigit((unsigned char) line.start[0]))
+	if (span_starts_with(line, OH_MY_ZSH_ARROW))
+		return true;
+	/* A row may begin with a job's id, and a prompt with the time of day. */
+	if (end == NULL ||
+		(isdigit((unsigned char) line.start[0]) && !memchr(line.start, ':', Min(line.length, 3))))
 		return false;
 	prompt = span_between(line.start, end);
 	typed = span_trim(span_between(end, span_end(line)));

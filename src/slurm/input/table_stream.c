@@ -130,6 +130,12 @@ deliver(TableStream *stream, bool unterminated)
 	const Table *table = &stream->table;
 	TableRow *row = &stream->row;
 
+	if (stream->input->reader->one_cluster && table->cluster_column >= 0 &&
+		table->cluster_column < stream->cells.count &&
+		!input_check_cluster(
+			stream->input,
+			span_text(stream->input, span_trim(stream->cells.items[table->cluster_column]))))
+		return;
 	for (int i = 0; i < table->count; i++)
 	{
 		const TableColumn *column = &table->columns[i];

@@ -29,7 +29,8 @@ spell(int field, const char *value)
 		case PARTITION_LLN:
 			return spell_yes_or_no(value);
 		case PARTITION_OVER_TIME_LIMIT:
-			return key_is_one_of(value, "|NONE") ? NULL : spell_over_time_limit(value);
+			return value[0] == '\0' || key_is_one_of(value, "NONE") ? NULL
+																	: spell_over_time_limit(value);
 		case PARTITION_NODES:
 			return value + strspn(value, " ");
 		default:

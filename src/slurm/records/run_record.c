@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "base/key_names.h"
 #include "core/tres.h"
 #include "slurm/records/run_record.h"
 
@@ -152,7 +153,7 @@ derive_end(RunRecord *run, RunClues clues, TimestampTz as_of)
 	if (run->alloc_tres == NULL && run->start == run->end)
 		run->start = NO_TIME;
 	/* A pending job may show when it is expected to start. */
-	if (run->state && strcmp(run->state, "PENDING") == 0 && clues.elapsed <= 0 &&
+	if (run->state && key_is_one_of(run->state, "PENDING|EXPEDITING") && clues.elapsed <= 0 &&
 		run->end == NO_TIME)
 		run->start = NO_TIME;
 	if (run->start == NO_TIME || run->end != NO_TIME)
