@@ -68,4 +68,10 @@ run fairshare try PriorityWeightFairshare=10000 --json --commands
 is "$(sql "SELECT jsonb_array_length(j->'impact'), j#>>'{commands,0,command}' FROM CAST(:'out' AS jsonb) j" -v out="$out")" \
 	'5|PriorityWeightFairshare=10000' '--json, and --commands'
 
+new_database
+load_busy busy
+shown=$(sed -n '/^\$ fairshare try/,/^  \.\.\./{/^  [^.]/p}' README.md)
+run fairshare try 'Account=arts Fairshare=90; Account=bio Fairshare=5'
+is "$(grep -Fxf <(echo "$shown") <<<"$out")" "${shown:-some lines}" 'the README shows real output'
+
 done_testing
