@@ -135,5 +135,13 @@ SELECT pg_temp.refuses(file, message, name) FROM (VALUES
     (E'Name|UsageFactor\nhigh|-2\n', '%UsageFactor "-2"%negative%', 'a negative usage factor'),
     (E'Name|UsageFactor\nhigh|1,500\n', '%UsageFactor "1,500"%', 'a comma that may mean either')) v(file, message, name);
 
+SELECT pg_temp.load('json wall', $${"qos": [
+    {"name": "endless", "limits": {"factor": {"set": false, "infinite": true, "number": 0.0},
+                                   "max": {"wall_clock": {"per": {"job": {"set": false, "infinite": true, "number": 0}}}}}},
+    {"name": "short", "limits": {"max": {"wall_clock": {"per": {"job": {"set": true, "infinite": false, "number": 90}}}}}}]}$$);
+SELECT results_eq($$SELECT max_wall FROM fairshare.qos WHERE cluster = 'json wall' ORDER BY name$$, ARRAY[NULL, interval '90 min'],
+    'in JSON a MaxWall is infinite, or a number of minutes');
+SELECT is(limit_factor, NULL, '... and an infinite LimitFactor is none') FROM fairshare.qos WHERE name = 'endless';
+
 SELECT * FROM finish();
 ROLLBACK;

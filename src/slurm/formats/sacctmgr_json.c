@@ -53,6 +53,15 @@ is_deleted(const Json *element)
 	return flags && strstr(flags, "DELETED");
 }
 
+/* A limit or factor that was never set is "infinite". sacctmgr's table leaves it blank. */
+static const char *
+number_or_none(const Json *element, const char *path)
+{
+	const char *text = json_number_text(element, path);
+
+	return text && strcmp(text, "Infinity") == 0 ? "" : text;
+}
+
 static Record
 read_record(Input *input, TopicId topic, const Json *element, const char *const *paths)
 {
@@ -67,10 +76,9 @@ read_record(Input *input, TopicId topic, const Json *element, const char *const 
 		if (json_find(element, paths[i]) == NULL)
 			continue;
 		record_set(input, &record, i,
-				   kind == FIELD_TRES_LIMITS ? json_tres(element, paths[i])
-				   : kind == FIELD_NAME || kind == FIELD_TEXT
-					   ? json_string(element, paths[i])
-					   : json_number_text(element, paths[i]));
+				   kind == FIELD_TRES_LIMITS				  ? json_tres(element, paths[i])
+				   : kind == FIELD_NAME || kind == FIELD_TEXT ? json_string(element, paths[i])
+															  : number_or_none(element, paths[i]));
 	}
 	return record;
 }
