@@ -23,7 +23,7 @@ PartitionName=cpu Nodes=c[1-1800] MaxTime=2-0 TRESBillingWeights="CPU=1,Mem=0.25
 PartitionName=gpu Nodes=g[1-200] MaxTime=2-0 TRESBillingWeights="CPU=1,GRES/gpu=16"
 CONF
 
-awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy=0.965 '
+awk -v jobs="$1" -v users="$2" -v seed="$3" -v folder="$4" -v busy=0.961 '
 	function pick(list, items, count) { count = split(list, items, " "); return items[1 + int(rand() * count)] + 0 }
 	function normal() { return sqrt(-2 * log(1 - rand())) * cos(6.283185 * rand()) }
 	function min(a, b) { return a < b ? a : b }

@@ -43,7 +43,8 @@ without_booked(const Bookings *bookings, NodeWord nodes, Seconds start, Seconds 
 		return nodes;
 
 	/* Without branches, which the processor could not predict here */
-	for (const Booking *booking = bookings->items + bookings->count; booking-- > bookings->items;)
+	for (const Booking *booking = bookings->items + bookings->count;
+		 nodes && booking-- > bookings->items;)
 	{
 		NodeWord lost = nodes & booking->nodes &
 						-(NodeWord) ((booking->from <= end) & (booking->until > start));
@@ -56,9 +57,20 @@ without_booked(const Bookings *bookings, NodeWord nodes, Seconds start, Seconds 
 	return nodes;
 }
 
+/* The nodes of one word that may have room, and are not down, blocked or reserved. */
+static inline NodeWord
+open_nodes(const NodeAllocator *self, const NodeDemand *demand, const Room *room, int word,
+		   Seconds start, Seconds end, Seconds *retry)
+{
+	NodeWord nodes = self->base.plain ? demand->nodes[word] : room_estimate(room, demand, word);
+
+	nodes &= ~(self->down[word] | self->blocked[word]);
+	return nodes ? without_reserved(self, demand, word, nodes, start, end, retry) : 0;
+}
+
 bool
 find_candidates(NodeAllocator *self, const ActiveJob *job, const Room *room, Seconds start,
-				bool all, Seconds *retry)
+				Seconds *retry)
 {
 	const NodeDemand *demand = job->demand;
 	Seconds end = start + job->time_limit;
@@ -66,19 +78,38 @@ find_candidates(NodeAllocator *self, const ActiveJob *job, const Room *room, Sec
 
 	for (int word = demand->first_word; word < demand->end_word; word++)
 	{
-		NodeWord nodes = self->base.plain ? demand->nodes[word] : room_estimate(room, demand, word);
+		NodeWord nodes = open_nodes(self, demand, room, word, start, end, retry);
 
-		nodes &= ~(self->down[word] | self->blocked[word]);
-		if (nodes)
-			nodes = without_reserved(self, demand, word, nodes, start, end, retry);
 		nodes = without_booked(&self->bookings[word], nodes, start, end, retry);
 		if (nodes)
 			count += node_word_count(nodes = room_filter(room, demand, word, nodes));
 		self->candidates[word] = nodes;
-		if (!all && count >= demand->node_count)
-			break;
 	}
 	return count >= demand->node_count;
+}
+
+/* The same for the present, in which only the beginning of a booking matters. */
+static bool
+has_candidates_now(const NodeAllocator *self, const ActiveJob *job)
+{
+	const NodeDemand *demand = job->demand;
+	const Room *room = linitial(self->rooms);
+	Seconds end = self->base.now + job->time_limit;
+	Seconds retry = SECONDS_MAX;
+	int count = 0;
+
+	for (int word = demand->first_word; word < demand->end_word; word++)
+	{
+		const Bookings *bookings = &self->bookings[word];
+		NodeWord nodes = open_nodes(self, demand, room, word, self->base.now, end, &retry);
+
+		for (int i = 0; i < bookings->count && (nodes & bookings->nodes); i++)
+			nodes &= ~(bookings->items[i].nodes & -(NodeWord) (bookings->items[i].from <= end));
+		if (nodes && (count += node_word_count(room_filter(room, demand, word, nodes))) >=
+						 demand->node_count)
+			return true;
+	}
+	return false;
 }
 
 static bool
@@ -88,14 +119,17 @@ has_room(Allocator *allocator, const ActiveJob *job)
 	NodeDemand *demand = job->demand;
 	Seconds retry = SECONDS_MAX;
 
+	if (allocator->plain)
+		return find_candidates(self, job, linitial(self->rooms), allocator->now, &retry);
+
 	/* Room only shrinks during a pass, so a failure holds for all such jobs that are no shorter. */
-	if (demand->failed_in == self->pass && demand->failed_limit <= job->time_limit &&
-		!allocator->plain)
+	if (demand->failed_in == self->pass && demand->failed_limit <= job->time_limit)
 		return false;
-	if (find_candidates(self, job, linitial(self->rooms), allocator->now, false, &retry))
+	if (has_candidates_now(self, job))
 		return true;
 	demand->failed_in = self->pass;
-	demand->failed_limit = retry == SECONDS_MAX && self->reservations == NIL ? 0 : job->time_limit;
+	demand->failed_limit =
+		allocator->step_count == 0 && self->reservations == NIL ? 0 : job->time_limit;
 	return false;
 }
 
@@ -106,7 +140,7 @@ choose(Allocator *allocator, const ActiveJob *job)
 	const Room *room = linitial(self->rooms);
 	Seconds retry = SECONDS_MAX;
 
-	find_candidates(self, job, room, allocator->now, true, &retry);
+	find_candidates(self, job, room, allocator->now, &retry);
 	return holding_create(self->machine, job->demand,
 						  choose_nodes(self->chooser, room, job->demand, self->candidates));
 }

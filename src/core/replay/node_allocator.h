@@ -66,10 +66,9 @@ typedef struct NodeAllocator
 /*
  * Sets self->candidates to the nodes on which a job could start at some time, and returns whether
  * they are enough. Lowers *retry to the first time at which a node that is set aside comes back.
- * With "all" false, it stops as soon as they are.
  */
 extern bool find_candidates(NodeAllocator *self, const ActiveJob *job, const Room *room,
-							Seconds start, bool all, Seconds *retry);
+							Seconds start, Seconds *retry);
 
 extern Seconds plan_on_nodes(Allocator *allocator, const ActiveJob *job);
 

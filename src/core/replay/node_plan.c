@@ -110,14 +110,23 @@ book_nodes(NodeAllocator *self, const ActiveJob *job, int step, Seconds start)
 	for (int word = demand->first_word; word < demand->end_word; word++)
 	{
 		Bookings *bookings = &self->bookings[word];
+		Booking *last;
 
 		if ((booking.nodes = nodes[word]) == 0)
 			continue;
+		bookings->nodes |= booking.nodes;
+
+		/* Like jobs follow each other in the queue, and are often planned for the same time. */
+		last = bookings->items + bookings->count - 1;
+		if (bookings->count > 0 && last->from == booking.from && last->until == booking.until)
+		{
+			last->nodes |= booking.nodes;
+			continue;
+		}
 		if (bookings->count == bookings->capacity)
 			bookings->items =
 				repalloc(bookings->items, (bookings->capacity *= 2) * sizeof(Booking));
 		bookings->items[bookings->count++] = booking;
-		bookings->nodes |= booking.nodes;
 	}
 }
 
@@ -146,7 +155,7 @@ plan_on_nodes(Allocator *allocator, const ActiveJob *job)
 		while (step + 1 < allocator->step_count && allocator->steps[step + 1] <= start)
 			step++;
 		retry = step + 1 < allocator->step_count ? allocator->steps[step + 1] : SECONDS_MAX;
-		if (find_candidates(self, job, room_at_step(self, step), start, true, &retry))
+		if (find_candidates(self, job, room_at_step(self, step), start, &retry))
 		{
 			book_nodes(self, job, step, start);
 			break;
