@@ -56,6 +56,9 @@ for recording in campus lifecycle; do
 		"$recording: and what a replay needs of it"
 
 	[ $recording = campus ] || continue
+	replay="SET client_min_messages = error; SELECT job_id, start_time, end_time FROM fairshare_replay(NULL, '2000-01-01', '$as_of')
+		WHERE end_time < '$as_of' ORDER BY 1"
+	is "$(sql "$replay")" "$(PGDATABASE=$exports sql "$replay")" 'the replay is that of the exports'
 	fairshare load --cluster lab --as-of "$as_of" "$folder/qos.txt" >/dev/null
 	what_if=$(sql "SELECT 'QOS=' || min(qos) || ' UsageFactor=7' FROM slurmdbd_lab.lab_runs")
 	is "$(ranking "$as_of" "$what_if")" "$(PGDATABASE=$exports ranking "$as_of" "$what_if")" 'a loaded QOS can be changed by a what-if'
