@@ -34,6 +34,11 @@ status=0
 test/layers.sh || status=1
 if [ ${#c_files[@]} -gt 0 ]; then
 	clang-format --dry-run --Werror "${c_files[@]}" || status=1
+	# clang-format leaves no space after the star when it wraps a long line in a file's header.
+	if grep -HnE '^ \*[a-zA-Z]' "${c_files[@]}"; then
+		echo "These comments were wrapped badly. Wrap them by hand, at 94 columns." >&2
+		status=1
+	fi
 	tidy '^(?!src/cli/)' || status=1
 	tidy '^src/cli/' -DFRONTEND || status=1
 fi

@@ -2,9 +2,9 @@
  * future.c
  *	  One way in which the queue may go on from now.
  *
- * Jobs that are yet to be submitted matter, since many of them will go first. A future repeats a
- *part of the last days' arrivals. That part differs from future to future, and half of them have
- *none, because people submit less while the queue is long.
+ * Jobs that are yet to be submitted matter, since many of them will go first. A future
+ * repeats a part of the last days' arrivals. That part differs from future to future, and
+ * half of them have none, because people submit less while the queue is long.
  */
 #include "postgres.h"
 

@@ -391,27 +391,21 @@ usage_state_advance(UsageState *state, Seconds time)
 	return changed || state->ranking == NULL;
 }
 
-/* The tree in force with its usage, divided by "scale". */
+/* The tree in force with its usage, divided by the state's scale. */
 static Tree *
-tree_with_usage(UsageState *state, LongDouble scale)
+tree_with_usage(UsageState *state)
 {
 	SlotUsage slots = slot_usage_copy(read_slots(state));
 	Tree *tree;
 
 	for (int i = state->next_sheet; i < state->sheets_shown; i++)
 		balances_apply(list_nth(state->seed.sheets, i), state->seed.stored_trees, &slots);
-	for (int slot = 0; scale != 1 && slot < slots.count; slot++)
-		slots.usage[slot] /= scale;
+	for (int slot = 0; slot < slots.count; slot++)
+		slots.usage[slot] /= state->scale;
 	tree = trees_at(state->seed.trees, state->time);
 	trees_roll_up(state->seed.trees, slots.usage, slots.count);
 	slot_usage_free(&slots);
 	return tree;
-}
-
-Tree *
-usage_state_tree(UsageState *state)
-{
-	return tree_with_usage(state, 1);
 }
 
 static pg_noinline void
@@ -421,7 +415,7 @@ begin_ranking(UsageState *state)
 	MemoryContext old = MemoryContextSwitchTo(state->ranking_context);
 
 	MemoryContextReset(state->ranking_context);
-	state->ranking = path_ranking_create(tree_with_usage(state, state->scale));
+	state->ranking = path_ranking_create(tree_with_usage(state));
 	state->from = trees->from;
 	state->until = trees->until;
 	state->placed_slots = state->slots.count;

@@ -55,7 +55,4 @@ extern double usage_state_factor(UsageState *state, int slot);
 extern UserRank usage_state_rank(UsageState *state, int slot);
 extern LongDouble usage_state_usage(UsageState *state, int slot);
 
-/* The whole tree with its usage, not ranked. It lasts until the state is advanced. */
-extern Tree *usage_state_tree(UsageState *state);
-
 #endif

@@ -1,7 +1,9 @@
 /*
  * search.c
- *	  Bayesian optimisation: a Gaussian process predicts the function from the values so far, and
- *the next try is where the expected improvement is largest (Jones, Schonlau and Welch, 1998).
+ *	  Bayesian optimisation.
+ *
+ * A Gaussian process predicts the function from the values so far, and the next try is where the
+ * expected improvement is largest (Jones, Schonlau and Welch, 1998).
  */
 #include "postgres.h"
 

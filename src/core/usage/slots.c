@@ -13,7 +13,7 @@
 #include "core/usage/slots.h"
 
 #define KEY_BLOCK_BYTES 8192
-#define LOOK_AHEAD 64
+#define BATCH_SIZE 64
 #define ODD_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio */
 
 /* Parts that are absent are "". */
@@ -251,17 +251,17 @@ slot_table_add(SlotTable *slot_table, const char *account, const char *user, con
 	return add_hashed(slot_table, &name, hash_name(&name));
 }
 
-/* In steps, each of which asks memory for what the next one needs. */
-static void
-look_up_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
-			  int *slots, bool add)
+/* In batches, so that the entries and keys of a batch are fetched from memory side by side. */
+void
+slot_table_add_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
+					 int *slots)
 {
-	for (int first = 0; first < count; first += LOOK_AHEAD)
+	for (int first = 0; first < count; first += BATCH_SIZE)
 	{
 		const slot_map_hash *map = slot_table->map;
-		int size = Min(count - first, LOOK_AHEAD);
-		SlotName names[LOOK_AHEAD];
-		uint32 hashes[LOOK_AHEAD];
+		int size = Min(count - first, BATCH_SIZE);
+		SlotName names[BATCH_SIZE];
+		uint32 hashes[BATCH_SIZE];
 
 		for (int i = 0; i < size; i++)
 		{
@@ -275,25 +275,9 @@ look_up_users(SlotTable *slot_table, const char **accounts, const char **users, 
 		{
 			SlotEntry *entry = slot_map_lookup_hash(slot_table->map, &names[i], hashes[i]);
 
-			slots[first + i] = entry ? entry->slot
-							   : add ? add_new(slot_table, &names[i], hashes[i])
-									 : NO_SLOT;
+			slots[first + i] = entry ? entry->slot : add_new(slot_table, &names[i], hashes[i]);
 		}
 	}
-}
-
-void
-slot_table_find_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
-					  int *slots)
-{
-	look_up_users(slot_table, accounts, users, count, slots, false);
-}
-
-void
-slot_table_add_users(SlotTable *slot_table, const char **accounts, const char **users, int count,
-					 int *slots)
-{
-	look_up_users(slot_table, accounts, users, count, slots, true);
 }
 
 UserList

@@ -64,15 +64,13 @@ extern int slot_table_find(SlotTable *slot_table, const char *account, const cha
 extern int slot_table_add(SlotTable *slot_table, const char *account, const char *user,
 						  const char *partition);
 
-/* The same for many users without partitions. */
-extern void slot_table_find_users(SlotTable *slot_table, const char **accounts, const char **users,
-								  int count, int *slots);
+/* Adds many users without partitions, and sets their slots. */
 extern void slot_table_add_users(SlotTable *slot_table, const char **accounts, const char **users,
 								 int count, int *slots);
 
 extern UserList user_list_create(int count);
 
-/* The same for a list; returns its slots. */
+/* Adds the users of a list, and returns their slots. */
 extern const int *slot_table_add_list(SlotTable *slot_table, UserList *users);
 
 /* Where a user's runs in a partition go: to the partition's slot, if there is one. */

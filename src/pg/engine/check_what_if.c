@@ -14,7 +14,6 @@
 #include "core/tres.h"
 #include "pg/runs/source.h"
 #include "pg/engine/check_what_if.h"
-#include "pg/site/user_table.h"
 #include "policy/policy_keys.h"
 #include "policy/duration.h"
 

@@ -2,8 +2,8 @@
  * usage_pass.c
  *	  One pass over a site's runs, which carries every slot's usage forward to a query's times.
  *
- * Time is cut into windows at each periodic reset, balance and result. The runs are tallied into
- *the windows, and each slot's usage is then carried from one window to the next.
+ * Time is cut into windows at each periodic reset, balance and result. The runs are tallied
+ * into the windows, and each slot's usage is then carried from one window to the next.
  */
 #include "postgres.h"
 

@@ -14,7 +14,6 @@
 #include "utils/memutils.h"
 
 #include "pg/load/job_table.h"
-#include "pg/server/statement.h"
 
 #define BATCH_RUNS 10000
 #define BATCH_BYTES (8 * 1024 * 1024) /* of text, which only odd files reach */

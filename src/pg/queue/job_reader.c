@@ -13,7 +13,6 @@
 #include "base/bytes_map.h"
 #include "pg/queue/job_reader.h"
 #include "pg/runs/source.h"
-#include "pg/server/arguments.h"
 #include "pg/server/text_buffer.h"
 #include "policy/policy_keys.h"
 

@@ -11,7 +11,7 @@
 #define STATEMENT_MAX_ARGS 16
 
 /*
- * A query on our own tables. Declare it static, so that its plan is kept:
+ * A query on the extension's tables. Declare it static, so that its plan is kept:
  *
  *		static Statement find = {"SELECT ... WHERE name = $1", {TEXTOID}};
  */

@@ -9,7 +9,6 @@
 
 #include "base/did_you_mean.h"
 #include "pg/server/access.h"
-#include "pg/server/statement.h"
 #include "pg/site/find_association.h"
 #include "pg/site/visibility.h"
 

@@ -131,7 +131,9 @@ choose_index(const RelOptInfo *rel, List **operands)
 
 /*
  * By the statistics of the materialized view, which has the same columns. Those tell of all rows,
- * so a role that sees only some must do without.
+ * so a role that sees only some must do without. For that reason the foreign table has no
+ * statistics, and as the planner looks them up by the range table entry, that is pointed at the
+ * view for this one call.
  */
 static Selectivity
 part_that_passes(PlannerInfo *root, const RelOptInfo *rel, List *filters)

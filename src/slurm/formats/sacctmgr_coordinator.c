@@ -3,7 +3,7 @@
  *	  The tables of "sacctmgr show account withcoord" and "sacctmgr show user withcoord".
  *
  * Both head the list "Coord Accounts". Beside an account it names users, and beside a user
- *accounts.
+ * accounts.
  */
 #include "postgres.h"
 

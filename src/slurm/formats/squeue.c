@@ -80,7 +80,7 @@ static const char *const states[][2] = {
 	{"SI", "SIGNALING"},	  {"SO", "STAGE_OUT"},	 {"ST", "STOPPED"},		 {"TO", "TIMEOUT"},
 };
 
-/* A site's own table of past jobs has times by these names too, but it has their ends as well. */
+/* A user table of past jobs has times by these names too, but it has their ends as well. */
 static bool
 accepts_table(const bool *present)
 {

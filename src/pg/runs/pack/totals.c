@@ -1,12 +1,12 @@
 /*
  * totals.c
- *	  What the large segments come to, so that a ranking need not visit their old runs.
+ *	  Sums over the large segments, so that a ranking need not visit their old runs.
  *
- * A total is what the large segments charge to each user in one window. Segments never change, so
- * a total can be kept under a signature: a hash of the window, its policy and the segments. A
- *repack stores the totals of the stored policy (engine/store_totals.c), and a connection keeps
- *those of a what-if that it is asked twice. After any change the signature differs, so no total
- *goes stale.
+ * A total is what the large segments charge to each user in one window. Segments never
+ * change, so a total can be kept under a signature: a hash of the window, its policy and the
+ * segments. A repack stores the totals of the stored policy (engine/store_totals.c), and a
+ * connection keeps those of a what-if that it is asked twice. After any change the signature
+ * differs, so no total goes stale.
  */
 #include "postgres.h"
 
