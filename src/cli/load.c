@@ -201,10 +201,10 @@ load_export(Export *export, const char *cluster, const char *shared_time)
 					 export->path);
 	else if (export->source || open_export(export))
 	{
-		const char *own_cluster = stated(export, "cluster");
-		char *as_of = time_taken(export, own_cluster ? own_cluster : cluster, shared_time);
+		const char *stated_cluster = stated(export, "cluster");
+		char *as_of = time_taken(export, stated_cluster ? stated_cluster : cluster, shared_time);
 
-		settings.cluster = own_cluster ? common_options.cluster : cluster;
+		settings.cluster = stated_cluster ? common_options.cluster : cluster;
 		settings.as_of = as_of;
 		export->loaded = upload_source(export->source, &settings);
 		if (export->loaded)

@@ -154,7 +154,7 @@ write_trial(StringInfo page, const Trial *trial)
 }
 
 static void
-write_own_findings(StringInfo page, const Report *report)
+write_viewer_findings(StringInfo page, const Report *report)
 {
 	for (int row = 0; row < Min(PQntuples(report->delivery), CHART_ROWS); row++)
 		write_finding(
@@ -188,7 +188,7 @@ write_findings(StringInfo page, const Report *report)
 {
 	appendStringInfoString(page, "<ul class=\"findings\">\n");
 	if (report->viewer)
-		write_own_findings(page, report);
+		write_viewer_findings(page, report);
 	else
 		write_site_findings(page, report);
 	write_waits(page, report->waits);

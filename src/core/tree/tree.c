@@ -66,7 +66,7 @@ tree_part(const Tree *tree, const TreeNode *node)
 }
 
 LongDouble
-tree_own_usage(const Tree *tree, int index, LongDouble known)
+tree_direct_usage(const Tree *tree, int index, LongDouble known)
 {
 	const TreeNode *node = &tree->nodes[index];
 	LongDouble rest = node->usage - known;

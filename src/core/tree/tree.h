@@ -74,7 +74,7 @@ extern void tree_rank_range(Tree *tree, const Settings *settings, int first, int
 extern double tree_part(const Tree *tree, const TreeNode *node);
 
 /* The usage charged to a node itself and not below it, less "known"; 0 if only rounding is left. */
-extern LongDouble tree_own_usage(const Tree *tree, int index, LongDouble known);
+extern LongDouble tree_direct_usage(const Tree *tree, int index, LongDouble known);
 
 static inline LongDouble
 usage_ratio(LongDouble usage, LongDouble total)

@@ -147,7 +147,7 @@ change_cause_of(const RankChange *change, int slot)
 	int node = trees_node_of(change->site->trees, slot);
 
 	if (change->site->trees->tree->nodes[node].slot == before->node.slot)
-		return CAUSE_OWN_JOBS;
+		return CAUSE_YOUR_JOBS;
 	return before->node.parent <= node && node < before->account.end && before->node.parent > 0
 			   ? CAUSE_SAME_ACCOUNT
 			   : CAUSE_OTHERS;

@@ -10,7 +10,7 @@
 /* In the order in which they are applied. The first three are the jobs of three groups. */
 typedef enum Cause
 {
-	CAUSE_OWN_JOBS,
+	CAUSE_YOUR_JOBS,
 	CAUSE_SAME_ACCOUNT,
 	CAUSE_OTHERS,
 	CAUSE_RESET,

@@ -242,7 +242,8 @@ describe_causes(const RankChange *change)
 	bool sees_all = change->site->viewer == NULL;
 	char **texts = palloc(CAUSE_COUNT * sizeof(char *));
 
-	texts[CAUSE_OWN_JOBS] = describe_jobs(&groups[CAUSE_OWN_JOBS], "Your jobs", false, true, NULL);
+	texts[CAUSE_YOUR_JOBS] =
+		describe_jobs(&groups[CAUSE_YOUR_JOBS], "Your jobs", false, true, NULL);
 	texts[CAUSE_SAME_ACCOUNT] = describe_jobs(
 		&groups[CAUSE_SAME_ACCOUNT], psprintf("The other users of %s", account), true, sees_all,
 		psprintf("When others in %s run, it falls behind other accounts, but you gain within it.",

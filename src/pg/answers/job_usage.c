@@ -128,7 +128,7 @@ write_balance(JobUsage *usage, int index)
 	const Tree *tree = usage->tree;
 	const TreeNode *node = &tree->nodes[index];
 	ResultSet *result = usage->result;
-	LongDouble rest = tree_own_usage(tree, index, usage->explained[index]);
+	LongDouble rest = tree_direct_usage(tree, index, usage->explained[index]);
 	Seconds time;
 
 	if (rest == 0)

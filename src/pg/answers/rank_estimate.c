@@ -60,6 +60,6 @@ fairshare_rank_support(PG_FUNCTION_ARGS)
 	if (!IsA(request, SupportRequestRows) || request->root == NULL || !IsA(request->node, FuncExpr))
 		PG_RETURN_POINTER(NULL);
 	table = table_argument(request, ASSOCIATIONS_ARGUMENT);
-	request->rows = estimate_rows(OidIsValid(table) ? table : own_relation("association"));
+	request->rows = estimate_rows(OidIsValid(table) ? table : extension_relation("association"));
 	PG_RETURN_POINTER(request->rows > 0 ? request : NULL);
 }

@@ -16,7 +16,7 @@
 
 /* Points in time, times the associations that the cluster has ever had. */
 #define MAX_WORK 1000000000
-#define MAX_WORK_OF_OWN_ROLE 50000000
+#define MAX_WORK_OF_VIEWER 50000000
 
 /* However small the tree is, each point has its part of a pass over the runs. */
 #define LEAST_WORK_OF_STEP 2500
@@ -115,7 +115,7 @@ steps_from(Steps steps, Seconds first)
 void
 steps_check_work(Steps steps, const Site *site)
 {
-	int64 limit = site->viewer ? MAX_WORK_OF_OWN_ROLE : MAX_WORK;
+	int64 limit = site->viewer ? MAX_WORK_OF_VIEWER : MAX_WORK;
 	int64 most_steps = Max(limit / Max(site->slot_table->count, LEAST_WORK_OF_STEP), 1);
 
 	if (steps.count > most_steps)

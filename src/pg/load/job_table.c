@@ -155,7 +155,7 @@ from_datum(RunRecord *run, int column, Datum value, bool is_null)
 static Oid
 relation_named(const char *name)
 {
-	Oid relation = own_relation(name);
+	Oid relation = extension_relation(name);
 
 	if (!OidIsValid(relation))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("fairshare.%s is missing", name));

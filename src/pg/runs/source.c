@@ -40,7 +40,7 @@ run_source(const Site *site)
 static Oid
 source_table(const Site *site)
 {
-	return run_source(site)->is_loaded ? own_relation("job") : site->jobs.table;
+	return run_source(site)->is_loaded ? extension_relation("job") : site->jobs.table;
 }
 
 bool

@@ -14,7 +14,7 @@
 static bool
 may_select(const char *name)
 {
-	Oid table = own_relation(name);
+	Oid table = extension_relation(name);
 
 	return OidIsValid(table) && pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 }

@@ -63,7 +63,7 @@ check_result(int result, const char *sql)
 }
 
 Oid
-own_relation(const char *name)
+extension_relation(const char *name)
 {
 	return get_relname_relid(name, get_namespace_oid("fairshare", false));
 }
@@ -72,7 +72,7 @@ own_relation(const char *name)
 Oid
 extension_owner(void)
 {
-	Oid table = own_relation("cluster");
+	Oid table = extension_relation("cluster");
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
 	Oid owner;
 
@@ -96,7 +96,7 @@ role_enter(Oid role, const char *search_path)
 {
 	SavedRole saved;
 
-	if (!OidIsValid(own_relation(LAYOUT_TYPE)))
+	if (!OidIsValid(extension_relation(LAYOUT_TYPE)))
 		report_other_layout();
 	GetUserIdAndSecContext(&saved.user, &saved.security_context);
 	SetUserIdAndSecContext(role, saved.security_context | SECURITY_LOCAL_USERID_CHANGE);

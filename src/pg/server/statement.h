@@ -56,7 +56,7 @@ extern uint64 statement_read_in_trigger(TriggerData *trigger, const char *sql, R
 										void *arg);
 
 /* A table, view or index in the schema fairshare; InvalidOid if there is none. */
-extern Oid own_relation(const char *name);
+extern Oid extension_relation(const char *name);
 extern Oid extension_owner(void);
 
 /* Conversions in which a NULL pointer stands for SQL's NULL. */

@@ -46,7 +46,7 @@ static dlist_head cached_trees = DLIST_STATIC_INIT(cached_trees);
 static uint64
 fingerprint_rows(const char *cluster)
 {
-	Relation table = table_open(own_relation("association"), AccessShareLock);
+	Relation table = table_open(extension_relation("association"), AccessShareLock);
 	uint64 fingerprint = hash_bytes_uint32_extended(table->rd_rel->relfilenode, 0);
 	ScanKeyData of_cluster;
 	SysScanDesc scan;
@@ -55,8 +55,8 @@ fingerprint_rows(const char *cluster)
 	ScanKeyEntryInitialize(&of_cluster, 0, get_attnum(RelationGetRelid(table), "cluster"),
 						   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID, F_TEXTEQ,
 						   CStringGetTextDatum(cluster));
-	scan = systable_beginscan(table, own_relation("association_end"), true, GetActiveSnapshot(), 1,
-							  &of_cluster);
+	scan = systable_beginscan(table, extension_relation("association_end"), true,
+							  GetActiveSnapshot(), 1, &of_cluster);
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		uint32 version[] = {ItemPointerGetBlockNumber(&tuple->t_self),

@@ -40,9 +40,9 @@ is_stored(Relation standing, Oid index, Datum cluster)
 bool
 standing_has_gaps(void)
 {
-	Oid index = own_relation("stored_standing_account");
-	Relation clusters = table_open(own_relation("cluster"), AccessShareLock);
-	Relation standing = table_open(own_relation("stored_standing"), AccessShareLock);
+	Oid index = extension_relation("stored_standing_account");
+	Relation clusters = table_open(extension_relation("cluster"), AccessShareLock);
+	Relation standing = table_open(extension_relation("stored_standing"), AccessShareLock);
 	SysScanDesc scan =
 		systable_beginscan(clusters, InvalidOid, false, GetActiveSnapshot(), 0, NULL);
 	bool complete = false;

@@ -143,7 +143,7 @@ part_that_passes(PlannerInfo *root, const RelOptInfo *rel, List *filters)
 	Selectivity part;
 
 	if (filters != NIL && access_viewer() == NULL)
-		entry->relid = own_relation("stored_standing");
+		entry->relid = extension_relation("stored_standing");
 	part = clauselist_selectivity(root, filters, 0, JOIN_INNER, NULL);
 	entry->relid = foreign_table;
 	return part;
@@ -167,7 +167,7 @@ estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid foreign_table)
 		return;
 	}
 
-	table = table_open(own_relation("stored_standing"), AccessShareLock);
+	table = table_open(extension_relation("stored_standing"), AccessShareLock);
 	estimate_rel_size(table, NULL, &pages, &rel->tuples, &visible);
 	table_close(table, NoLock);
 	if (rel->tuples == 0)
@@ -209,8 +209,8 @@ begin_scan(ForeignScanState *node, int flags)
 	scan->columns = index->columns;
 	scan->operands = ExecInitExprList(plan->fdw_exprs, &node->ss.ps);
 	scan->sight.context = CurrentMemoryContext;
-	scan->table = table_open(own_relation("stored_standing"), AccessShareLock);
-	scan->index = index->name ? index_open(own_relation(index->name), AccessShareLock) : NULL;
+	scan->table = table_open(extension_relation("stored_standing"), AccessShareLock);
+	scan->index = index->name ? index_open(extension_relation(index->name), AccessShareLock) : NULL;
 	scan->context = CreateExprContext(node->ss.ps.state)->ecxt_per_tuple_memory;
 	node->fdw_state = scan;
 	if (RelationGetNumberOfAttributes(scan->table) !=

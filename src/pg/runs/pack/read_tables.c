@@ -111,8 +111,8 @@ void
 pack_pages_between(const Segment *segment, Seconds after, Seconds before, PageCallback callback,
 				   void *arg)
 {
-	Relation table = table_open(own_relation("pack_page"), AccessShareLock);
-	Relation index = index_open(own_relation("pack_page_pkey"), AccessShareLock);
+	Relation table = table_open(extension_relation("pack_page"), AccessShareLock);
+	Relation index = index_open(extension_relation("pack_page_pkey"), AccessShareLock);
 	ScanKeyData keys[2];
 	SysScanDesc scan;
 	HeapTuple tuple;
@@ -207,7 +207,7 @@ read_jobs(Statement *statement, const char *condition, const Datum *args, RunCal
 		statement->sql = MemoryContextStrdup(
 			TopMemoryContext,
 			psprintf("SELECT %s FROM fairshare.job WHERE cluster = $1 AND %s",
-					 run_select_list(own_relation("job"), CHARGED_COLUMNS, NULL), condition));
+					 run_select_list(extension_relation("job"), CHARGED_COLUMNS, NULL), condition));
 	statement_read(statement, args, pass_run, run_scan(callback, arg));
 }
 

@@ -17,7 +17,7 @@
 bool
 job_is_being_changed(void)
 {
-	Relation job = table_open(own_relation("job"), AccessShareLock);
+	Relation job = table_open(extension_relation("job"), AccessShareLock);
 	bool changing = job->rd_refcnt > 1 && CheckRelationLockedByMe(job, RowExclusiveLock, false);
 
 	table_close(job, NoLock);
