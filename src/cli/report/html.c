@@ -31,9 +31,11 @@ static const char style[] =
 	"overflow-wrap:normal;font-variant-numeric:tabular-nums}\n"
 	"td{white-space:nowrap}tr{break-inside:avoid}\n"
 	"tr>:first-child{text-align:left;white-space:normal;overflow-wrap:anywhere;min-width:5rem}\n"
-	"@media(max-width:30rem){td,th{padding:.2rem}table{font-size:.75rem}}\n"
+	"@media(max-width:30rem){body{padding:.6rem}td,th{padding:.2rem .15rem}th{font-weight:400}"
+	"table{font-size:.75rem}tr>:first-child{min-width:3.5rem}td{white-space:normal}.bars{display:block}}\n"
 	"@page{size:A4;margin:15mm}\n"
-	"@media print{body{font-size:10pt;padding:0;print-color-adjust:exact;"
+	"@media print{table{font-size:8pt}td,th{padding:0 .3rem}"
+	"body{font-size:10pt;padding:0;print-color-adjust:exact;"
 	"-webkit-print-color-adjust:exact}}\n";
 
 char *

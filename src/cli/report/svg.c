@@ -93,12 +93,13 @@ round_step(double least)
 	return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
+/* All labels of an axis have the unit that suits its top. */
 static char *
-axis_text(double value)
+axis_text(double value, double top)
 {
-	return value >= 1e6	  ? psprintf("%g M", value / 1e6)
-		   : value >= 1e5 ? psprintf("%g k", value / 1e3)
-						  : count_text(value);
+	if (value == 0 || top < 1e5)
+		return count_text(value);
+	return top >= 1e6 ? psprintf("%g M", value / 1e6) : psprintf("%g k", value / 1e3);
 }
 
 /* Returns the value at the top of the plot. */
@@ -126,7 +127,7 @@ append_grid(StringInfo page, const ColumnChart *chart)
 		appendStringInfo(page,
 						 "<line x2=\"100%%\" y1=\"%d\" y2=\"%d\" stroke=\"#ddd\"/>"
 						 "<text x=\"-6\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
-						 y, y, y + 4, axis_text(line * step));
+						 y, y, y + 4, axis_text(line * step, lines * step));
 	}
 	return lines * step;
 }
