@@ -24,9 +24,11 @@ static const char *since;
 static bool wants_forecast;
 
 /* The jobs that count for most; "weight" is their part of the whole usage, which is $7. */
+/* A job of which less than a billing-second remains weighs nothing, whatever its part of the usage.
+ */
 #define HEAVIEST_JOBS                                                                              \
 	"SELECT *, remains / nullif($7::float8, 0) AS weight"                                          \
-	" FROM @extschema@.fairshare_job_usage(" OF_ASSOCIATION_THEN ") WHERE remains > 0"             \
+	" FROM @extschema@.fairshare_job_usage(" OF_ASSOCIATION_THEN ") WHERE remains >= 1"            \
 	" ORDER BY remains DESC, start_time, job_id LIMIT " JOBS_SHOWN
 
 enum

@@ -167,7 +167,10 @@ run_health(int operand_count, char **operands)
 	/* A misspelt name must not pass for a healthy cluster. */
 	if (common_options.cluster)
 		execute("SELECT fairshare.only_cluster($1)", PARAMS(common_options.cluster));
-	findings = query(findings_query, PARAMS(common_options.cluster));
+	findings = try_query(findings_query, PARAMS(common_options.cluster));
+	if (failed_with(findings, SQLSTATE_INSUFFICIENT_PRIVILEGE))
+		fail("health is for administrators, and needs \"read\" access");
+	exit_if_failed(findings);
 	ages = query(ages_query, PARAMS(common_options.cluster));
 	status = PQntuples(findings) > 0 ? (ExitStatus) field_number(findings, 0, "status") : EXIT_OK;
 

@@ -15,6 +15,10 @@ run fairshare health
 is "$status ${out%%$'\n'*}" '0 FAIRSHARE OK - nothing is broken or stale | errors=0 warnings=0' 'a live one is ok'
 run fairshare health --cluster lba
 like "$status $err" '^2 .*"lba"' 'a misspelt cluster is not'
+sql "CREATE ROLE health_researcher LOGIN; SELECT fairshare_grant('health_researcher', 'own')" >/dev/null
+PGUSER=health_researcher run fairshare health
+like "$err" 'needs "read" access' 'a researcher is told who may ask'
+sql 'DROP OWNED BY health_researcher; DROP ROLE health_researcher'
 
 sql "CREATE TABLE runs AS SELECT account, user_name, start_time, end_time, alloc_tres FROM fairshare.job;
 	SELECT fairshare_attach(E'a|\"b\\\\\\n', 'runs'); ALTER TABLE runs DROP COLUMN start_time" >/dev/null
