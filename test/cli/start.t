@@ -37,8 +37,15 @@ sql "DELETE FROM fairshare.job WHERE submit_time > '$now';
 	UPDATE fairshare.job SET start_time = NULL, end_time = NULL, alloc_tres = NULL, node_list = NULL WHERE start_time > '$now';
 	UPDATE fairshare.job SET end_time = NULL WHERE end_time > '$now'"
 is "$(estimates)" "$from_accounting" 'nothing after as_of is used'
+sql "UPDATE fairshare.setting SET valid_from = '-infinity'"
+from_accounting=$(estimates)
+sql "UPDATE fairshare.setting SET valid_until = '$now'::timestamptz + '1 min' WHERE name = 'PriorityWeightFairshare';
+	INSERT INTO fairshare.setting VALUES ('lab', 'PriorityWeightFairshare', '0', '$now'::timestamptz + '1 min')"
+is "$(estimates)" "$from_accounting" 'nor is a later policy'
 
 load_queue "${snapshots[1]}"
+sql "UPDATE fairshare.queue SET reason = 'PartitionDown' WHERE job_id = '101'"
+is "$(sql "SELECT count(*), count(expected_start) FROM fairshare_start(101, '$now')")" '1|0' 'no start is promised in a partition that is down'
 sql "UPDATE fairshare.queue SET reason = 'JobHeldUser' WHERE job_id = '145'; UPDATE fairshare.queue SET tres = 'cpu=9999' WHERE job_id = '146'"
 is "$(sql "SELECT count(*), count(expected_start) FROM fairshare_start(as_of => '$now') WHERE job_id IN ('145', '146')")" '2|0' \
 	'a job that is held, or too large, has no estimate'
@@ -58,5 +65,8 @@ run fairshare why 145 --as-of "$now"
 like "$out" 'Slurm expects 20:22' "Slurm's own estimate is shown"
 sql "INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'PriorityWeightQOS=1')"
 is "$(estimates)" "$live" 'after a change, the stored ones are not used'
+
+run fairshare explain phys0 --as-of 2027-01-04
+like "$out" 'None: you have no usage' 'months later, explain names no job that has decayed to nothing'
 
 done_testing

@@ -50,10 +50,9 @@ time_text(Seconds time)
 }
 
 ReplayInput *
-replay_input_open(const char *cluster, Seconds since, Seconds until)
+replay_input_open(const char *cluster, Seconds since, Seconds until, Seconds last)
 {
 	ReplayInput *input = palloc(sizeof(ReplayInput));
-	Seconds last = until + REPLAY_AFTERMATH;
 
 	if (since >= until)
 		ereport(
@@ -63,9 +62,10 @@ replay_input_open(const char *cluster, Seconds since, Seconds until)
 	if (since >= LATEST_PERIOD || until <= 0)
 		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("a replay must lie in the years 1970 to 2099"));
-	*input = (ReplayInput){site_open(&(SiteRequest){cluster, .as_of = last, .span = last - since,
-													.for_queue = true, .for_replay = true}),
-						   Max(since, 0), Min(until, LATEST_PERIOD), workload_create()};
+	*input =
+		(ReplayInput){site_open(&(SiteRequest){cluster, .as_of = last, .span = Max(last - since, 0),
+											   .for_queue = true, .for_replay = true}),
+					  Max(since, 0), Min(until, LATEST_PERIOD), workload_create()};
 	if (input->stored == NULL)
 		return NULL;
 	input->hardware = read_hardware(input->stored, input->since);
@@ -165,7 +165,7 @@ replay_input_read(const char *cluster, Seconds since, Seconds until)
 				1;
 	if (since == PERIOD_DEFAULT)
 		since = Min(site_first_known_time(site, until - DEFAULT_PERIOD), until - 1);
-	input = replay_input_open(site->cluster, since, until);
+	input = replay_input_open(site->cluster, since, until, until + REPLAY_AFTERMATH);
 	site_require_known_usage(input->stored, input->since);
 
 	input->workload->known_until = last;

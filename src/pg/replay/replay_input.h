@@ -37,8 +37,9 @@ extern ReplayInput *replay_input_read(const char *cluster, Seconds since, Second
 extern ReplayInput *replay_input_of_call(FunctionCallInfo fcinfo, int since, int until,
 										 int cluster);
 
-/* For a caller that makes its own workload: opens the site, and reads the nodes. */
-extern ReplayInput *replay_input_open(const char *cluster, Seconds since, Seconds until);
+/* For a caller that makes its own workload: opens the site as of "last", and reads the nodes. */
+extern ReplayInput *replay_input_open(const char *cluster, Seconds since, Seconds until,
+									  Seconds last);
 
 /* A RunCallback that adds a row of REPLAY_COLUMNS to the workload of the ReplayInput. */
 #define REPLAY_COLUMNS                                                                             \

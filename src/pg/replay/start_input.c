@@ -3,7 +3,7 @@
  *	  The queue and the recent jobs, as far as they were known at one time.
  *
  * Accounting gives the past and the running jobs. The loaded squeue gives the waiting ones, unless
- *it is from a later time; accounting then does, and also adds those that came after the squeue.
+ * it is from a later time; accounting then does, and also adds those that came after the squeue.
  */
 #include "postgres.h"
 
@@ -142,6 +142,14 @@ read_run(const Run *recorded, const Datum *values, const bool *nulls, void *arg)
 	}
 }
 
+/* No one knows when an administrator will open it again. */
+static bool
+waits_for_closed_partition(const QueuedJob *job)
+{
+	return job->reason && (strcmp(job->reason, "PartitionDown") == 0 ||
+						   strcmp(job->reason, "PartitionInactive") == 0);
+}
+
 static void
 read_queued_job(const QueuedJob *job, void *arg)
 {
@@ -169,7 +177,7 @@ read_queued_job(const QueuedJob *job, void *arg)
 	if (job->pending)
 	{
 		waiter->job.slurm_start = job->start;
-		waiter->is_held = job->held || job->dependent ||
+		waiter->is_held = job->held || job->dependent || waits_for_closed_partition(job) ||
 						  waiter->record.eligible > reading->now + ESTIMATE_HORIZON;
 		reading->waiters = lappend(reading->waiters, waiter);
 	}
@@ -236,10 +244,18 @@ forget_later_outages(Hardware *hardware, Seconds now)
 	}
 }
 
+/* A site knows what bears on charges for all time. */
+static void
+forget_later_policies(Eras *eras, Seconds now)
+{
+	while (eras && eras->count > 1 && eras->policies[eras->count - 1].from > now)
+		eras->count--;
+}
+
 List *
 estimate_pending_jobs(const char *cluster, const char *what_if, Seconds now)
 {
-	ReplayInput *input = replay_input_open(cluster, now + 1, now + 2);
+	ReplayInput *input = replay_input_open(cluster, now + 1, now + 2, now);
 	Site *site = check_what_if(site_with_what_if(input->stored, what_if));
 	Seconds queue_time = queue_reach(site).queue;
 	Reading reading = {input, now, queue_time <= now ? queue_time : SECONDS_MIN,
@@ -248,6 +264,9 @@ estimate_pending_jobs(const char *cluster, const char *what_if, Seconds now)
 	List *jobs = NIL;
 	ListCell *cell;
 
+	forget_later_policies(site->eras, now);
+	forget_later_policies(site->stored_eras, now);
+	forget_later_policies(input->stored->eras, now);
 	site_require_known_usage(site, now);
 	input->workload->known_until = now;
 	source_read(
