@@ -14,7 +14,6 @@
 
 #define KEY_BLOCK_BYTES 8192
 #define BATCH_SIZE 64
-#define ODD_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio */
 
 /* Parts that are absent are "". */
 typedef struct SlotName
@@ -35,31 +34,9 @@ typedef struct SlotEntry
 } SlotEntry;
 
 static inline uint64
-two_words(const char *first, const char *second)
-{
-	uint32 high;
-	uint32 low;
-
-	memcpy(&high, first, sizeof(uint32));
-	memcpy(&low, second, sizeof(uint32));
-	return (uint64) high << 32 | low;
-}
-
-/*
- * hash_bytes() branches on the length, which is mispredicted for nearly every name. Four loads
- * that overlap cover any name of 4 to 16 bytes without a branch.
- */
-static inline uint64
 hash_part(const char *part, size_t length, uint64 hash)
 {
-	size_t inset = length / 8 * 4 - length / 16 * 4;
-
-	if (length < 4 || length > 16)
-		return hash_bytes_extended((const unsigned char *) part, (int) length, hash);
-	hash = (hash + length + two_words(part, part + inset)) * ODD_MULTIPLIER;
-	hash = ((hash ^ hash >> 32) + two_words(part + length - 4, part + length - 4 - inset)) *
-		   ODD_MULTIPLIER;
-	return hash ^ hash >> 32;
+	return hash_bytes_extended((const unsigned char *) part, (int) length, hash);
 }
 
 static inline uint32
@@ -71,7 +48,7 @@ hash_name(const SlotName *name)
 		hash = hash_part(name->user, name->user_length, hash);
 	if (*name->partition)
 		hash = hash_part(name->partition, strlen(name->partition), hash);
-	return (uint32) (hash * ODD_MULTIPLIER >> 32);
+	return (uint32) hash;
 }
 
 static inline bool

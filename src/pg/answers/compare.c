@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "base/prefetch.h"
 #include "pg/site/association_columns.h"
 #include "pg/engine/usage.h"
 #include "pg/server/access.h"
@@ -149,11 +148,6 @@ next_pair(void *state, Datum *values, bool *nulls)
 	if (comparison->next == comparison->count)
 		return false;
 	pair = &comparison->pairs[comparison->next++];
-	if (comparison->next < comparison->count)
-	{
-		prefetch(pair[1].before, sizeof(TreeNode));
-		prefetch(pair[1].after, sizeof(TreeNode));
-	}
 	write_pair(&row, comparison, pair->before, pair->after);
 	return true;
 }

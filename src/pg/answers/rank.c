@@ -8,7 +8,6 @@
 #include "utils/builtins.h"
 
 #include "base/compat.h"
-#include "base/prefetch.h"
 #include "pg/answers/rank_columns.h"
 #include "pg/engine/sites.h"
 #include "pg/engine/usage.h"
@@ -105,12 +104,6 @@ next_row(void *state, Datum *values, bool *nulls)
 		{
 			ResultSet row = result_row(values, nulls, RANK_COLUMNS);
 
-			/* The names are scattered in memory. */
-			if (rows->node + 2 < tree->count)
-			{
-				prefetch(&tree->nodes[rows->node + 2], sizeof(TreeNode));
-				prefetch(tree->nodes[rows->node + 1].user, 1);
-			}
 			result_ranked_node(&row, ranking->site, tree, &tree->nodes[rows->node++]);
 			return true;
 		}

@@ -16,6 +16,8 @@
 typedef struct RowStream
 {
 	ExpandedRecordHeader *record;
+	Datum *values; /* of the row at hand */
+	bool *nulls;
 	bool in_progress;
 
 	MemoryContext context;	  /* of what follows */
@@ -30,12 +32,12 @@ stream_create(FunctionCallInfo fcinfo, const RowSource *source)
 	RowStream *stream = MemoryContextAllocZero(context, sizeof(RowStream));
 	ExpandedRecordHeader *record =
 		make_expanded_record_from_typeid(get_func_rettype(fcinfo->flinfo->fn_oid), -1, context);
-	bool *nulls = memset(palloc(record->nfields), true, record->nfields);
 
 	if (record->nfields < source->column_count)
 		report_other_layout();
-	expanded_record_set_fields(record, palloc0(record->nfields * sizeof(Datum)), nulls, false);
 	stream->record = record;
+	stream->values = MemoryContextAllocZero(context, record->nfields * sizeof(Datum));
+	stream->nulls = memset(MemoryContextAlloc(context, record->nfields), true, record->nfields);
 	stream->context = AllocSetContextCreate(context, "fairshare rows", ALLOCSET_DEFAULT_SIZES);
 	return stream;
 }
@@ -104,10 +106,9 @@ row_stream(FunctionCallInfo fcinfo, const RowSource *source)
 		stream->in_progress = true;
 	}
 
-	/* The record's own setters would copy each value. Its size is a cache, which 0 empties. */
-	stream->record->flat_size = 0;
-	if (source->next(stream->state, stream->record->dvalues, stream->record->dnulls))
+	if (source->next(stream->state, stream->values, stream->nulls))
 	{
+		expanded_record_set_fields(stream->record, stream->values, stream->nulls, false);
 		info->isDone = ExprMultipleResult;
 		return ExpandedRecordGetRODatum(stream->record);
 	}

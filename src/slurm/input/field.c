@@ -20,8 +20,9 @@
 /* Slurm's files and database hold the number. */
 #define PARENT_WORDS "parent|2147483647"
 
+/* Unlike hash_text(), this must never change: digests are stored with each snapshot. */
 static uint64
-hash_text(const char *text, uint64 seed)
+digest_text(const char *text, uint64 seed)
 {
 	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text), seed);
 }
@@ -33,7 +34,7 @@ hash_fields(uint64 hash, const Field *fields, const char *const *values, int cou
 
 	for (int i = 0; i < count; i++)
 		if (values[i])
-			sum += hash_text(values[i], hash_text(fields[i].name, hash));
+			sum += digest_text(values[i], digest_text(fields[i].name, hash));
 	return sum;
 }
 
