@@ -230,7 +230,7 @@ resolve_percentages(const LimitSet *set, const QosPolicy *qos, List *limits)
 			continue;
 		total = of_partition ? tres_at(of_partition, limit->tres_number)
 							 : cluster_total(policy, set->names, limit->tres_number);
-		/* A percentage of what is not known holds nobody. */
+		/* A percentage of an unknown total holds no job back. */
 		if (total == 0)
 			limit->value = NAN;
 		else

@@ -153,7 +153,7 @@ slot_table_find(SlotTable *slot_table, const char *account, const char *user, co
 	return entry ? entry->slot : NO_SLOT;
 }
 
-/* The key begins at the account. */
+/* Copies the parts end to end, so that the copy of the account is also the key. */
 static SlotName
 keep_name(SlotTable *slot_table, const SlotName *name)
 {

@@ -18,7 +18,7 @@
 #include "pg/site/find_association.h"
 #include "policy/what_if.h"
 
-/* They describe a cluster, and no command sets them. */
+/* These keys describe a cluster, and no command sets them. */
 #define OBSERVED_KEYS "BOOT_TIME|SLURM_VERSION|ClusterCPUs|ClusterNodes|ClusterTRES|TRES|Exists"
 
 #define KEYS_READ_AT_START                                                                         \

@@ -68,7 +68,7 @@ find_in_accounting(const Site *site, const char *id, Seconds as_of, const Queued
 		return job;
 	initStringInfo(&condition);
 	appendStringInfo(&condition, "job_id = %s", quote_literal_cstr(id));
-	/* The index of fairshare.job has only these. */
+	/* This lets the partial index job_job_id be used. */
 	if (!is_attached)
 		appendStringInfoString(&condition, " AND job_id <> raw_job_id");
 	/* Slurm uses an id again after some years. */

@@ -32,7 +32,7 @@ entitled_shares(const Tree *tree)
 		else
 			shares[i] = shares[nodes[i].effective_parent] * tree_part(tree, &nodes[i]);
 
-	/* A "parent" account has what its members bring along. */
+	/* An account with Fairshare=parent gets the sum of its members' shares. */
 	for (int i = tree->count - 1; i > 0; i--)
 		if (nodes[nodes[i].parent].shares == SHARES_PARENT && !isnan(shares[i]))
 			shares[nodes[i].parent] += shares[i];

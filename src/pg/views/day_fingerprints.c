@@ -21,7 +21,7 @@ typedef struct Hasher
 	const Calendar *calendar;
 	RunDigest *digest; /* its times are those of the days' standings */
 
-	/* Of the dictionary in use */
+	/* The hashes of the users and shapes in the dictionary that is in use */
 	uint64 *users;
 	uint64 *shapes;
 } Hasher;

@@ -36,7 +36,7 @@ is_stored(Relation standing, Oid index, Datum cluster)
 	return found;
 }
 
-/* In SQL, this would double a look-up's cost. */
+/* Written in C, since a query here would double the cost of looking a user up. */
 bool
 standing_has_gaps(void)
 {

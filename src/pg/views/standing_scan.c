@@ -297,7 +297,7 @@ fill_gaps(ForeignScanState *node)
 	MemoryContextSwitchTo(old);
 }
 
-/* Whoever may see it. */
+/* Reads the next row, stored or live, without checking who may see it. */
 static bool
 read_row(ForeignScanState *node, TupleTableSlot *slot)
 {

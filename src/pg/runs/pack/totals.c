@@ -17,7 +17,7 @@
 #include "pg/runs/pack/totals.h"
 #include "pg/server/text_buffer.h"
 
-/* Fewer are charged as quickly as a total is read. */
+/* Fewer runs than this are charged as quickly as their total is read. */
 #define FEWEST_RUNS_TO_KEEP 20000
 
 #define MISSES_REMEMBERED 256

@@ -14,7 +14,7 @@
 /* A mark covers this many seconds at least, so that a statement on many runs leaves few. */
 #define MARK_SECONDS "1024"
 
-/* It follows the columns of a run that are packed. */
+/* The cluster comes after those columns of a run that are packed. */
 #define CLUSTER_COLUMN (RUN_END_TIME + 1)
 
 #define MARKS_FOR_ROWS                                                                             \
