@@ -133,7 +133,7 @@ print_weeks(const char *title, const PGresult *points, int first)
 										  {"Usage", .is_number = true},
 										  {"(decayed billing-hours)"}};
 	PGresult *table = table_create(columns, lengthof(columns));
-	double highest = 0;
+	double highest = SECONDS_IN_HOUR; /* what rounds to no hour gets no full bar */
 	bool has_course;
 
 	for (int row = first; row < PQntuples(points); row += DAYS_IN_WEEK)

@@ -11,10 +11,26 @@
 #include "cli/message.h"
 #include "cli/moment.h"
 #include "cli/period.h"
+#include "cli/subject.h"
 
 #define MINUTE 60.0
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
+
+/* Days without data would pass for idle ones. A role that sees only its own jobs cannot tell. */
+static const char *
+skip_unknown_time(const Period *period)
+{
+	if (restricted_role())
+		return period->since;
+	return query_value(
+		"SELECT coalesce(CASE WHEN first < $3::timestamptz THEN first END, $2::timestamptz) FROM greatest($2,"
+		" (SELECT purged_before FROM fairshare.cluster WHERE name = $1::text),"
+		" (SELECT min(coalesce(nullif(submit_time, 'epoch'), start_time)) FROM fairshare.run WHERE cluster = $1"
+		"  AND NOT EXISTS (SELECT FROM fairshare.run WHERE cluster = $1 AND end_time <= $2"
+		"   AND end_time > $2 - interval '1 day'))) first",
+		PARAMS(PERIOD_PARAMS(period)));
+}
 
 void
 period_settle(Period *period)
@@ -38,6 +54,8 @@ period_settle(Period *period)
 		fail("the database has no cluster yet");
 	if (field_is_true(settled, 0, "is_empty"))
 		fail("the period is empty: it begins at %s and ends at %s", period->since, period->until);
+	if (since == NULL)
+		period->since = skip_unknown_time(period);
 }
 
 char *

@@ -164,12 +164,13 @@ print_jobs_of_user(const PGresult *jobs)
 		}
 }
 
-#define JOBS_WITH(starts)                                                                                      \
+/* A job of the squeue that accounting has since seen start is not among the estimates. */
+#define JOBS_WITH(starts, is_pending)                                                                          \
 	"SELECT w.*, s.expected_start, s.earliest, s.latest, s.slurm_start"                                        \
 	" FROM (SELECT p, row_number() OVER () AS line FROM @extschema@.fairshare_why_pending(" AT_MOMENT          \
 	", job_id => $4::text, versus_job => $5::text) p) l CROSS JOIN LATERAL (SELECT (p).*) w LEFT JOIN " starts \
 	" s USING (job_id)"                                                                                        \
-	" WHERE $6::text IS NULL OR w.user_name = $6 ORDER BY line"
+	" WHERE $6::text IS NULL OR w.user_name = $6 AND " is_pending " ORDER BY line"
 
 /* Where the queue cannot be replayed, the reason is still worth having. */
 static PGresult *
@@ -179,12 +180,13 @@ query_jobs(const char *job)
 	PGresult *without_starts;
 
 	execute("SAVEPOINT with_starts", NO_PARAMS);
-	jobs = try_query(JOBS_WITH("@extschema@.fairshare_start(" AT_MOMENT ", job_id => $4)"),
+	jobs = try_query(JOBS_WITH("@extschema@.fairshare_start(" AT_MOMENT ", job_id => $4)",
+							   "s.job_id IS NOT NULL"),
 					 PARAMS(MOMENT, job, versus, user_name));
 	if (!query_failed(jobs))
 		return jobs;
 	execute("ROLLBACK TO with_starts", NO_PARAMS);
-	without_starts = query(JOBS_WITH("(SELECT (NULL::fairshare.start_estimate).*)"),
+	without_starts = query(JOBS_WITH("(SELECT (NULL::fairshare.start_estimate).*)", "true"),
 						   PARAMS(MOMENT, job, versus, user_name));
 	report_warning("no start can be estimated: %s",
 				   PQresultErrorField(jobs, PG_DIAG_MESSAGE_PRIMARY));

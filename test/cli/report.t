@@ -10,8 +10,9 @@ is "$status" 0 'a report is written'
 text=$(text_of "$scratch/site.html")
 like "$text" 'CPU-hours.*Share against delivery.*Usage over time.*Waits by account.*What if PriorityWeightFairshare=0.*What if PriorityWeightQOS=7.*Weak points.*can be trusted' \
 	'it has its parts in order'
-like "$text" "The cluster delivered $(sql "SELECT to_char(cpu_hours, 'FM999,990') FROM fairshare_entitlement(
-	fairshare.data_through('lab') - interval '30 days', fairshare.data_through('lab')) WHERE depth = 0") CPU-hours" 'its hours are those of the yearly report'
+like "$text" "The cluster delivered $(sql "SELECT to_char(cpu_hours, 'FM999,990') FROM fairshare_entitlement('2026-04-01', '2026-05-01')
+	WHERE depth = 0") CPU-hours" 'its hours are those of the yearly report'
+like "$text" 'cluster lab 2026-04-14 06:.. to 2026-04-15' 'by default it begins no earlier than the jobs do'
 like "$text" 'PriorityWeightFairshare=0\? The mean wait of arts would have shrunk.*would have grown' 'a what-if that matters is a finding'
 like "$text" "PriorityWeightQOS=7\\? No top account's wait would have changed by more than the noise" 'and one that does not is none'
 like "$text" "the replay's waits differ from the recorded ones by [0-9]%" "it states the replay's error"

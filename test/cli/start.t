@@ -63,6 +63,10 @@ run fairshare why --user "$user" --as-of "$now"
 like "$out" "Likely.*20:00" 'also without a job'
 run fairshare why 145 --as-of "$now"
 like "$out" 'Slurm expects 20:22' "Slurm's own estimate is shown"
+sql "UPDATE fairshare.job SET start_time = '$now', alloc_tres = req_tres WHERE job_id = '$job'; DELETE FROM fairshare.stored_start_basis"
+unlike "$(fairshare why --user "$user" --as-of "$now" --csv)" ",$job,[a-z]+,$user," 'a job that accounting has seen start is not listed'
+sql "UPDATE fairshare.job SET start_time = NULL, alloc_tres = NULL WHERE job_id = '$job'; SELECT fairshare_refresh('$now');
+	UPDATE fairshare.stored_start SET earliest = NULL" >/dev/null
 sql "INSERT INTO fairshare.override (cluster, change) VALUES ('lab', 'PriorityWeightQOS=1')"
 is "$(estimates)" "$live" 'after a change, the stored ones are not used'
 
