@@ -6,13 +6,8 @@
 
 #include "miscadmin.h"
 
+#include "base/same_name.h"
 #include "core/replay/replay_state.h"
-
-static bool
-same_name(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
 
 static Meter *
 find_meter(const Replay *replay, const char *tres, const char *qos)

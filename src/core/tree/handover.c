@@ -27,15 +27,9 @@ typedef struct History
 	int capacity;
 } History;
 
-static inline int
-compare_periods(const Membership *a, const Membership *b)
-{
-	return a->slot != b->slot ? a->slot - b->slot : (a->from > b->from) - (a->from < b->from);
-}
-
 #define ST_SORT sort_periods
 #define ST_ELEMENT_TYPE Membership
-#define ST_COMPARE(a, b) compare_periods(a, b)
+#define ST_COMPARE(a, b) membership_compare(a, b)
 #define ST_SCOPE static
 #define ST_DEFINE
 #include "lib/sort_template.h"
@@ -58,7 +52,7 @@ compare_time_with_period(const void *key, const void *element)
 
 	if (moment->slot == period->slot && moment->from >= period->from)
 		return moment->from >= period->until;
-	return compare_periods(moment, period);
+	return membership_compare(moment, period);
 }
 
 static bool

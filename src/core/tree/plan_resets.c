@@ -42,10 +42,7 @@ sheet_is_plain_reset(const BalanceSheet *sheet, const SlotTable *slot_table)
 static int
 compare_periods(const void *a, const void *b)
 {
-	const Membership *x = *(const Membership *const *) a;
-	const Membership *y = *(const Membership *const *) b;
-
-	return x->slot != y->slot ? x->slot - y->slot : (x->from > y->from) - (x->from < y->from);
+	return membership_compare(*(const Membership *const *) a, *(const Membership *const *) b);
 }
 
 static int

@@ -22,6 +22,13 @@ typedef struct Membership
 	bool removed; /* by a what-if, with all below it */
 } Membership;
 
+/* Orders by slot, then by time. */
+static inline int
+membership_compare(const Membership *a, const Membership *b)
+{
+	return a->slot != b->slot ? a->slot - b->slot : (a->from > b->from) - (a->from < b->from);
+}
+
 typedef struct TreeVersions TreeVersions;
 
 /* Changes the memberships in force at "time", which are indexed by slot. */

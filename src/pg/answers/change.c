@@ -15,6 +15,7 @@
 #include "pg/answers/change.h"
 #include "pg/engine/usage.h"
 #include "pg/server/result.h"
+#include "pg/server/seconds_text.h"
 #include "pg/server/statement.h"
 #include "pg/site/find_association.h"
 #include "pg/site/known_usage.h"
@@ -267,9 +268,7 @@ fairshare_change(PG_FUNCTION_ARGS)
 
 	if (since > as_of)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("since (%s) is after as_of (%s)",
-					   pstrdup(timestamptz_to_str(seconds_to_timestamp(since))),
-					   pstrdup(timestamptz_to_str(seconds_to_timestamp(as_of)))));
+				errmsg("since (%s) is after as_of (%s)", seconds_text(since), seconds_text(as_of)));
 	names.user = lookup_user_name(site, names);
 	later = usage_at(site, as_of, (UsageQuery){0});
 	slot = site->trees->tree->nodes[lookup_user(site, site->trees->tree, names)].slot;
@@ -288,7 +287,7 @@ fairshare_change(PG_FUNCTION_ARGS)
 		result_text(result, cause_names[cause]);
 		result_datum(result, Int32GetDatum(change.places[cause]), false);
 		result_text(result, explanations[cause]);
-		result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(since)), false);
+		result_timestamp(result, since, false);
 		result_datum(result, Int32GetDatum(change.before.node.rank), false);
 		result_datum(result, Int32GetDatum(change.after.node.rank), false);
 		result_end_row(result);

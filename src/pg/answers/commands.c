@@ -15,6 +15,7 @@
 #include "pg/engine/check_what_if.h"
 #include "pg/server/access.h"
 #include "pg/server/result.h"
+#include "pg/server/seconds_text.h"
 #include "pg/site/find_association.h"
 #include "policy/what_if.h"
 
@@ -28,12 +29,6 @@ static bool
 is_in_force(const Change *change, Seconds time)
 {
 	return change->from <= time && time < change->until;
-}
-
-static const char *
-time_text(Seconds time)
-{
-	return pstrdup(timestamptz_to_str(seconds_to_timestamp(time)));
 }
 
 List *
@@ -86,7 +81,7 @@ note_what_slurm_cannot_do(Steps *steps, Seconds now)
 
 	if (steps->time > now)
 		add_note(steps, psprintf("Slurm cannot schedule a change. Take these steps at %s.",
-								 time_text(steps->time)));
+								 seconds_text(steps->time)));
 	foreach(cell, steps->site->what_if)
 	{
 		const Change *change = lfirst(cell);
@@ -97,13 +92,13 @@ note_what_slurm_cannot_do(Steps *steps, Seconds now)
 									 change_text(change)));
 		else if (change->until <= steps->time)
 			add_note(steps, psprintf("%s ended at %s, and Slurm cannot change the past.",
-									 change_text(change), time_text(change->until)));
+									 change_text(change), seconds_text(change->until)));
 		else if (change->from > steps->time)
 			add_note(steps, psprintf("%s begins only at %s, and is left out.", change_text(change),
-									 time_text(change->from)));
+									 seconds_text(change->from)));
 		else if (change->until != SECONDS_MAX)
 			add_note(steps, psprintf("Slurm cannot schedule a change. Undo %s at %s.",
-									 change_text(change), time_text(change->until)));
+									 change_text(change), seconds_text(change->until)));
 		else if (change->key->syntax == SYNTAX_RESET_PERIOD &&
 				 pg_strcasecmp(change->value, "NOW") == 0)
 			add_note(

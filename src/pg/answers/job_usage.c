@@ -139,8 +139,8 @@ write_balance(JobUsage *usage, int index)
 	result_null(result);
 	result_names(result, usage->site, node);
 	result_null(result);
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), time == SECONDS_MIN);
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), time == SECONDS_MIN);
+	result_timestamp(result, time, time == SECONDS_MIN);
+	result_timestamp(result, time, time == SECONDS_MIN);
 	result_null(result);
 	result_null(result);
 	result_null(result);

@@ -240,12 +240,6 @@ compare_with(Inquiry *inquiry, Answer *answer, const char *versus)
 }
 
 static void
-write_time(ResultSet *result, Seconds time, bool is_null)
-{
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), is_null);
-}
-
-static void
 write_answer(const Inquiry *inquiry, const Answer *answer)
 {
 	ResultSet *result = inquiry->result;
@@ -256,7 +250,8 @@ write_answer(const Inquiry *inquiry, const Answer *answer)
 
 	result_text(result, answer->reason);
 	result_text(result, answer->text.data);
-	write_time(result, answer->release.clears_at, answer->release.clears_at == CLEARS_UNKNOWN);
+	result_timestamp(result, answer->release.clears_at,
+					 answer->release.clears_at == CLEARS_UNKNOWN);
 	result_text(result, job->id);
 	result_text(result, job->account);
 	result_text(result, job->user);
@@ -266,10 +261,10 @@ write_answer(const Inquiry *inquiry, const Answer *answer)
 	result_text(result, answer->deciding_term);
 	result_text(result, answer->limit_name);
 	result_text(result, freed_by ? freed_by->id : NULL);
-	write_time(result, freed_by ? freed_by->deadline : 0,
-			   freed_by == NULL || freed_by->deadline == SECONDS_MAX);
+	result_timestamp(result, freed_by ? freed_by->deadline : 0,
+					 freed_by == NULL || freed_by->deadline == SECONDS_MAX);
 	result_text(result, job->reason);
-	write_time(result, known_at, known_at == SECONDS_MIN || known_at >= inquiry->as_of);
+	result_timestamp(result, known_at, known_at == SECONDS_MIN || known_at >= inquiry->as_of);
 	result_text(result, inquiry->site->cluster);
 	result_end_row(result);
 }

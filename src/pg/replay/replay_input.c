@@ -10,6 +10,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
+#include "pg/server/seconds_text.h"
 #include "pg/site/known_usage.h"
 #include "pg/replay/replay_input.h"
 #include "pg/runs/source.h"
@@ -43,22 +44,16 @@ last_recorded_time(const Site *site)
 	return last;
 }
 
-static char *
-time_text(Seconds time)
-{
-	return pstrdup(timestamptz_to_str(seconds_to_timestamp(time)));
-}
-
 ReplayInput *
 replay_input_open(const char *cluster, Seconds since, Seconds until, Seconds last)
 {
 	ReplayInput *input = palloc(sizeof(ReplayInput));
 
 	if (since >= until)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("\"since\" must be before \"until\""),
-			errdetail("The period would last from %s to %s.", time_text(since), time_text(until)));
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"since\" must be before \"until\""),
+				errdetail("The period would last from %s to %s.", seconds_text(since),
+						  seconds_text(until)));
 	if (since >= LATEST_PERIOD || until <= 0)
 		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("a replay must lie in the years 1970 to 2099"));

@@ -102,7 +102,7 @@ rewind_rows(void *state)
 static void
 result_time(ResultSet *result, JobTime time)
 {
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), time == NO_TIME);
+	result_timestamp(result, time, time == NO_TIME);
 }
 
 static void

@@ -43,8 +43,7 @@ typedef struct Listing
 static void
 result_time(ResultSet *result, Seconds time)
 {
-	result_datum(result, TimestampTzGetDatum(time == SECONDS_MAX ? 0 : seconds_to_timestamp(time)),
-				 time == SECONDS_MAX);
+	result_timestamp(result, time, time == SECONDS_MAX);
 }
 
 static void

@@ -291,7 +291,7 @@ fairshare_tune(PG_FUNCTION_ARGS)
 		result_float8(result, proposal->checked_score);
 		result_float8(result, checked->present.value);
 		result_float8(result, checked->noise);
-		result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(split)), false);
+		result_timestamp(result, split, false);
 		result_datum(result, Int32GetDatum(tuner.spent), false);
 		result_end_row(result);
 	}

@@ -8,6 +8,7 @@
 
 #include "utils/memutils.h"
 
+#include "base/same_name.h"
 #include "pg/engine/usage.h"
 #include "pg/replay/progress.h"
 #include "pg/replay/replay_totals.h"
@@ -33,12 +34,6 @@ typedef struct Trial
 	const Site *site;
 	const char *charges_what_if;
 } Trial;
-
-static bool
-same_name(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
 
 static const UsageSeed *
 known_seed(const Trial *trial, const Measure *measure)

@@ -8,9 +8,11 @@
 #include <math.h>
 
 #include "fmgr.h"
+#include "utils/timestamp.h"
 #include "utils/tuplestore.h"
 
 #include "base/long_double.h"
+#include "base/seconds.h"
 #include "pg/server/schema_version.h"
 
 /*
@@ -58,6 +60,12 @@ static inline void
 result_null(ResultSet *result)
 {
 	result_datum(result, 0, true);
+}
+
+static inline void
+result_timestamp(ResultSet *result, Seconds time, bool is_null)
+{
+	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)), is_null);
 }
 
 /* Keeps a positive value positive, and a finite one finite. */

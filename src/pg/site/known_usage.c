@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "pg/server/seconds_text.h"
 #include "pg/server/statement.h"
 #include "pg/site/known_usage.h"
 
@@ -45,7 +46,7 @@ site_require_known_usage(const Site *site, Seconds time)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("the usage of cluster \"%s\" before %s is not known", site->cluster,
-				   timestamptz_to_str(seconds_to_timestamp(first))),
+				   seconds_text(first)),
 			first == site->purged_before
 				? errdetail("The jobs that ended before then have been purged.")
 				: errdetail(

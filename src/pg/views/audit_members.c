@@ -121,8 +121,7 @@ last_run_times(const Site *site, Seconds as_of)
 static void
 result_known_time(ResultSet *result, Seconds time)
 {
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(time)),
-				 time <= 0 || time >= SECONDS_MAX);
+	result_timestamp(result, time, time <= 0 || time >= SECONDS_MAX);
 }
 
 PG_FUNCTION_INFO_V1(fairshare_ranked_members);

@@ -107,7 +107,7 @@ fairshare_current_settings(PG_FUNCTION_ARGS)
 				 BoolGetDatum(settings->half_life > 0 || settings->reset_period != RESET_NONE),
 				 false);
 	result_datum(result, Int64GetDatum(settings->calc_period), false);
-	result_datum(result, TimestampTzGetDatum(seconds_to_timestamp(settings->boot_time)), false);
+	result_timestamp(result, settings->boot_time, false);
 	result_datum(result, BoolGetDatum(settings->enforce & ENFORCE_LIMITS),
 				 !setting_is_known(site, "AccountingStorageEnforce"));
 	result_datum(result, Int64GetDatum(settings->weights[WEIGHT_FAIRSHARE]),

@@ -13,6 +13,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "pg/server/seconds_text.h"
 #include "pg/site/association_columns.h"
 #include "pg/engine/check_what_if.h"
 #include "pg/runs/source.h"
@@ -361,8 +362,7 @@ fairshare_entitlement(PG_FUNCTION_ARGS)
 														 .span = report.until - report.since}));
 	if (report.since >= report.until)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("since (%s) must be before until",
-					   timestamptz_to_str(seconds_to_timestamp(report.since))),
+				errmsg("since (%s) must be before until", seconds_text(report.since)),
 				errhint("The period runs from since to just before until, by default now."));
 	if (report.site == NULL)
 		return (Datum) 0;

@@ -14,6 +14,7 @@
 #include "base/bytes_map.h"
 #include "base/compat.h"
 #include "pg/runs/pack/pack.h"
+#include "pg/server/seconds_text.h"
 #include "pg/server/text_buffer.h"
 
 #define ST_SORT sort_by_end
@@ -304,7 +305,7 @@ pack_writer_add(PackWriter *writer, const Run *run)
 		ereport(
 			ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 			errmsg("a job of user \"%s\" has the time %s", run->user,
-				   timestamptz_to_str(seconds_to_timestamp(start < 0 ? start : run->end))),
+				   seconds_text(start < 0 ? start : run->end)),
 			errhint(
 				"Jobs must start and end in the years 1970 to 2105. Use NULL for a time that is not known."));
 	if (writer->count == writer->capacity)
