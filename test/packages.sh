@@ -38,6 +38,8 @@ find_missing() {
 		have_in --sharedir extension/pgtap.control || missing+=(postgresql-@-pgtap)
 		have pg_prove || missing+=(libtap-parser-sourcehandler-pgtap-perl)
 		have python3 || missing+=(python3)
+		# The test of the update builds the released version from the history.
+		have git || missing+=(git)
 		# Another build of PostgreSQL cannot load Debian's modules; the tests then skip them.
 		case $("$pg_config" --bindir 2>/dev/null) in
 		'' | /usr/lib/postgresql/*) find_missing postgresql-@-cron ;;
